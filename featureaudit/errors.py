@@ -1,0 +1,34 @@
+"""Failures that reach the user as one sentence and an exit status."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class AuditError(Exception):
+    """The audit, or one of its outputs, failed."""
+
+    exit_status = 3
+
+
+class InputError(AuditError):
+    """The data, an option or the configuration is at fault."""
+
+    exit_status = 2
+
+
+class NotRun(Exception):
+    """A check or a method does not apply to this table; the message says why."""
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A sentence that suggests the nearest known word, with a leading space; or nothing."""
+    by_folded = {name.casefold(): name for name in known}
+    nearest = get_close_matches(word.casefold(), by_folded, n=1, cutoff=0.5)
+    return f" Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""
+
+
+def unknown_column(name: str, option: str, known: Iterable[str]) -> InputError:
+    names = list(known)
+    listing = ", ".join(map(repr, names[:12])) + (", …" if len(names) > 12 else "")
+    hint = did_you_mean(name, names) or f" The columns are {listing}."
+    return InputError(f"The table has no column {name!r} (given as {option}).{hint}")

@@ -1,0 +1,56 @@
+"""What reading hands on: typed partitions, and an account of the decisions taken."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+import polars as pl
+
+from featureaudit.errors import unknown_column
+
+# The polars type of each, in every partition:
+#   integer Int64 · float Float64, NaN made null · boolean Boolean · label String
+#   datetime Datetime("us") without a zone · nested String, as JSON · empty Null
+Storage = Literal["integer", "float", "boolean", "datetime", "label", "nested", "empty"]
+
+
+def key(position: int) -> str:
+    """Inside, a column goes by its position, so that a name such as `*` is only ever data."""
+    return f"c{position}"
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    storage: Storage
+    spellings: tuple[str, str] = ("false", "true")  # How the file writes a boolean.
+    day_order_guessed: bool = False  # Its dates fit both day first and month first.
+
+
+class Partition(Protocol):
+    """Consecutive rows of the table. It can be loaded many times, and pickled for a cluster."""
+
+    @property
+    def rows(self) -> int: ...
+
+    def load(self, positions: Sequence[int] | None = None) -> pl.DataFrame:
+        """These columns (by default all), each named by `key`."""
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str  # Never holds a password.
+    fields: tuple[Field, ...]
+    partitions: tuple[Partition, ...]
+    notes: tuple[str, ...] = ()  # How it was read. They quote no cell of the data.
+    checksum: str = ""
+
+    @property
+    def rows(self) -> int:
+        return sum(partition.rows for partition in self.partitions)
+
+    def position(self, name: str, option: str) -> int:
+        names = [field.name for field in self.fields]
+        if name not in names:
+            raise unknown_column(name, option, names)
+        return names.index(name)

@@ -1,0 +1,60 @@
+"""The whole result: everything that any report shows."""
+
+from typing import Literal
+
+from featureaudit.result.advice import Combination, Recommendation
+from featureaudit.result.base import Record
+from featureaudit.result.changes import Changes
+from featureaudit.result.columns import ColumnProfile
+from featureaudit.result.findings import CheckRun, Finding
+from featureaudit.result.ranking import Exhibit, Method, Ranked, Scores
+from featureaudit.settings import Settings
+
+FORMAT_VERSION = 1
+Task = Literal["binary", "multiclass", "regression"]
+
+
+class Dataset(Record, frozen=True, kw_only=True):
+    name: str
+    rows: int
+    columns: int
+    sample_rows: int  # Equal to `rows` when nothing was sampled.
+    checksum: str = ""  # With its algorithm, as in "sha256:…".
+    reading: tuple[str, ...] = ()  # How the file was read, a sentence per decision.
+    time: str | None = None
+    time_inferred: bool = False
+    group: str | None = None
+    references: tuple[str, ...] = ()
+
+
+class Target(Record, frozen=True, kw_only=True):
+    name: str
+    task: Task
+    rows: int  # Those whose target is known.
+    classes: tuple[str, ...] = ()  # Of two, the second is the one whose share is plotted.
+    counts: tuple[int, ...] = ()
+
+
+class Provenance(Record, frozen=True, kw_only=True):
+    version: str
+    created: str  # An ISO timestamp, in UTC.
+    command: str  # Repeats the audit; holds no password.
+    settings: Settings
+
+
+class Audit(Record, frozen=True, kw_only=True):
+    format_version: int = FORMAT_VERSION
+    dataset: Dataset
+    target: Target | None = None
+    provenance: Provenance
+    columns: tuple[ColumnProfile, ...]
+    findings: tuple[Finding, ...]  # Most pressing first.
+    checks: tuple[CheckRun, ...]
+    ranking: tuple[Ranked, ...]
+    methods: tuple[Method, ...] = ()
+    selected: tuple[str, ...] = ()
+    scores: Scores = Scores()
+    exhibits: tuple[Exhibit, ...] = ()
+    recommendations: tuple[Recommendation, ...]
+    combinations: tuple[Combination, ...] = ()
+    changes: Changes | None = None

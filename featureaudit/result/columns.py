@@ -1,0 +1,77 @@
+"""The profile of a column, and its relation to the target."""
+
+from typing import Literal
+
+from featureaudit.result.base import Basis, Figure, Record
+from featureaudit.settings import Kind
+
+Role = Literal["feature", "target", "time", "group"]
+
+
+class Distribution(Record, frozen=True, kw_only=True):
+    """Rows per equal-width bin, or per level, commonest first. Missing rows are left out."""
+
+    labels: tuple[str, ...]
+    counts: tuple[int, ...]
+    ordered: bool  # True for numbers and dates.
+    basis: Basis = "exact"
+
+
+class Box(Record, frozen=True, kw_only=True):
+    """Quartiles, with whiskers at the 5th and 95th percentiles."""
+
+    label: str
+    rows: int
+    low: Figure
+    q1: Figure
+    median: Figure
+    q3: Figure
+    high: Figure
+    mean: Figure
+
+
+class Densities(Record, frozen=True, kw_only=True):
+    """One curve per box of the relation, on an even grid from `low` to `high`."""
+
+    low: float
+    high: float
+    curves: tuple[tuple[Figure, ...], ...]
+
+
+class Relation(Record, frozen=True, kw_only=True):
+    """The data of a feature's target plots, over the rows whose target is known."""
+
+    bins: tuple[str, ...]  # "missing" comes last, where there is any.
+    rows: tuple[int, ...]
+    reading: str
+    # For classes: rows per bin, then per class in the order of `Target.classes`.
+    counts: tuple[tuple[int, ...], ...] = ()
+    # For classes, the feature in each class; for a numeric target, the target in each bin.
+    boxes: tuple[Box, ...] = ()
+    densities: Densities | None = None
+    boxes_sampled: bool = False  # Covers the densities too; counts are always exact.
+    fewer_bins: int | None = None  # Offered when the plot is mostly noise.
+
+
+class ColumnProfile(Record, frozen=True, kw_only=True):
+    """Figures leave out placeholders and infinities. Dates are in seconds since 1970."""
+
+    name: str
+    kind: Kind
+    role: Role = "feature"
+    missing: int
+    distinct: int
+    distinct_basis: Basis = "exact"
+    placeholders: int = 0
+    zeros: int = 0
+    infinite: int = 0
+    hidden: bool = False  # Its values are withheld: private, or the audit is redacted.
+    mean: Figure = None
+    std: Figure = None
+    skewness: Figure = None
+    kurtosis: Figure = None  # Excess kurtosis.
+    percentiles: tuple[Figure, ...] = ()  # 101 of them: [0] is the minimum, [50] the median.
+    percentiles_basis: Basis = "exact"
+    levels: dict[str, int] = {}  # Rows per value, commonest first, if there are at most 500.
+    distribution: Distribution | None = None
+    relation: Relation | None = None

@@ -1,0 +1,48 @@
+"""What the checks report."""
+
+from datetime import date
+from typing import Literal
+
+from featureaudit.result.advice import Proposal
+from featureaudit.result.base import Figure, Grid, Record
+from featureaudit.result.charts import Chart
+from featureaudit.settings import Severity
+
+
+class Accepted(Record, frozen=True, kw_only=True):
+    reason: str
+    expires: date | None = None
+
+
+class Finding(Record, frozen=True, kw_only=True):
+    check: str = ""  # The runner fills in `check` and `id`.
+    id: str = ""
+    severity: Severity
+    columns: tuple[str, ...]  # Only the columns at fault.
+    message: str  # What is wrong, in a sentence with its numbers.
+    remedy: str  # What to do about it.
+    at: str | None = None  # The ISO date on which a change starts.
+    until: str | None = None  # The last ISO date that it affects, if it ends.
+    details: tuple[str, ...] = ()
+    tables: tuple[Grid, ...] = ()
+    chart: Chart | None = None
+    sampled: bool = False
+    # Tells apart one check's findings on the same columns. Part of `id`: keep it stable from
+    # night to night, and free of users' values.
+    key: str = ""
+    size: Figure = None  # How bad, as a share or an effect size; larger is worse.
+    proposals: tuple[Proposal, ...] = ()
+    accepted: Accepted | None = None
+
+    @property
+    def family(self) -> str:
+        return self.check.partition("/")[0]
+
+
+class CheckRun(Record, frozen=True, kw_only=True):
+    check: str
+    title: str
+    why: str  # Why a finding of this check matters.
+    status: Literal["passed", "flagged", "not run", "failed"]
+    thresholds: dict[str, float] = {}
+    value: str = ""  # What was measured, or why nothing was.
