@@ -1,0 +1,1 @@
+"""One decision per column, and the recipe that carries the decisions out."""

@@ -1,0 +1,1 @@
+"""The checks: one file each, found by their place in this package."""

@@ -1,0 +1,1 @@
+"""Columns with so many values that a model can memorise them."""

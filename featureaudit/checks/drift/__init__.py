@@ -1,0 +1,1 @@
+"""Changes over time, and against a reference."""

@@ -1,0 +1,1 @@
+"""Values that are missing, wrong or unfit for training."""

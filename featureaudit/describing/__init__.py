@@ -1,0 +1,1 @@
+"""The evidence, turned into the profiles and target plots of the result."""

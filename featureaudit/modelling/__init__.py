@@ -1,0 +1,1 @@
+"""Model inputs, folds and held-out scores, shared by the checks and the ranking."""

@@ -1,0 +1,1 @@
+"""Configured audits, their history and their schedules."""

@@ -1,0 +1,1 @@
+"""Ways to rank and select the features, and their consensus."""

@@ -1,0 +1,1 @@
+"""Two passes of mergeable summaries, which turn a table into evidence."""
