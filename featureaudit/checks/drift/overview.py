@@ -1,0 +1,8 @@
+"""The report's overview of drift, whether or not anything was flagged."""
+
+from featureaudit.result import Exhibit
+from featureaudit.scanning.evidence import Evidence
+
+
+def exhibits(evidence: Evidence) -> list[Exhibit]:
+    return []

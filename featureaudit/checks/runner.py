@@ -1,0 +1,97 @@
+"""Runs every check, and keeps one that fails from taking the others with it."""
+
+import hashlib
+import json
+import logging
+from collections.abc import Callable
+from datetime import date
+
+from msgspec.structs import replace
+
+from featureaudit.checks.catalogue import Check, all_checks, find_check
+from featureaudit.errors import AuditError, InputError, NotRun, did_you_mean
+from featureaudit.result import Accepted, CheckRun, Finding
+from featureaudit.scanning.evidence import Evidence
+from featureaudit.settings import SEVERITIES, Acceptance, CheckOptions, Settings
+
+log = logging.getLogger(__name__)
+
+# An accepted finding counts again once its size has grown by this factor.
+WORSE = 1.25
+
+
+def validate_options(settings: Settings) -> None:
+    for name, options in settings.checks.items():
+        known = find_check(name).thresholds
+        for threshold in options.thresholds.keys() - known.keys():
+            hint = did_you_mean(threshold, known) or f" It has: {', '.join(known) or 'none'}."
+            raise InputError(f"The check {name} has no threshold {threshold!r}.{hint}")
+
+
+def run_checks(
+    evidence: Evidence, today: date, started: Callable[[str], None]
+) -> tuple[Evidence, list[CheckRun]]:
+    """The evidence with all the findings added, and how each check went."""
+    runs = []
+    for check in all_checks():
+        started(check.name)
+        findings, run = run_check(check, evidence, today)
+        evidence = evidence.after(findings)
+        runs.append(run)
+    return evidence, runs
+
+
+def run_check(check: Check, evidence: Evidence, today: date) -> tuple[list[Finding], CheckRun]:
+    options = evidence.settings.checks.get(check.name, CheckOptions())
+    thresholds = check.thresholds | options.thresholds
+    run = CheckRun(
+        check=check.name,
+        title=check.title,
+        why=check.manual["Why"],
+        status="passed",
+        thresholds=thresholds,
+    )
+    if not options.enabled:
+        return [], replace(run, status="not run", value="Turned off in the settings.")
+    try:
+        outcome = list(check.run(evidence, **thresholds))
+    except NotRun as reason:
+        return [], replace(run, status="not run", value=str(reason))
+    except AuditError:
+        raise
+    except Exception as error:
+        log.debug("%s failed", check.name, exc_info=True)
+        # The error's own text could quote the data, so only its type is reported.
+        return [], replace(run, status="failed", value=f"It stopped with {type(error).__name__}.")
+    findings = [
+        _accept(_identify(item, check, options), evidence.settings.accepted, today)
+        for item in outcome
+        if isinstance(item, Finding)
+    ]
+    value = " ".join(item for item in outcome if isinstance(item, str))
+    return findings, replace(run, status="flagged" if findings else "passed", value=value)
+
+
+def _identify(finding: Finding, check: Check, options: CheckOptions) -> Finding:
+    subject = json.dumps([check.name, sorted(finding.columns), finding.key])
+    digest = hashlib.sha256(subject.encode()).hexdigest()[:8]
+    return replace(
+        finding,
+        check=check.name,
+        id=f"{check.name.partition('/')[2]}-{digest}",
+        severity=options.severity or finding.severity,
+    )
+
+
+def _accept(finding: Finding, accepted: tuple[Acceptance, ...], today: date) -> Finding:
+    for entry in accepted:
+        lapsed = entry.expires is not None and entry.expires < today
+        if entry.id == finding.id and not lapsed and not is_worse(finding, entry):
+            return replace(finding, accepted=Accepted(reason=entry.reason, expires=entry.expires))
+    return finding
+
+
+def is_worse(finding: Finding, before: Acceptance | Finding) -> bool:
+    if before.severity and before.severity != finding.severity:
+        return SEVERITIES.index(finding.severity) < SEVERITIES.index(before.severity)
+    return bool(before.size and finding.size and finding.size > WORSE * before.size)

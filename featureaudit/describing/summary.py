@@ -1,0 +1,42 @@
+"""The table and its target, as the result describes them."""
+
+from collections.abc import Sequence
+
+from featureaudit.result import Dataset, Finding, Target
+from featureaudit.scanning.evidence import Evidence
+from featureaudit.settings import SEVERITIES
+
+
+def dataset_of(evidence: Evidence) -> Dataset:
+    table, time, group = evidence.table, evidence.time, evidence.group
+    return Dataset(
+        name=table.name,
+        rows=evidence.rows,
+        columns=len(evidence.columns),
+        sample_rows=len(evidence.positions),
+        checksum=table.checksum,
+        reading=table.notes,
+        time=time.name if time else None,
+        time_inferred=time is not None and time.role != "time",
+        group=group.name if group else None,
+        references=tuple(reference.name for reference in evidence.references),
+    )
+
+
+def target_of(evidence: Evidence) -> Target | None:
+    target = evidence.target
+    if target is None or evidence.task is None:
+        return None
+    classes = target.bin_rows[:-1].nonzero()[0] if evidence.classifies else []
+    return Target(
+        name=target.name,
+        task=evidence.task,
+        rows=int(target.bin_rows[:-1].sum()),
+        classes=tuple(target.bin_names[place] for place in classes),
+        counts=tuple(int(target.bin_rows[place]) for place in classes),
+    )
+
+
+def in_order_of_urgency(findings: Sequence[Finding]) -> tuple[Finding, ...]:
+    """Accepted findings last; otherwise by severity, then as the checks ran."""
+    return tuple(sorted(findings, key=lambda f: (bool(f.accepted), SEVERITIES.index(f.severity))))

@@ -1,0 +1,34 @@
+"""Count tables, and statistics of values that come with counts."""
+
+import numpy as np
+
+
+def crosstab(left: np.ndarray, right: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    """Rows for each pair of codes."""
+    cells = left.astype(np.intp) * shape[1] + right
+    return np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
+
+
+def dense_codes(values: np.ndarray) -> tuple[np.ndarray, int]:
+    """Each value's place among the distinct ones, with NaN last; and how many there are."""
+    distinct, codes = np.unique(values, return_inverse=True)
+    return codes, len(distinct)
+
+
+def equal_shares(values: np.ndarray, counts: np.ndarray, parts: int) -> np.ndarray:
+    """The `parts + 1` linearly interpolated quantiles of sorted values that repeat `counts` times.
+
+    Positions are worked out in integers, so that a quantile which falls on a value is that value.
+    """
+    ends = np.cumsum(counts)
+    place, remainder = np.divmod(np.arange(parts + 1) * (ends[-1] - 1), parts)
+    below = values[np.searchsorted(ends, place, side="right")]
+    above = values[np.searchsorted(ends, place + (remainder > 0), side="right")]
+    weight = remainder / parts
+    return np.where(below == above, below, below * (1 - weight) + above * weight)
+
+
+def average_ranks(values: np.ndarray) -> np.ndarray:
+    """Ranks from 1, with ties averaged. The values hold no NaN."""
+    _, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return (np.cumsum(counts) - (counts - 1) / 2)[codes]

@@ -1,0 +1,83 @@
+"""The audit from end to end: read, scan, check, rank, advise."""
+
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from datetime import UTC, datetime
+from importlib.metadata import version
+from typing import Any
+
+from msgspec.structs import replace
+
+from featureaudit.advice.decide import recommend
+from featureaudit.checks.drift import overview as drift_overview
+from featureaudit.checks.redundancy import overview as redundancy_overview
+from featureaudit.checks.runner import run_checks, validate_options
+from featureaudit.describing.profile import profile
+from featureaudit.describing.relation import relation
+from featureaudit.describing.summary import dataset_of, in_order_of_urgency, target_of
+from featureaudit.ranking.analysis import analyse
+from featureaudit.reading import open_table
+from featureaudit.result import Audit, Provenance
+from featureaudit.result.storage import as_stored
+from featureaudit.references import with_references
+from featureaudit.scanning.evidence import ReferenceRole
+from featureaudit.scanning.scan import scan
+from featureaudit.settings import Settings
+from featureaudit.workers import Threads
+
+Progress = Callable[[str, float], None]  # What is starting, and the share of the work done.
+
+
+def run_audit(
+    data: Any,
+    settings: Settings,
+    *,
+    references: Sequence[tuple[ReferenceRole, Any]] = (),
+    command: str = "",
+    now: datetime | None = None,
+    progress: Progress = lambda step, done: None,
+) -> Audit:
+    """Audit `data`. A reference is anything that `data` can be, an audit's JSON, or an `Audit`."""
+    now = now or datetime.now(UTC)
+    validate_options(settings)
+    workers = Threads()
+    with ExitStack() as stack:
+        progress("Reading", 0.0)
+        table = stack.enter_context(open_table(data, settings.reading, workers))
+        progress("Counting", 0.25)
+        evidence = with_references(scan(table, settings, workers), references, stack)
+        evidence, runs = run_checks(evidence, now.date(), lambda name: progress(name, 0.5))
+        progress("Ranking", 0.7)
+        analysis = analyse(evidence)
+        progress("Describing", 0.9)
+        exhibits = (
+            *analysis.exhibits,
+            *redundancy_overview.exhibits(evidence),
+            *drift_overview.exhibits(evidence),
+        )
+        columns = tuple(
+            replace(profile(column), relation=relation(evidence, column))
+            for column in evidence.columns
+        )
+        recommendations = recommend(evidence, analysis)
+    audit = Audit(
+        dataset=dataset_of(evidence),
+        target=target_of(evidence),
+        provenance=Provenance(
+            version=version("featureaudit"),
+            created=now.isoformat(timespec="seconds"),
+            command=command,
+            settings=settings,
+        ),
+        columns=columns,
+        findings=in_order_of_urgency(evidence.findings),
+        checks=tuple(runs),
+        ranking=analysis.ranking,
+        methods=analysis.methods,
+        selected=analysis.selected,
+        scores=analysis.scores,
+        exhibits=exhibits,
+        recommendations=recommendations,
+        combinations=analysis.combinations,
+    )
+    return as_stored(audit)

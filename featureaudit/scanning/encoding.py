@@ -1,0 +1,47 @@
+"""Every column as float64, so that one piece of maths serves every kind."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+MICROSECONDS = 1e6
+
+
+@dataclass(frozen=True)
+class Encoder:
+    """Numbers stay; dates become seconds since 1970; booleans 0 and 1; missing NaN.
+
+    A label becomes its place in `labels`, commonest first. One that is not listed there becomes a
+    larger number made from its hash, so that equal labels are still equal.
+    """
+
+    labels: tuple[str, ...] | None = None
+
+    @cached_property
+    def _enum(self) -> pl.Enum:
+        return pl.Enum(self.labels or ())
+
+    def __call__(self, column: pl.Series) -> np.ndarray:
+        if self.labels is None:
+            numbers = column.to_physical().cast(pl.Float64).to_numpy()
+            return numbers / MICROSECONDS if column.dtype == pl.Datetime else numbers
+        text = as_text(column)
+        places = text.cast(self._enum, strict=False).to_physical()
+        numbers = places.cast(pl.Float64).to_numpy()
+        if places.null_count() == text.null_count():
+            return numbers
+        unlisted = np.isnan(numbers) & text.is_not_null().to_numpy()
+        hashed = (text.hash().to_numpy() >> np.uint64(13)).astype(float) + len(self.labels)
+        return np.where(unlisted, hashed, numbers)
+
+
+def as_text(column: pl.Series) -> pl.Series:
+    text = column.cast(pl.String)
+    return text.str.strip_suffix(".0") if column.dtype.is_float() else text
+
+
+def without(values: np.ndarray, placeholders: tuple[float, ...]) -> np.ndarray:
+    """The values with their placeholders made missing."""
+    return np.where(np.isin(values, placeholders), np.nan, values) if placeholders else values
