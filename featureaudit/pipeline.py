@@ -17,9 +17,9 @@ from featureaudit.describing.relation import relation
 from featureaudit.describing.summary import dataset_of, in_order_of_urgency, target_of
 from featureaudit.ranking.analysis import analyse
 from featureaudit.reading import open_table
+from featureaudit.references import with_references
 from featureaudit.result import Audit, Provenance
 from featureaudit.result.storage import as_stored
-from featureaudit.references import with_references
 from featureaudit.scanning.evidence import ReferenceRole
 from featureaudit.scanning.scan import scan
 from featureaudit.settings import Settings

@@ -27,7 +27,7 @@ def target_of(evidence: Evidence) -> Target | None:
     target = evidence.target
     if target is None or evidence.task is None:
         return None
-    classes = target.bin_rows[:-1].nonzero()[0] if evidence.classifies else []
+    classes = target.bin_rows[:-1].nonzero()[0].tolist() if evidence.classifies else []
     return Target(
         name=target.name,
         task=evidence.task,

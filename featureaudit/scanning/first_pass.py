@@ -57,7 +57,9 @@ def survey(table: Table, settings: Settings, roles: dict[int, Role], workers: Wo
     limit = rows if small else SKETCH_SIZE
     tallies: list[Tally] = []
     samples, places = [], []
-    for part, sample, drawn in workers.map(partial(_summarise, rate=rate, limit=limit), placed(table)):
+    for part, sample, drawn in workers.map(
+        partial(_summarise, rate=rate, limit=limit), placed(table)
+    ):
         tallies = list(map(Tally.merge, tallies, part)) if tallies else part
         samples.append(sample)
         places.append(drawn)

@@ -91,6 +91,9 @@ class Outline:
 
 def show_moment(seconds: float) -> str:
     """Seconds since 1970 as an ISO date, with the time of day if there is one."""
-    bounds = (datetime.min - EPOCH).total_seconds(), (datetime(9999, 12, 31) - EPOCH).total_seconds()
+    bounds = (
+        (datetime.min - EPOCH).total_seconds(),
+        (datetime(9999, 12, 31) - EPOCH).total_seconds(),
+    )
     moment = EPOCH + timedelta(seconds=float(np.clip(seconds, *bounds)))
     return moment.isoformat(" ", "minutes").removesuffix(" 00:00")

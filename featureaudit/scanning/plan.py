@@ -77,7 +77,9 @@ def task_of(target: Outline, placeholders: tuple[float, ...]) -> Task:
     values, _ = real_levels(target, placeholders)
     if len(values) < 2:
         amount = "only one value" if len(values) else "no values"
-        raise InputError(f"The target {target.name!r} has {amount}, so there is nothing to predict.")
+        raise InputError(
+            f"The target {target.name!r} has {amount}, so there is nothing to predict."
+        )
     if len(values) == 2:
         return "binary"
     if target.ordered:
