@@ -1,0 +1,27 @@
+# Needs only Python 3.11+ and make: uv is installed into .tools, and builds .venv from uv.lock.
+PYTHON ?= python3
+UV := .tools/bin/uv
+BIN := .venv/bin
+
+.PHONY: demo test lint
+
+demo: .venv/.synced
+	$(BIN)/featureaudit report examples/loans.csv --target defaulted --time applied_on \
+		-o demo/audit.html -o demo/audit.pdf -o demo/audit.json
+
+test: .venv/.synced
+	$(BIN)/pytest -n auto
+
+lint: .venv/.synced
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(UV):
+	$(PYTHON) -m venv .tools
+	.tools/bin/pip install --quiet uv
+
+.venv/.synced: pyproject.toml uv.lock | $(UV)
+	$(UV) sync --frozen --quiet
+	touch $@
