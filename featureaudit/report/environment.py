@@ -1,0 +1,60 @@
+"""The templates, and the filters that they share."""
+
+import base64
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from featureaudit import phrasing
+from featureaudit.report import text
+from featureaudit.report.summary import acceptance
+
+
+@cache
+def environment() -> Environment:
+    templates = Environment(
+        loader=PackageLoader("featureaudit.templates", ""),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_finalize,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    templates.filters.update(
+        acceptance=acceptance,
+        counted=phrasing.counted,
+        listed=phrasing.listed,
+        moment=text.moment,
+        percent=phrasing.percent,
+        shortened=text.shortened,
+        thousands="{:,}".format,
+    )
+    return templates
+
+
+def render(template: str, **context: Any) -> str:
+    return environment().get_template(template).render(context)
+
+
+def _finalize(value: Any) -> Any:
+    return text.printable(value) if type(value) is str else value
+
+
+@cache
+def asset(name: str) -> Markup:
+    """A style sheet or script of our own, to be embedded as it is."""
+    return Markup(files("featureaudit.templates").joinpath(name).read_text(encoding="utf-8"))
+
+
+@cache
+def font_faces() -> Markup:
+    rules = []
+    for weight, name in ((400, "regular"), (600, "semibold")):
+        font = files("featureaudit.templates").joinpath(f"fonts/audit-sans-{name}.woff")
+        source = f"url(data:font/woff;base64,{base64.b64encode(font.read_bytes()).decode()})"
+        rules.append(f'@font-face{{font-family:"Audit Sans";font-weight:{weight};src:{source}}}')
+    return Markup("\n".join(rules))

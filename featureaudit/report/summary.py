@@ -1,0 +1,156 @@
+"""What every format opens with: the verdict, the scores, and what to do with the columns."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+from featureaudit.phrasing import counted, listed
+from featureaudit.result import Action, Audit, CheckRun, Finding
+from featureaudit.settings import SEVERITIES
+
+ACTIONS: tuple[Action, ...] = ("drop", "review", "transform", "keep")
+
+
+@dataclass(frozen=True)
+class Summary:
+    audit: Audit
+
+    @property
+    def title(self) -> str:
+        return self.audit.provenance.settings.cover.title or f"Audit of {self.audit.dataset.name}"
+
+    @property
+    def subject(self) -> str:
+        """The table's size and the roles of its columns."""
+        dataset, target = self.audit.dataset, self.audit.target
+        parts = [f"{counted(dataset.rows, 'row')} × {counted(dataset.columns, 'column')}"]
+        parts.append(f"target {target.name}" if target else "no target")
+        if dataset.time:
+            parts.append(f"time {dataset.time}{' (inferred)' if dataset.time_inferred else ''}")
+        if dataset.group:
+            parts.append(f"group {dataset.group}")
+        return " · ".join(parts)
+
+    @cached_property
+    def pressing(self) -> list[Finding]:
+        """The findings that matter: high or medium, and not accepted."""
+        return [f for f in self.audit.findings if f.severity != "low" and not f.accepted]
+
+    @cached_property
+    def minor(self) -> list[Finding]:
+        return [f for f in self.audit.findings if f.severity == "low" and not f.accepted]
+
+    @cached_property
+    def accepted(self) -> list[Finding]:
+        return [finding for finding in self.audit.findings if finding.accepted]
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        """Findings that are not accepted, by severity."""
+        found = Counter(finding.severity for finding in (*self.pressing, *self.minor))
+        return {severity: found[severity] for severity in SEVERITIES}
+
+    @cached_property
+    def failed(self) -> list[CheckRun]:
+        return [run for run in self.audit.checks if run.status == "failed"]
+
+    @property
+    def tone(self) -> str:
+        if self.counts["high"]:
+            return "high"
+        return "medium" if self.pressing or self.failed else "clear"
+
+    @property
+    def verdict(self) -> str:
+        return ": ".join(self.verdict_parts)
+
+    @cached_property
+    def verdict_parts(self) -> tuple[str, str]:
+        """The judgement, and its ground."""
+        if self.counts["high"]:
+            return "Do not train on this table yet", f"{self._what_blocks()}."
+        if self.failed:
+            return "The audit is incomplete", f"{counted(len(self.failed), 'check')} failed to run."
+        if self.pressing:
+            problems = _agree(len(self.pressing), "probable problem", "need")
+            return "Usable, with care", f"nothing blocks training, but {problems} a look."
+        ran = sum(run.status != "not run" for run in self.audit.checks)
+        ground = f"{counted(ran, 'check')} found nothing {'serious' if self.minor else 'wrong'}"
+        if self.accepted:
+            ground += f" beyond {counted(len(self.accepted), 'accepted finding')}"
+        if self.audit.target is None:
+            return "No obstacle found", f"{ground}, but leakage cannot be judged without a target."
+        return "No obstacle to training", f"{ground}."
+
+    def _what_blocks(self) -> str:
+        high = [finding for finding in self.pressing if finding.severity == "high"]
+        leaks = [f for f in high if f.family == "leakage" and f.proposals]
+        leaking = {proposal.column for finding in leaks for proposal in finding.proposals}
+        if leaking:
+            first, told = f"{_agree(len(leaking), 'column', 'give')} away the target", len(leaks)
+        else:
+            first, told = f"{counted(len(high), 'serious problem')} must be settled", len(high)
+        others = len(self.pressing) - told
+        return f"{first}, and {_agree(others, 'more finding', 'need')} a look" if others else first
+
+    @property
+    def tally(self) -> str:
+        parts = [f"{count:,} {severity}" for severity, count in self.counts.items() if count]
+        if self.accepted:
+            parts.append(f"{len(self.accepted):,} accepted")
+        total = len(self.audit.findings)
+        return f"{counted(total, 'finding')}: {', '.join(parts)}" if total else "No findings"
+
+    @property
+    def score(self) -> str:
+        """The honest score beside the leaky one, in a sentence; empty if no model was fitted."""
+        honest, leaky = self.audit.scores.honest, self.audit.scores.leaky
+        if honest is None:
+            return ""
+        expected = f"Expect {honest.metric} {honest.value:.3f} ± {honest.error:.3f}"
+        return (
+            f"{expected}, not the {leaky.value:.3f} that the leaks give."
+            if leaky
+            else f"{expected}."
+        )
+
+    @cached_property
+    def actions(self) -> dict[Action, list[str]]:
+        """The features by what should happen to them, best-ranked first."""
+        features = {column.name for column in self.audit.columns if column.role == "feature"}
+        rank = {entry.column: entry.rank or 0 for entry in self.audit.ranking}
+        grouped: dict[Action, list[str]] = {action: [] for action in ACTIONS}
+        for advice in sorted(self.audit.recommendations, key=lambda a: rank.get(a.column, 0)):
+            if advice.column in features:
+                grouped[advice.action].append(advice.column)
+        return grouped
+
+    @property
+    def news(self) -> str:
+        """What changed since the last run, in a sentence; empty unless this is a nightly run."""
+        changes = self.audit.changes
+        if changes is None:
+            return ""
+        kinds = {"new": changes.new, "worse": changes.worse, "resolved": changes.resolved}
+        parts = [f"{len(findings):,} {word}" for word, findings in kinds.items() if findings]
+        if not parts:
+            return "No finding has changed."
+        return f"{listed(parts)} {'finding' if sum(map(len, kinds.values())) == 1 else 'findings'}."
+
+    def change(self, finding: Finding) -> str:
+        """Either "new", "worse" or nothing."""
+        changes = self.audit.changes
+        if changes and finding.id in changes.new:
+            return "new"
+        return "worse" if changes and finding.id in changes.worse else ""
+
+
+def acceptance(finding: Finding) -> str:
+    if finding.accepted is None:
+        return ""
+    until = f" until {finding.accepted.expires}" if finding.accepted.expires else ""
+    return f"Accepted{until}: {finding.accepted.reason}"
+
+
+def _agree(count: int, noun: str, verb: str) -> str:
+    return f"{counted(count, noun)} {verb}{'s' if count == 1 else ''}"

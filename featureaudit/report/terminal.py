@@ -1,0 +1,56 @@
+"""The short verdict that the command prints."""
+
+import shutil
+import textwrap
+
+from featureaudit.phrasing import counted, listed
+from featureaudit.report.summary import Summary
+from featureaudit.report.text import moment, printable, shortened
+from featureaudit.result import Audit
+
+MOST_FINDINGS = 8
+INDENT = 10
+_STYLES = {"high": "1;31", "medium": "1;33", "clear": "1;32", "strong": "1", "faint": "2"}
+
+
+def verdict(audit: Audit, colour: bool) -> str:
+    summary = Summary(audit)
+    # Lines are wrapped only for a terminal, so that a log can be searched for a whole message.
+    width = max(50, min(shutil.get_terminal_size().columns, 110)) if colour else 0
+
+    def paint(text: str, style: str) -> str:
+        return f"\x1b[{_STYLES[style]}m{printable(text)}\x1b[0m" if colour else printable(text)
+
+    def entry(label: str, text: str, style: str = "strong") -> str:
+        lines = [printable(text)]
+        if width:
+            lines = textwrap.wrap(lines[0], width - INDENT - 2, break_on_hyphens=False)
+        return f"  {paint(label.ljust(INDENT), style)}" + f"\n  {' ' * INDENT}".join(lines)
+
+    blocks = [
+        [
+            paint(f"{audit.dataset.name}: {summary.subject}", "faint"),
+            paint(summary.verdict, summary.tone),
+        ]
+    ]
+    if changes := audit.changes:
+        news = f"Since {moment(changes.since)}: {summary.news}"
+        blocks.append([entry("changes", news), *(entry("", note) for note in changes.notes)])
+    # News comes first, so that the cut never hides it.
+    news_first = sorted(summary.pressing, key=lambda finding: not summary.change(finding))
+    shown = news_first[:MOST_FINDINGS]
+    findings = [
+        entry(
+            f.severity, f"({c}) {f.message}" if (c := summary.change(f)) else f.message, f.severity
+        )
+        for f in shown
+    ]
+    findings += [entry("failed", f"{run.check}: {run.value}", "high") for run in summary.failed]
+    if rest := len(audit.findings) - len(shown):
+        more = counted(rest, "more finding" if shown else "finding")
+        findings.append(entry("", f"{more} in the report ({summary.tally})."))
+    advice = [entry("score", summary.score)] if summary.score else []
+    for action, names in summary.actions.items():
+        if names:
+            advice.append(entry(action, listed([shortened(name, 40) for name in names])))
+    return "\n\n".join("\n".join(block) for block in (*blocks, findings, advice) if block)

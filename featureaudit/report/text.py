@@ -1,0 +1,28 @@
+"""Users' text made fit to show, and the spellings that only reports need."""
+
+import re
+from datetime import datetime
+
+# Control characters, direction overrides and what XML forbids: all could disguise or break a page.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    """The text with each control character spelt out, as in `\\n` or `\\x1b`."""
+    return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def shortened(text: str, most: int) -> str:
+    """Cut in the middle, because long names tend to differ at their ends."""
+    if len(text) <= most:
+        return text
+    tail = most // 3
+    return f"{text[: most - tail - 1]}…{text[len(text) - tail :]}"
+
+
+def moment(timestamp: str) -> str:
+    """An ISO timestamp in UTC, to the minute."""
+    try:
+        return f"{datetime.fromisoformat(timestamp):%Y-%m-%d %H:%M} UTC"
+    except ValueError:
+        return timestamp
