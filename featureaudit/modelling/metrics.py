@@ -1,0 +1,40 @@
+"""Scores of predictions in numpy: scikit-learn's input checks cost more than the sums."""
+
+import numpy as np
+
+
+def rank_rows(values: np.ndarray) -> np.ndarray:
+    """Ranks from 0 along the last axis, with ties averaged. NaNs come last, and do not tie."""
+    order = np.argsort(values, axis=-1)
+    ordered = np.take_along_axis(values, order, axis=-1)
+    places = np.arange(values.shape[-1], dtype=np.float32)
+    steps = ordered[..., 1:] != ordered[..., :-1]
+    first = np.zeros(values.shape, np.float32)
+    first[..., 1:] = steps * places[1:]
+    last = np.full(values.shape, len(places) - 1, np.float32)
+    last[..., :-1] = np.where(steps, places[:-1], len(places) - 1)
+    np.maximum.accumulate(first, axis=-1, out=first)
+    last = np.minimum.accumulate(last[..., ::-1], axis=-1)[..., ::-1]
+    ranks = np.empty(values.shape, np.float32)
+    np.put_along_axis(ranks, order, (first + last) / 2, axis=-1)
+    return ranks
+
+
+def auc(positive: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """The area under the ROC curve, along the last axis; NaN without both kinds of row."""
+    found = positive.sum(axis=-1, dtype=float)
+    pairs = found * (positive.shape[-1] - found)
+    ahead = (rank_rows(scores) * positive).sum(axis=-1, dtype=float) - found * (found - 1) / 2
+    return ahead / np.where(pairs > 0, pairs, np.nan)
+
+
+def mean_auc(classes: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """Each class against the rest, averaged over those present. `shares` is … × rows × classes."""
+    present = np.flatnonzero(np.bincount(classes))
+    return auc(classes == present[:, None], np.swapaxes(shares[..., present], -1, -2)).mean(axis=-1)
+
+
+def r_squared(truth: np.ndarray, predicted: np.ndarray, guess: float) -> np.ndarray:
+    """The share of squared error saved against always saying `guess`, along the last axis."""
+    spread = ((truth - guess) ** 2).sum()
+    return 1 - ((truth - predicted) ** 2).sum(axis=-1) / (spread or np.nan)
