@@ -1,5 +1,6 @@
 """Failures that reach the user as one sentence and an exit status."""
 
+import os
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -32,3 +33,16 @@ def unknown_column(name: str, option: str, known: Iterable[str]) -> InputError:
     listing = ", ".join(map(repr, names[:12])) + (", …" if len(names) > 12 else "")
     hint = did_you_mean(name, names) or f" The columns are {listing}."
     return InputError(f"The table has no column {name!r} (given as {option}).{hint}")
+
+
+def unexpected(error: BaseException) -> str:
+    """Words for an error that nobody foresaw. Its own text could quote data or a password."""
+    if isinstance(error, MemoryError):
+        return "The machine ran out of memory."
+    if isinstance(error, OSError) and error.errno:
+        where = f" ({error.filename})" if error.filename else ""
+        return f"{os.strerror(error.errno)}{where}."
+    return (
+        f"featureaudit stopped with an unexpected {type(error).__name__}. "
+        "Set FEATUREAUDIT_DEBUG=1 to see where, and please report it."
+    )

@@ -1,16 +1,21 @@
 """What the user asked for. The command line, the config file and the Python API all build this."""
 
+import math
 from datetime import date
 from typing import Literal
 
 from msgspec import Struct
 
+from featureaudit.errors import InputError
+
 Depth = Literal["quick", "standard", "deep"]
 Severity = Literal["high", "medium", "low"]
+Paper = Literal["A4", "Letter"]
 Kind = Literal[
     "numeric", "categorical", "boolean", "datetime", "text", "identifier", "nested", "empty"
 ]
 SEVERITIES: tuple[Severity, ...] = ("high", "medium", "low")
+MOST_BINS = 100
 
 
 class Options(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -30,11 +35,20 @@ class ReadOptions(Options, frozen=True, kw_only=True):
     kinds: dict[str, Kind] = {}
     exclude: tuple[str, ...] = ()
 
+    def __post_init__(self) -> None:
+        if self.query is not None and self.table is not None:
+            raise InputError("Give a query or a table, not both.")
+
 
 class CheckOptions(Options, frozen=True, kw_only=True):
     enabled: bool = True
     severity: Severity | None = None
     thresholds: dict[str, float] = {}
+
+    def __post_init__(self) -> None:
+        for name, value in self.thresholds.items():
+            if not math.isfinite(value):
+                raise InputError(f"The threshold {name!r} must be a finite number.")
 
 
 class Acceptance(Options, frozen=True, kw_only=True):
@@ -47,11 +61,15 @@ class Acceptance(Options, frozen=True, kw_only=True):
     severity: Severity | None = None
     size: float | None = None
 
+    def __post_init__(self) -> None:
+        if not self.reason.strip():
+            raise InputError(f"Give the reason for accepting {self.id!r}.")
+
 
 class Cover(Options, frozen=True, kw_only=True):
     title: str | None = None
     author: str | None = None
-    paper: Literal["A4", "Letter"] = "A4"
+    paper: Paper = "A4"
 
 
 class Settings(Options, frozen=True, kw_only=True):
@@ -67,3 +85,16 @@ class Settings(Options, frozen=True, kw_only=True):
     accepted: tuple[Acceptance, ...] = ()
     cover: Cover = Cover()
     scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        if not 2 <= self.bins <= MOST_BINS:
+            raise InputError(f"The number of bins must be from 2 to {MOST_BINS}, not {self.bins}.")
+        for name, edges in self.edges.items():
+            if not 0 < len(edges) < MOST_BINS or not all(map(math.isfinite, edges)):
+                raise InputError(f"Give {name!r} from 1 to {MOST_BINS - 1} finite edges.")
+        roles = [name for name in (self.target, self.time, self.group) if name is not None]
+        for place, name in enumerate(roles):
+            if name in roles[:place]:
+                raise InputError(f"{name!r} can be only one of the target, the time and the group.")
+            if name in self.reading.exclude:
+                raise InputError(f"{name!r} is the target, time or group, so it can't be excluded.")

@@ -1,41 +1,28 @@
-"""The command line."""
-
-from pathlib import Path
-from typing import Any
+"""The command line. Commands import what is heavy when they run, so that `--help` is quick."""
 
 import click
 
-from featureaudit.errors import AuditError
+from featureaudit.cli.explain import explain
+from featureaudit.cli.guard import GuardedGroup
+from featureaudit.cli.options import examples
+from featureaudit.cli.report import render, report
 
 
-@click.group()
+@click.group(
+    "featureaudit",
+    cls=GuardedGroup,
+    commands=[report, render, explain],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog=examples(
+        "report loans.csv --target defaulted --time applied_on -o audit.html",
+        "explain",
+        "init loans.csv --target defaulted",
+    ),
+)
+@click.version_option(package_name="featureaudit", message="%(package)s %(version)s")
 def main() -> None:
-    """Audit a table before anyone trains on it."""
+    """Audit a table before anyone trains on it: leakage, drift, redundancy, quality and ranking.
 
-
-@main.command()
-@click.argument("data")
-@click.option("--target")
-@click.option("--time")
-@click.option("--group")
-@click.option("--depth", default="standard")
-@click.option("--redact", is_flag=True)
-@click.option("--reference")
-@click.option("-o", "outputs", multiple=True, type=Path)
-def report(data: str, reference: str | None, outputs: tuple[Path, ...], **options: Any) -> None:
-    """Audit DATA."""
-    from featureaudit.pipeline import run_audit
-    from featureaudit.report import write_report
-    from featureaudit.settings import Settings
-
-    try:
-        audit = run_audit(
-            data, Settings(**options), references=[("reference", reference)] if reference else []
-        )
-        for path in outputs:
-            write_report(audit, path)
-    except AuditError as error:
-        click.echo(str(error), err=True)
-        raise SystemExit(error.exit_status) from None
-    for finding in audit.findings:
-        click.echo(f"{finding.severity} {finding.check}: {finding.message}")
+    Exit status: 0 done; 1 findings at or above --fail-on; 2 bad usage or input; 3 the audit or an
+    output failed. Set FEATUREAUDIT_DEBUG=1 to see the traceback of an unexpected error.
+    """

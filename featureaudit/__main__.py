@@ -1,0 +1,3 @@
+from featureaudit.cli import main
+
+main(prog_name="featureaudit")

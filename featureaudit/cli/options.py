@@ -1,0 +1,143 @@
+"""The options that several commands share."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, get_args
+
+import click
+
+from featureaudit.settings import SEVERITIES, Depth, Kind, Paper
+
+Decorator = Callable[[Any], Any]
+PATH = click.Path(path_type=Path, readable=False)
+SOURCE = click.Path(readable=False)  # Kept as typed, since it may be a URL; completes as a path.
+
+
+class Assignment(click.ParamType):
+    """A value such as COL=KIND. A column's name may itself hold an equals sign."""
+
+    name = "assignment"
+
+    def __init__(self, form: str, read: Callable[[str], Any] = str, first: bool = False) -> None:
+        self.form, self.read, self.split = form, read, str.partition if first else str.rpartition
+
+    def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
+        return self.form
+
+    def convert(self, value: str, param: Any, ctx: Any) -> tuple[str, Any]:
+        name, _, given = self.split(value, "=")
+        if name and given.strip():
+            with suppress(ValueError):
+                return name, self.read(given.strip())
+        raise click.BadParameter(f"{value!r} is not of the form {self.form}.", ctx, param)
+
+
+def examples(*commands: str) -> str:
+    return "\b\nExamples:\n" + "\n".join(f"  featureaudit {command}" for command in commands)
+
+
+def together(*decorators: Decorator) -> Decorator:
+    def decorate(command: Any) -> Any:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+def _repeated(flag: str, name: str, form: Assignment, text: str) -> Decorator:
+    return click.option(flag, name, type=form, multiple=True, help=f"{text} Repeatable.")
+
+
+def _numbers(text: str) -> list[float]:
+    return [float(number) for number in text.split(",")]
+
+
+# fmt: off
+roles = together(
+    click.option("--target", metavar="COL", help="The column to predict."),
+    click.option("--time", metavar="COL", help="When each row was known; by default, the evident "
+                 "date column."),
+    click.option("--group", metavar="COL", help="The entity that rows belong to, such as a "
+                 "customer; folds keep it whole."),
+)
+reference = click.option("--reference", type=SOURCE, metavar="DATA|AUDIT.json", help="Another "
+                         "table, or an earlier audit, to compare with.")
+depth = click.option("--depth", type=click.Choice(get_args(Depth)), help="quick fits no models; "
+                     "deep adds the costly ones. Default: standard.")
+reading = together(
+    click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+    click.option("--query", metavar="SQL", help="The query to run on a database."),
+    click.option("--table", metavar="NAME", help="The table to read from a database."),
+    click.option("--encoding", metavar="NAME", help="The text's encoding, such as cp1252."),
+    click.option("--separator", metavar="CHAR", help="The character between fields."),
+    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
+    click.option("--date-format", metavar="FORMAT", help="How dates are written, such as "
+                 "%d/%m/%Y."),
+    _repeated("--kind", "kinds", Assignment("COL=KIND"), "Treat a column as one of: "
+              f"{', '.join(get_args(Kind))}."),
+    click.option("--exclude", metavar="COL", multiple=True, help="Leave a column out. Repeatable."),
+)
+tuning = together(
+    click.option("--bins", type=int, metavar="N", help="Equal-frequency bins per number. "
+                 "Default: 10."),
+    _repeated("--edges", "edges", Assignment("COL=1,2,3", _numbers), "Cut a column at these "
+              "values."),
+    click.option("--skip", metavar="CHECK", multiple=True, help="Turn a check off. Repeatable."),
+    _repeated("--severity", "severities", Assignment("CHECK=LEVEL"), "Give a check's findings "
+              "this severity."),
+    _repeated("--threshold", "thresholds", Assignment("CHECK:NAME=VALUE", float), "Change a "
+              "threshold; `explain CHECK` lists them."),
+    _repeated("--accept", "accepted", Assignment("ID=REASON", first=True), "Accept a finding: "
+              "it stays in the report, and passes the gate."),
+    click.option("--scheduler", metavar="ADDRESS", help="Scan the partitions on this Dask "
+                 "cluster."),
+)
+outputs = together(
+    click.option("-o", "--output", "outputs", type=PATH, metavar="FILE", multiple=True,
+                 help="A report to write: .html, .pdf, .json, .md or .xml (JUnit). Repeatable."),
+    click.option("--charts", type=PATH, metavar="DIR", help="Also export the charts as SVG files."),
+)
+cover = together(
+    click.option("--title", help="The report's title."),
+    click.option("--author", help="The author, for the cover."),
+    click.option("--paper", type=click.Choice(get_args(Paper)), help="The PDF's page size. "
+                 "Default: A4."),
+)
+redact = click.option("--redact/--no-redact", default=None, help="Also hide category labels, "
+                      "extremes and cut points.")
+gate = together(
+    click.option("--fail-on", type=click.Choice(SEVERITIES), help="Exit with 1 if a finding is "
+                 "this severe, or more."),
+    click.option("--new-only/--no-new-only", default=None, help="Fail only on findings that are "
+                 "new or worse since the previous run."),
+)
+quiet = click.option("-q", "--quiet", is_flag=True, help="Print only errors and news.")
+# fmt: on
+
+
+def given(values: dict[str, Any]) -> dict[str, Any]:
+    """The options that the user typed, under the names and in the shapes of the config file."""
+    typed = {name: value for name, value in values.items() if value not in (None, ())}
+    checks: dict[str, dict[str, Any]] = {name: {"enabled": False} for name in typed.pop("skip", ())}
+    for name, severity in typed.pop("severities", ()):
+        checks.setdefault(name, {})["severity"] = severity
+    for place, value in typed.pop("thresholds", ()):
+        name, _, threshold = place.partition(":")
+        checks.setdefault(name, {}).setdefault("thresholds", {})[threshold] = value
+    if checks:
+        typed["checks"] = checks
+    for name in typed.keys() & {"kinds", "edges"}:
+        typed[name] = dict(typed[name])
+    if "accepted" in typed:
+        typed["accepted"] = [{"id": id_, "reason": reason} for id_, reason in typed["accepted"]]
+    return typed
+
+
+def stem_of(data: str) -> str:
+    """A name for a source that is fit for a file: `loans` for `data/loans.csv.gz`."""
+    if "://" in data:  # A URL may hold a password.
+        return "database"
+    return re.sub(r"[^\w-]+", "-", Path(data).name.partition(".")[0]).strip("-_")[:80] or "data"

@@ -1,0 +1,107 @@
+"""`report` and `render`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from featureaudit.cli import options
+from featureaudit.cli.console import progress_bar
+from featureaudit.errors import AuditError, InputError
+from featureaudit.settings import Severity
+
+
+@click.command(
+    epilog=options.examples(
+        "report loans.csv --target defaulted --time applied_on -o audit.html -o audit.pdf",
+        "report test.csv --reference train.csv --depth quick",
+        "report loans.csv --target defaulted --fail-on high -o audit.md -o audit.xml",
+        "report sqlite:///shop.db --table orders --target returned",
+    )
+)
+@click.argument("data", type=options.SOURCE)
+@options.roles
+@options.outputs
+@options.depth
+@options.reference
+@click.option(
+    "--previous",
+    type=options.PATH,
+    metavar="AUDIT.json",
+    help="An earlier audit of this table; the report opens with what has changed.",
+)
+@options.gate
+@options.quiet
+@options.redact
+@options.reading
+@options.tuning
+@options.cover
+def report(
+    data: str,
+    outputs: tuple[Path, ...],
+    charts: Path | None,
+    reference: str | None,
+    previous: Path | None,
+    fail_on: Severity | None,
+    new_only: bool | None,
+    quiet: bool,
+    **values: Any,
+) -> int:
+    """Audit a table, and write the reports.
+
+    DATA is a CSV, Parquet, Arrow, Excel or JSON file, a folder or glob of them, a database URL, or
+    - for standard input. Without -o, the report is NAME-audit.html in the current folder.
+    """
+    from featureaudit import gate
+    from featureaudit.api import audit_once
+    from featureaudit.cli import outcome
+    from featureaudit.options import settings_from
+    from featureaudit.outputs import check_outputs, files_of
+
+    settings = settings_from(options.given(values))
+    if new_only and not (fail_on and previous):
+        raise InputError(
+            "--new-only needs --fail-on, and --previous AUDIT.json to say what is old."
+        )
+    outputs = outputs or (Path(f"{options.stem_of(data)}-audit.html"),)
+    check_outputs(outputs, files_of([data, reference, previous]), charts)
+    with progress_bar(quiet) as progress:
+        with outcome.warming_up(outputs):
+            audit = audit_once(data, settings, reference, previous, progress)
+        progress("Writing", 0.95)
+        done = outcome.deliver(audit, outputs, charts, fail_on, bool(new_only))
+    if not quiet:
+        outcome.say_verdict(done)
+        outcome.say_written(done.written)
+    elif news := gate.news(audit, fail_on) if previous else done.failing:
+        outcome.say_findings(f"{audit.dataset.name}:", news)
+        outcome.say_written(done.written)
+    outcome.complain_of(done.faults)
+    return done.status
+
+
+@click.command(epilog=options.examples("render audit.json -o audit.html -o audit.pdf"))
+@click.argument("saved", metavar="AUDIT.json", type=options.PATH)
+@options.outputs
+@options.cover
+def render(saved: Path, outputs: tuple[Path, ...], charts: Path | None, **cover: Any) -> int:
+    """Rebuild reports from an audit's JSON, without the data.
+
+    Without -o, the report is AUDIT.html beside the JSON.
+    """
+    from msgspec.structs import replace
+
+    from featureaudit.cli import outcome
+    from featureaudit.outputs import check_outputs, write_outputs
+    from featureaudit.result.storage import read_audit
+
+    audit = read_audit(saved)
+    outputs = outputs or (() if charts else (saved.with_suffix(".html"),))
+    check_outputs(outputs, [saved], charts)
+    settings = audit.provenance.settings
+    settings = replace(settings, cover=replace(settings.cover, **options.given(cover)))
+    audit = replace(audit, provenance=replace(audit.provenance, settings=settings))
+    written, faults = write_outputs(audit, outputs, charts, None)
+    outcome.say_written(written)
+    outcome.complain_of(faults)
+    return AuditError.exit_status if faults else 0

@@ -1,0 +1,114 @@
+"""Settings as users spell them: one flat set of names, in Python, the config and the shell."""
+
+import os
+import shlex
+from collections.abc import Iterator, Mapping
+from itertools import chain
+from typing import Any
+
+import msgspec
+
+from featureaudit.settings import Cover, ReadOptions, Settings
+from featureaudit.validation import converted, refuse_unknown
+
+_GROUPS: dict[str, Any] = {"reading": ReadOptions, "cover": Cover}
+_OWN = tuple(name for name in Settings.__struct_fields__ if name not in _GROUPS)
+NAMES = (*_OWN, *ReadOptions.__struct_fields__, *Cover.__struct_fields__)
+
+
+def settings_from(options: Mapping[str, Any]) -> Settings:
+    """An option whose value is None takes its default."""
+    refuse_unknown(options, NAMES)
+    given = {name: value for name, value in options.items() if value is not None}
+    groups = {
+        key: converted(
+            {name: given[name] for name in given.keys() & group.__struct_fields__}, group
+        )
+        for key, group in _GROUPS.items()
+    }
+    return converted({name: given[name] for name in given.keys() & _OWN} | groups, Settings)
+
+
+def options_of(settings: Settings) -> dict[str, Any]:
+    """The options that differ from their defaults, as plain values."""
+    flat, defaults = (_flattened(s) for s in (settings, Settings()))
+    return {name: value for name, value in flat.items() if value != defaults[name]}
+
+
+def _flattened(settings: Settings) -> dict[str, Any]:
+    plain = msgspec.to_builtins(settings)
+    return {name: plain[name] for name in _OWN} | plain["reading"] | plain["cover"]
+
+
+def is_named(source: Any) -> bool:
+    """Whether the source is a path or a URL, as opposed to a frame."""
+    return isinstance(source, str | os.PathLike)
+
+
+def spelt(source: Any) -> str:
+    """A path as it was given, or a database's URL without its password."""
+    try:
+        from featureaudit.reading.sources import display_name, is_database
+    except ImportError:
+        return str(source)
+
+    text = os.fsencode(source).decode(errors="replace")
+    return display_name(text) if is_database(text) else text
+
+
+def repeating(data: Any, settings: Settings, **others: Any) -> str:
+    """The shell command that repeats an audit or, if that took a frame, the Python call.
+
+    `others` are the sources that the data is compared with, by the name of their option.
+    """
+    options = options_of(settings)
+    others = {name: source for name, source in others.items() if source is not None}
+    if all(map(is_named, (data, *others.values()))):
+        name = spelt(data)
+        sources = {option: spelt(source) for option, source in others.items()}
+        first = f"./{name}" if name.startswith("-") and name != "-" else name
+        return shlex.join(["featureaudit", "report", first, *flags(options | sources)])
+    arguments = [
+        repr(spelt(data)) if is_named(data) else "data",
+        *(f"{name}={value!r}" for name, value in options.items()),
+        *(f"{name}={repr(spelt(s)) if is_named(s) else name}" for name, s in others.items()),
+    ]
+    return f"featureaudit.audit({', '.join(arguments)})"
+
+
+def flags(options: Mapping[str, Any]) -> Iterator[str]:
+    """The options as words of a command line."""
+    for name, value in options.items():
+        if isinstance(value, bool):
+            yield _flag(name if value else f"no_{name}")
+        else:
+            yield from chain.from_iterable(_pairs(name, value))
+
+
+def _flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
+def _pairs(name: str, value: Any) -> list[tuple[str, str]]:
+    """The options that hold several values repeat a flag for each."""
+    match name:
+        case "exclude":
+            return [("--exclude", column) for column in value]
+        case "kinds":
+            return [("--kind", f"{column}={kind}") for column, kind in value.items()]
+        case "edges":
+            return [("--edges", f"{c}={','.join(map(str, cuts))}") for c, cuts in value.items()]
+        case "accepted":
+            return [("--accept", f"{entry['id']}={entry['reason']}") for entry in value]
+        case "checks":
+            return [pair for check, given in value.items() for pair in _check_pairs(check, given)]
+    return [(_flag(name), str(value))]
+
+
+def _check_pairs(check: str, given: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    if not given.get("enabled", True):
+        yield "--skip", check
+    if given.get("severity"):
+        yield "--severity", f"{check}={given['severity']}"
+    for threshold, value in given.get("thresholds", {}).items():
+        yield "--threshold", f"{check}:{threshold}={value}"
