@@ -13,7 +13,7 @@ from featureaudit.checks.drift import overview as drift_overview
 from featureaudit.checks.redundancy import overview as redundancy_overview
 from featureaudit.checks.runner import run_checks, validate_options
 from featureaudit.describing.profile import profile
-from featureaudit.describing.relation import relation
+from featureaudit.describing.relation import relations
 from featureaudit.describing.summary import dataset_of, in_order_of_urgency, target_of
 from featureaudit.ranking.analysis import analyse
 from featureaudit.reading import open_table
@@ -55,8 +55,9 @@ def run_audit(
             *redundancy_overview.exhibits(evidence),
             *drift_overview.exhibits(evidence),
         )
+        related = relations(evidence, analysis.ranking)
         columns = tuple(
-            replace(profile(column), relation=relation(evidence, column))
+            replace(profile(column), relation=related.get(column.name))
             for column in evidence.columns
         )
         recommendations = recommend(evidence, analysis)

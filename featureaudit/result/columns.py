@@ -46,7 +46,8 @@ class Relation(Record, frozen=True, kw_only=True):
     reading: str
     # For classes: rows per bin, then per class in the order of `Target.classes`.
     counts: tuple[tuple[int, ...], ...] = ()
-    # For classes, the feature in each class; for a numeric target, the target in each bin.
+    # For classes, the feature in each class; for a numeric target, the target in each bin
+    # (its percentile rank, from 0 to 100, if the target is hidden).
     boxes: tuple[Box, ...] = ()
     densities: Densities | None = None
     boxes_sampled: bool = False  # Covers the densities too; counts are always exact.
