@@ -1,7 +1,7 @@
 """What the checks and the ranking work from."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, Literal
 
@@ -55,6 +55,7 @@ class Evidence:
     hash_share: float
     references: tuple[Reference, ...] = ()
     findings: tuple[Finding, ...] = ()  # Of the checks that have run so far.
+    memo: dict[str, Any] = field(default_factory=dict)  # Work that checks share; copies share it.
 
     @property
     def rows(self) -> int:

@@ -1,0 +1,1 @@
+"""What happened to each column over time. The checks beside this package report it."""
