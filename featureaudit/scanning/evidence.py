@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 import polars as pl
@@ -19,6 +19,7 @@ from featureaudit.settings import Settings
 from featureaudit.workers import Workers
 
 ReferenceRole = Literal["reference", "previous run", "baseline"]
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,7 @@ class Evidence:
     hash_share: float
     references: tuple[Reference, ...] = ()
     findings: tuple[Finding, ...] = ()  # Of the checks that have run so far.
+    shared: dict[Any, Any] = field(default_factory=dict)  # See `once`.
     memo: dict[str, Any] = field(default_factory=dict)  # Work that checks share; copies share it.
 
     @property
@@ -125,6 +127,12 @@ class Evidence:
         plans = [(column.position, column.plan) for column in columns]
         work = partial(_count_partition, plans=plans, claim=claim, raw=raw)
         return np.sum(list(self.workers.map(work, self.table.partitions)), axis=0)
+
+    def once(self, work: Callable[["Evidence"], T]) -> T:
+        """`work(self)`, done when first asked for and then shared by all the later checks."""
+        if work not in self.shared:
+            self.shared[work] = work(self)
+        return self.shared[work]
 
     def after(self, findings: Sequence[Finding]) -> "Evidence":
         return replace(self, findings=(*self.findings, *findings)) if findings else self
