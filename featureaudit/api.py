@@ -1,21 +1,111 @@
 """The Python API."""
 
-from typing import Any
+import os
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal
 
-from featureaudit.options import repeating
+from featureaudit.audit_result import AuditResult, StrPath
+from featureaudit.gate import Gate
+from featureaudit.nightly.changes import Earlier, compare, with_pinned_acceptances
+from featureaudit.options import repeating, settings_from
+from featureaudit.outputs import check_outputs, files_of
 from featureaudit.result import Audit
-from featureaudit.settings import Settings
+from featureaudit.result.storage import read_audit
+from featureaudit.settings import (
+    Acceptance,
+    CheckOptions,
+    Depth,
+    Kind,
+    Paper,
+    Settings,
+    Severity,
+)
+from featureaudit.validation import converted
+
+
+def audit(
+    data: Any,
+    *,
+    target: str | None = None,
+    time: str | None = None,
+    group: str | None = None,
+    depth: Depth = "standard",
+    reference: Any = None,
+    previous: StrPath | AuditResult | None = None,
+    outputs: StrPath | Sequence[StrPath] = (),
+    charts: StrPath | None = None,
+    fail_on: Severity | None = None,
+    new_only: bool = False,
+    redact: bool = False,
+    sheet: str | None = None,
+    query: str | None = None,
+    table: str | None = None,
+    encoding: str | None = None,
+    separator: str | None = None,
+    decimal: Literal[".", ","] | None = None,
+    date_format: str | None = None,
+    kinds: Mapping[str, Kind] | None = None,
+    exclude: str | Sequence[str] = (),
+    bins: int = 10,
+    edges: Mapping[str, Sequence[float]] | None = None,
+    checks: Mapping[str, CheckOptions | Mapping[str, Any]] | None = None,
+    accepted: Sequence[Acceptance | Mapping[str, Any]] = (),
+    scheduler: str | None = None,
+    title: str | None = None,
+    author: str | None = None,
+    paper: Paper = "A4",
+) -> AuditResult:
+    """Audit a table: a path, a database URL, or a pandas or polars frame, which is left as it is.
+
+    The options are those of `featureaudit report`. `reference` is another table or an earlier
+    audit; `previous` is an earlier audit of this one, against which `changes` are found. Nothing
+    is written unless `outputs` or `charts` ask for it. `fail_on` and `new_only` set the gate of
+    `AuditResult.passed` and `AuditResult.assert_clean`.
+
+    Raises `InputError` if the data or an option is at fault, and `AuditError` if an output fails.
+    """
+    settings = settings_from(
+        {
+            "target": target, "time": time, "group": group, "depth": depth, "redact": redact,
+            "sheet": sheet, "query": query, "table": table, "encoding": encoding,
+            "separator": separator, "decimal": decimal, "date_format": date_format, "kinds": kinds,
+            "exclude": [exclude] if isinstance(exclude, str) else exclude,
+            "bins": bins, "edges": edges, "checks": checks, "accepted": accepted,
+            "scheduler": scheduler, "title": title, "author": author, "paper": paper,
+        }
+    )  # fmt: skip
+    gate = converted({"fail_on": fail_on, "new_only": new_only}, Gate)
+    paths = [Path(p) for p in ([outputs] if isinstance(outputs, str | os.PathLike) else outputs)]
+    inputs = files_of([data, reference, previous])
+    check_outputs(paths, inputs, None if charts is None else Path(charts))
+    other, last = (s.audit if isinstance(s, AuditResult) else s for s in (reference, previous))
+    result = AuditResult(audit_once(data, settings, other, last), gate, inputs)
+    result.save(*paths, charts=charts)
+    return result
+
+
+def load(path: StrPath) -> AuditResult:
+    """Read back an audit that was saved as JSON."""
+    return AuditResult(read_audit(Path(path)))
 
 
 def audit_once(
-    data: Any, settings: Settings, reference: Any, previous: Any, progress: Any
+    data: Any,
+    settings: Settings,
+    reference: Any = None,
+    previous: StrPath | Audit | None = None,
+    progress: Callable[[str, float], None] = lambda step, done: None,
 ) -> Audit:
+    """An audit that keeps no history, though it may be given the one before."""
     from featureaudit.pipeline import run_audit
 
-    return run_audit(
-        data,
-        settings,
-        references=[] if reference is None else [("reference", reference)],
-        command=repeating(data, settings, reference=reference, previous=previous),
-        progress=progress,
-    )
+    command = repeating(data, settings, reference=reference, previous=previous)
+    references: list[Any] = [] if reference is None else [("reference", reference)]
+    if previous is None:
+        return run_audit(data, settings, references=references, command=command, progress=progress)
+    earlier = Earlier.of(previous if isinstance(previous, Audit) else read_audit(Path(previous)))
+    references.append(("previous run", earlier.audit))
+    settings = with_pinned_acceptances(settings, earlier)
+    found = run_audit(data, settings, references=references, command=command, progress=progress)
+    return compare(found, earlier)[0]

@@ -57,13 +57,15 @@ def spelt(source: Any) -> str:
 
 
 def repeating(data: Any, settings: Settings, **others: Any) -> str:
-    """The shell command that repeats an audit or, if that took a frame, the Python call.
+    """The shell command that repeats an audit or, where none can, the Python call.
 
     `others` are the sources that the data is compared with, by the name of their option.
     """
     options = options_of(settings)
     others = {name: source for name, source in others.items() if source is not None}
-    if all(map(is_named, (data, *others.values()))):
+    # --accept takes only an id and a reason.
+    plain = not any(entry.expires or entry.severity or entry.size for entry in settings.accepted)
+    if plain and all(map(is_named, (data, *others.values()))):
         name = spelt(data)
         sources = {option: spelt(source) for option, source in others.items()}
         first = f"./{name}" if name.startswith("-") and name != "-" else name

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any
 from featureaudit import report
 from featureaudit.errors import AuditError, InputError, unexpected
 from featureaudit.files import write_atomically
+from featureaudit.gate import Gate
 from featureaudit.options import is_named
 from featureaudit.phrasing import listed
 from featureaudit.result import Audit
@@ -55,12 +56,10 @@ def protect(inputs: Sequence[Path], output: Path) -> None:
 
 
 def write_outputs(
-    audit: Audit, outputs: Sequence[Path], charts: Path | None, failing: Collection[str] | None
+    audit: Audit, outputs: Sequence[Path], charts: Path | None, gate: Gate
 ) -> tuple[list[Path], list[str]]:
-    """The paths written, and a sentence for each that could not be.
-
-    `failing` holds the ids of the findings that fail the gate, if there is a gate.
-    """
+    """The paths written, and a sentence for each that could not be."""
+    failing = {finding.id for finding in gate.failing(audit)} if gate.fail_on else None
     written: list[Path] = []
     faults: list[str] = []
     by_format: dict[str, Path] = {}

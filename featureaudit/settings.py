@@ -65,6 +65,9 @@ class Acceptance(Options, frozen=True, kw_only=True):
         if not self.reason.strip():
             raise InputError(f"Give the reason for accepting {self.id!r}.")
 
+    def has_expired(self, today: date) -> bool:
+        return self.expires is not None and self.expires < today
+
 
 class Cover(Options, frozen=True, kw_only=True):
     title: str | None = None

@@ -11,13 +11,11 @@ from msgspec.structs import replace
 from featureaudit.checks.catalogue import Check, all_checks, find_check
 from featureaudit.errors import AuditError, InputError, NotRun, did_you_mean
 from featureaudit.result import Accepted, CheckRun, Finding
+from featureaudit.result.changes import is_worse
 from featureaudit.scanning.evidence import Evidence
-from featureaudit.settings import SEVERITIES, Acceptance, CheckOptions, Settings
+from featureaudit.settings import Acceptance, CheckOptions, Settings
 
 log = logging.getLogger(__name__)
-
-# An accepted finding counts again once its size has grown by this factor.
-WORSE = 1.25
 
 
 def validate_options(settings: Settings) -> None:
@@ -85,13 +83,7 @@ def _identify(finding: Finding, check: Check, options: CheckOptions) -> Finding:
 
 def _accept(finding: Finding, accepted: tuple[Acceptance, ...], today: date) -> Finding:
     for entry in accepted:
-        lapsed = entry.expires is not None and entry.expires < today
-        if entry.id == finding.id and not lapsed and not is_worse(finding, entry):
+        holds = entry.id == finding.id and not entry.has_expired(today)
+        if holds and not is_worse(finding, entry.severity, entry.size):
             return replace(finding, accepted=Accepted(reason=entry.reason, expires=entry.expires))
     return finding
-
-
-def is_worse(finding: Finding, before: Acceptance | Finding) -> bool:
-    if before.severity and before.severity != finding.severity:
-        return SEVERITIES.index(finding.severity) < SEVERITIES.index(before.severity)
-    return bool(before.size and finding.size and finding.size > WORSE * before.size)

@@ -2,8 +2,11 @@
 
 import click
 
+from featureaudit.cli.apply import apply
+from featureaudit.cli.completion import completion
 from featureaudit.cli.explain import explain
 from featureaudit.cli.guard import GuardedGroup
+from featureaudit.cli.nightly import init, run, schedule
 from featureaudit.cli.options import examples
 from featureaudit.cli.report import render, report
 
@@ -11,7 +14,7 @@ from featureaudit.cli.report import render, report
 @click.group(
     "featureaudit",
     cls=GuardedGroup,
-    commands=[report, render, explain],
+    commands=[report, render, apply, explain, init, run, schedule, completion],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog=examples(
         "report loans.csv --target defaulted --time applied_on -o audit.html",

@@ -6,14 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from threading import Thread
 
-from featureaudit import gate, report
+from featureaudit import report
 from featureaudit.cli.console import coloured, complain, say
 from featureaudit.errors import AuditError
+from featureaudit.gate import Gate, crashed_checks
 from featureaudit.outputs import write_outputs
-from featureaudit.phrasing import counted
+from featureaudit.phrasing import counted, listed
+from featureaudit.report.summary import Summary
 from featureaudit.report.terminal import verdict
+from featureaudit.report.text import printable
 from featureaudit.result import Audit, Finding
-from featureaudit.settings import Severity
 
 MOST_LISTED = 20
 
@@ -41,40 +43,41 @@ class Outcome:
         return AuditError.exit_status if self.faults else int(bool(self.failing))
 
 
-def deliver(
-    audit: Audit,
-    outputs: Sequence[Path],
-    charts: Path | None,
-    fail_on: Severity | None,
-    new_only: bool,
-) -> Outcome:
-    failing = gate.failing(audit, fail_on, new_only)
-    ids = {finding.id for finding in failing} if fail_on else None
-    written, faults = write_outputs(audit, outputs, charts, ids)
-    return Outcome(audit, failing, written, [*gate.crashed_checks(audit), *faults])
+def deliver(audit: Audit, outputs: Sequence[Path], charts: Path | None, gate: Gate) -> Outcome:
+    written, faults = write_outputs(audit, outputs, charts, gate)
+    return Outcome(audit, gate.failing(audit), written, [*crashed_checks(audit), *faults])
 
 
 def say_verdict(outcome: Outcome) -> None:
     say(verdict(outcome.audit, coloured()).rstrip("\n"), styled=True)
     if outcome.failing:
         say(f"\nThe gate fails on {counted(len(outcome.failing), 'finding')}:")
-        say(_listing([f"{f.severity:<6} {f.id}" for f in outcome.failing]))
+        _say_list([f"{f.severity:<8}  {f.id}  {listed(f.columns)}" for f in outcome.failing])
 
 
-def say_findings(heading: str, findings: Sequence[Finding]) -> None:
-    say(heading)
-    say(_listing([f"{f.severity:<6} {f.message} [{f.id}]" for f in findings]))
+def say_news(name: str, audit: Audit, findings: Sequence[Finding]) -> None:
+    say(f"{name}: {counted(len(findings), 'finding')} to look at.")
+    summary = Summary(audit)
+    labels = (f"{summary.change(finding)} {finding.severity}".strip() for finding in findings)
+    _say_list([f"{label}: {f.message} [{f.id}]" for label, f in zip(labels, findings, strict=True)])
+    for note in audit.changes.notes if audit.changes else ():
+        say(f"  {printable(note)}")
 
 
-def _listing(lines: list[str]) -> str:
+def _say_list(lines: list[str]) -> None:
     if len(lines) > MOST_LISTED:
         lines = [*lines[:MOST_LISTED], f"and {len(lines) - MOST_LISTED:,} more, in the report"]
-    return "\n".join(f"  {' '.join(line.splitlines())}" for line in lines)
+    say("\n".join(f"  {printable(line)}".rstrip() for line in lines))
 
 
 def say_written(paths: Sequence[Path]) -> None:
     for path in paths:
-        say(f"Wrote {path}")
+        say(f"Wrote {nearby(path)}")
+
+
+def nearby(path: Path) -> Path:
+    """The path as short as it can be given from the current folder, without going up."""
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 
 def complain_of(faults: Sequence[str], prefix: str = "") -> None:

@@ -8,6 +8,7 @@ import click
 from featureaudit.cli import options
 from featureaudit.cli.console import progress_bar
 from featureaudit.errors import AuditError, InputError
+from featureaudit.gate import Gate
 from featureaudit.settings import Severity
 
 
@@ -52,29 +53,27 @@ def report(
     DATA is a CSV, Parquet, Arrow, Excel or JSON file, a folder or glob of them, a database URL, or
     - for standard input. Without -o, the report is NAME-audit.html in the current folder.
     """
-    from featureaudit import gate
     from featureaudit.api import audit_once
     from featureaudit.cli import outcome
     from featureaudit.options import settings_from
     from featureaudit.outputs import check_outputs, files_of
 
     settings = settings_from(options.given(values))
-    if new_only and not (fail_on and previous):
-        raise InputError(
-            "--new-only needs --fail-on, and --previous AUDIT.json to say what is old."
-        )
+    gate = Gate(fail_on=fail_on, new_only=bool(new_only))
+    if new_only and not previous:
+        raise InputError("--new-only needs --previous AUDIT.json, to know which findings are old.")
     outputs = outputs or (Path(f"{options.stem_of(data)}-audit.html"),)
     check_outputs(outputs, files_of([data, reference, previous]), charts)
     with progress_bar(quiet) as progress:
         with outcome.warming_up(outputs):
             audit = audit_once(data, settings, reference, previous, progress)
         progress("Writing", 0.95)
-        done = outcome.deliver(audit, outputs, charts, fail_on, bool(new_only))
+        done = outcome.deliver(audit, outputs, charts, gate)
     if not quiet:
         outcome.say_verdict(done)
         outcome.say_written(done.written)
-    elif news := gate.news(audit, fail_on) if previous else done.failing:
-        outcome.say_findings(f"{audit.dataset.name}:", news)
+    elif news := gate.news(audit) if previous else done.failing:
+        outcome.say_news(audit.dataset.name, audit, news)
         outcome.say_written(done.written)
     outcome.complain_of(done.faults)
     return done.status
@@ -101,7 +100,7 @@ def render(saved: Path, outputs: tuple[Path, ...], charts: Path | None, **cover:
     settings = audit.provenance.settings
     settings = replace(settings, cover=replace(settings.cover, **options.given(cover)))
     audit = replace(audit, provenance=replace(audit.provenance, settings=settings))
-    written, faults = write_outputs(audit, outputs, charts, None)
+    written, faults = write_outputs(audit, outputs, charts, Gate())
     outcome.say_written(written)
     outcome.complain_of(faults)
     return AuditError.exit_status if faults else 0

@@ -1,7 +1,11 @@
 """What a nightly run found different from the run before."""
 
 from featureaudit.result.base import Record
-from featureaudit.settings import Severity
+from featureaudit.result.findings import Finding
+from featureaudit.settings import SEVERITIES, Severity
+
+# A finding is worse once its size has grown by this factor.
+WORSE = 1.25
 
 
 class Resolved(Record, frozen=True, kw_only=True):
@@ -18,3 +22,10 @@ class Changes(Record, frozen=True, kw_only=True):
     resolved: tuple[Resolved, ...] = ()
     notes: tuple[str, ...] = ()  # Sentences on the schema, the row count and the ranking.
     stale: bool = False  # The input has not been refreshed.
+
+
+def is_worse(finding: Finding, severity: Severity | None, size: float | None) -> bool:
+    """Whether the finding has grown past how it once stood."""
+    if severity and severity != finding.severity:
+        return SEVERITIES.index(finding.severity) < SEVERITIES.index(severity)
+    return bool(size and finding.size and finding.size > WORSE * size)

@@ -27,6 +27,7 @@ class Finding(Record, frozen=True, kw_only=True):
     tables: tuple[Grid, ...] = ()
     chart: Chart | None = None
     sampled: bool = False
+    against: str = ""  # If it comes from a comparison, the role of the reference.
     # Tells apart one check's findings on the same columns. Part of `id`: keep it stable from
     # night to night, and free of users' values.
     key: str = ""

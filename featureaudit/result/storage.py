@@ -1,12 +1,14 @@
 """An audit as JSON, and back."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
 from featureaudit.errors import InputError
 from featureaudit.result.audit import FORMAT_VERSION, Audit
+
+Stored = TypeVar("Stored")
 
 
 class _Versioned(msgspec.Struct):
@@ -22,6 +24,21 @@ def dumps(audit: Audit) -> bytes:
 
 
 def loads(content: bytes, name: str) -> Audit:
+    return _decoded(content, name, Audit, "an audit's JSON")
+
+
+def read_audit(path: Path) -> Audit:
+    return read_versioned(path, Audit, "an audit's JSON")
+
+
+def read_versioned(path: Path, wanted: type[Stored], noun: str) -> Stored:
+    try:
+        return _decoded(path.read_bytes(), str(path), wanted, noun)
+    except OSError as error:
+        raise InputError(f"Could not read {path}: {error.strerror}.") from error
+
+
+def _decoded(content: bytes, name: str, wanted: type[Stored], noun: str) -> Stored:
     try:
         version = msgspec.json.decode(content, type=_Versioned).format_version
         if version > FORMAT_VERSION:
@@ -29,16 +46,9 @@ def loads(content: bytes, name: str) -> Audit:
                 f"{name} has format {version}, and this release reads up to format "
                 f"{FORMAT_VERSION}. Upgrade featureaudit to open it."
             )
-        return msgspec.json.decode(content, type=Audit)
+        return msgspec.json.decode(content, type=wanted)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise InputError(f"{name} is damaged, or is not an audit's JSON: {error}.") from error
-
-
-def read_audit(path: Path) -> Audit:
-    try:
-        return loads(path.read_bytes(), str(path))
-    except OSError as error:
-        raise InputError(f"Could not read {path}: {error.strerror}.") from error
+        raise InputError(f"{name} is damaged, or is not {noun}: {error}.") from error
 
 
 def as_stored(audit: Audit) -> Audit:

@@ -1,0 +1,172 @@
+"""`init`, `run` and `schedule`."""
+
+import shlex
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import click
+
+from featureaudit.cli import options
+from featureaudit.cli.console import complain, say
+from featureaudit.errors import InputError
+from featureaudit.files import write_atomically
+from featureaudit.settings import SEVERITIES
+
+CONFIG = "featureaudit.toml"
+config_argument = click.argument("config", type=options.PATH, default=CONFIG)
+
+
+@click.command(
+    epilog=options.examples(
+        "init loans.csv --target defaulted --time applied_on",
+        "init postgresql://audit@db/shop --table orders --target returned",
+    )
+)
+@click.argument("data", type=options.SOURCE)
+@options.roles
+@click.option("--name", help="The audit's name. Default: the table's.")
+@click.option(
+    "-o",
+    "--config",
+    type=options.PATH,
+    default=CONFIG,
+    metavar="FILE",
+    help=f"The file to write; it must not exist. Default: {CONFIG}.",
+)
+@click.option(
+    "--fail-on",
+    type=click.Choice(SEVERITIES),
+    default="high",
+    help="The gate's severity. Default: high.",
+)
+@options.depth
+@options.redact
+@options.reading
+def init(data: str, name: str | None, config: Path, fail_on: str, **values: Any) -> None:
+    """Write a config for auditing a table every night.
+
+    The table is read once, to check the options. A password in a URL is not written down.
+    """
+    from featureaudit.nightly.starter import starter_config
+
+    if config.exists():
+        raise InputError(f"{config} exists already. Add the audit to it, or give --config FILE.")
+    name = name or options.stem_of(values["table"] or data)
+    text = starter_config(name, data, config, options.given(values), fail_on)
+    write_atomically(config, text.encode())
+    named = "" if config == Path(CONFIG) else f" {shlex.quote(str(config))}"
+    say(f"Wrote {config}")
+    say(f"Try it with `featureaudit run{named}`, then see `featureaudit schedule{named}`.")
+
+
+@click.command(
+    epilog=options.examples(
+        "run", "run nightly.toml --quiet", "run --only loans --depth deep", "run --pin-baseline"
+    )
+)
+@config_argument
+@click.option("--only", metavar="NAME", multiple=True, help="Run this audit alone. Repeatable.")
+@options.quiet
+@options.gate
+@click.option("--pin-baseline", is_flag=True, help="Keep this run as the baseline for later ones.")
+@click.option(
+    "--wait",
+    type=click.FloatRange(min=0),
+    default=0,
+    metavar="SECONDS",
+    help="Wait this long for a run that is still going, instead of exiting with 3.",
+)
+@click.option(
+    "--summary",
+    type=options.PATH,
+    metavar="FILE",
+    help="Append each audit's Markdown to this file, such as $GITHUB_STEP_SUMMARY.",
+)
+@click.option("--source", type=options.SOURCE, metavar="DATA", help="The table to audit.")
+@options.roles
+@options.outputs
+@options.depth
+@options.reference
+@options.redact
+@options.reading
+@options.tuning
+@options.cover
+def run(
+    config: Path,
+    only: tuple[str, ...],
+    quiet: bool,
+    pin_baseline: bool,
+    wait: float,
+    summary: Path | None,
+    **values: Any,
+) -> int:
+    """Run a config's audits, and compare each with its history.
+
+    CONFIG defaults to featureaudit.toml, and options override it. An audit that fails doesn't stop
+    the others; the exit status is the worst.
+    """
+    from featureaudit.cli.running import Request, run_all
+
+    return run_all(config, Request(only, options.given(values), quiet, wait, pin_baseline, summary))
+
+
+@click.command(
+    epilog=options.examples(
+        "schedule --at 04:30",
+        "schedule --for systemd -o ~/.config/systemd/user",
+        "schedule --for github -o .github/workflows",
+    )
+)
+@config_argument
+@click.option(
+    "--for",
+    "--format",
+    "system",
+    type=click.Choice(["cron", "systemd", "github"]),
+    default="cron",
+    help="A crontab line (the default), a systemd timer or a GitHub Actions workflow.",
+)
+@click.option(
+    "--at",
+    type=click.DateTime(["%H:%M"]),
+    default="05:15",
+    metavar="HH:MM",
+    help="The time of day: local, but UTC on GitHub. Default: 05:15.",
+)
+@click.option(
+    "--install",
+    metavar="REQUIREMENT",
+    help="What the workflow has pip install. Default: this release of featureaudit.",
+)
+@click.option(
+    "-o",
+    "--output",
+    "folder",
+    type=options.PATH,
+    metavar="DIR",
+    help="Write the files into this folder instead of printing them; none may exist.",
+)
+def schedule(
+    config: Path, system: str, at: datetime, install: str | None, folder: Path | None
+) -> None:
+    """Print what runs a config every night. Nothing is installed or started."""
+    from featureaudit.nightly import schedules
+    from featureaudit.nightly.config import read_config
+
+    jobs = read_config(config)
+    if system == "github":
+        plan = schedules.github(jobs, at.time(), install)
+    else:
+        plan = (schedules.cron if system == "cron" else schedules.systemd)(jobs, at.time())
+    if folder is None:
+        several = len(plan.files) > 1
+        texts = (f"# {name}\n{text}" if several else text for name, text in plan.files.items())
+        say("\n".join(texts).rstrip("\n"))
+    else:
+        if clash := [name for name in plan.files if (folder / name).exists()]:
+            raise InputError(f"{folder / clash[0]} exists already. Remove it to write it afresh.")
+        for name, text in plan.files.items():
+            write_atomically(folder / name, text.encode())
+            say(f"Wrote {folder / name}")
+    complain(plan.next_step, "Next")

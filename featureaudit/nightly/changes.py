@@ -1,0 +1,157 @@
+"""Which findings are new, worse or resolved since the run before."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import get_args
+
+from msgspec.structs import replace
+
+from featureaudit.nightly.memory import Known, Memory
+from featureaudit.nightly.notes import table_notes
+from featureaudit.result import Audit, Changes, Finding, Resolved
+from featureaudit.result.changes import is_worse
+from featureaudit.settings import Acceptance, Depth, Settings
+
+DEPTHS = get_args(Depth)
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """The run before, and the one that drift is measured against if that is an older one."""
+
+    audit: Audit
+    memory: Memory
+    held: Audit | None = None
+
+    @classmethod
+    def of(cls, audit: Audit) -> "Earlier":
+        return cls(audit, first_memory(audit))
+
+
+def first_memory(audit: Audit) -> Memory:
+    known = tuple(Known.of(finding, audit) for finding in audit.findings)
+    return Memory(known=known, refreshed=audit.provenance.created)
+
+
+def with_pinned_acceptances(settings: Settings, earlier: Earlier) -> Settings:
+    """Give each acceptance the severity and size that its finding had when it was first accepted.
+
+    Those travel from run to run in the audit's settings. A new reason makes a new acceptance.
+    """
+    pins = {(entry.id, entry.reason): entry for entry in earlier.audit.provenance.settings.accepted}
+    last_seen: dict[str, Known | Finding] = {known.id: known for known in earlier.memory.known}
+    last_seen |= {finding.id: finding for finding in earlier.audit.findings}
+    accepted = []
+    for entry in settings.accepted:
+        pin = pins.get((entry.id, entry.reason))
+        level = pin if pin and pin.severity else last_seen.get(entry.id)
+        if entry.severity or entry.size:
+            accepted.append(entry)
+        elif (entry.id, entry.reason) not in earlier.memory.spent:
+            accepted.append(
+                replace(entry, severity=level.severity, size=level.size) if level else entry
+            )
+    return replace(settings, accepted=tuple(accepted))
+
+
+def compare(audit: Audit, earlier: Earlier) -> tuple[Audit, Memory]:
+    """The audit with its `changes`, and what to remember of it."""
+    before = {known.id: known for known in earlier.memory.known}
+    change = {f.id: _change(f, before.get(f.id), audit) for f in audit.findings}
+    gone = [known for known in before.values() if known.id not in change]
+    unchecked = [known for known in gone if not _looked_for(known, audit)]
+    gone = [known for known in gone if _looked_for(known, audit)]
+    # Once a run that has the change is the one compared with, the change is no longer seen.
+    absorbed = {known.id for known in gone if known.against_previous and earlier.held is None}
+    stale = _same_input(audit, earlier.audit)
+    changes = Changes(
+        since=earlier.audit.provenance.created,
+        new=tuple(id_ for id_, word in change.items() if word == "new"),
+        worse=tuple(id_ for id_, word in change.items() if word == "worse"),
+        resolved=tuple(_resolved([k for k in gone if k.id not in absorbed], audit, earlier.audit)),
+        notes=(
+            *([_stale_note(earlier.memory)] if stale else []),
+            *table_notes(audit, earlier.audit, earlier.held),
+            *_acceptance_notes(audit),
+        ),
+        stale=stale,
+    )
+    accepted = audit.provenance.settings.accepted
+    spent = [(entry.id, entry.reason) for entry in accepted if entry.id in absorbed]
+    known = [_remembered(f, before.get(f.id), change[f.id], audit) for f in audit.findings]
+    memory = Memory(
+        known=(*known, *unchecked),
+        spent=tuple(dict.fromkeys([*earlier.memory.spent, *spent])),
+        refreshed=earlier.memory.refreshed if stale else audit.provenance.created,
+    )
+    return replace(audit, changes=changes), memory
+
+
+def _change(finding: Finding, before: Known | None, audit: Audit) -> str:
+    if finding.accepted:
+        return ""
+    if before is None:
+        return "new"
+    if before.accepted:
+        entry = _acceptance_of(finding, audit)
+        return "worse" if entry and not _lapsed(entry, audit) else "new"
+    return "worse" if is_worse(finding, before.severity, before.size) else ""
+
+
+def _remembered(finding: Finding, before: Known | None, change: str, audit: Audit) -> Known:
+    known = Known.of(finding, audit)
+    if before and before.size and not change and before.severity == finding.severity:
+        return replace(known, size=before.size)
+    return known
+
+
+def _looked_for(known: Known, audit: Audit) -> bool:
+    """A finding whose check crashed, is turned off or needs more depth may well be there still."""
+    settings = audit.provenance.settings
+    if known.check in settings.checks and not settings.checks[known.check].enabled:
+        return False
+    status = next((run.status for run in audit.checks if run.check == known.check), None)
+    shallower = DEPTHS.index(settings.depth) < DEPTHS.index(known.depth)
+    return status != "failed" and not (status == "not run" and shallower)
+
+
+def _resolved(gone: list[Known], audit: Audit, previous: Audit) -> Iterator[Resolved]:
+    # An older message may quote values that this audit has to hide.
+    quotable = previous.provenance.settings.redact or not audit.provenance.settings.redact
+    messages = {finding.id: finding.message for finding in previous.findings if quotable}
+    titles = {run.check: run.title for run in audit.checks}
+    for known in gone:
+        message = messages.get(known.id) or f"{titles.get(known.check, known.check)}."
+        yield Resolved(id=known.id, check=known.check, severity=known.severity, message=message)
+
+
+def _same_input(audit: Audit, previous: Audit) -> bool:
+    if audit.dataset.checksum and previous.dataset.checksum:
+        return audit.dataset.checksum == previous.dataset.checksum
+    return audit.dataset.rows == previous.dataset.rows and audit.columns == previous.columns
+
+
+def _stale_note(memory: Memory) -> str:
+    return f"The input has not been refreshed: it is the same as on {memory.refreshed[:10]}."
+
+
+def _acceptance_of(finding: Finding, audit: Audit) -> Acceptance | None:
+    return next((e for e in audit.provenance.settings.accepted if e.id == finding.id), None)
+
+
+def _lapsed(entry: Acceptance, audit: Audit) -> bool:
+    return entry.has_expired(datetime.fromisoformat(audit.provenance.created).date())
+
+
+def _acceptance_notes(audit: Audit) -> Iterator[str]:
+    for finding in audit.findings:
+        if finding.accepted or (entry := _acceptance_of(finding, audit)) is None:
+            continue
+        if _lapsed(entry, audit):
+            yield f"The acceptance of {entry.id} expired on {entry.expires}."
+        else:
+            yield (
+                f"{entry.id} is worse than when it was accepted. "
+                "To accept it as it stands, give a new reason."
+            )

@@ -1,0 +1,167 @@
+"""One audit's runs, in a plain folder.
+
+Each run is a sub-folder that is filled under a scratch name and then renamed, so it is either
+whole or absent. Its number, not the clock, gives the order.
+"""
+
+import logging
+import re
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import msgspec
+from filelock import FileLock, Timeout
+
+from featureaudit.errors import AuditError, InputError
+from featureaudit.files import write_atomically
+from featureaudit.nightly.changes import Earlier
+from featureaudit.nightly.memory import Memory
+from featureaudit.report.index import RunSummary, render_index
+from featureaudit.result import FORMAT_VERSION, Audit
+from featureaudit.result.base import Record
+from featureaudit.result.storage import read_audit, read_versioned
+
+log = logging.getLogger(__name__)
+
+AUDIT, REPORT, RUN = "audit.json", "report.html", "run.json"
+_RUN_FOLDER = re.compile(r"([0-9]{5,})_[0-9]{4}-[0-9]{2}-[0-9]{2}")
+_SCRATCH = f".featureaudit-{'[0-9a-f]' * 12}.tmp"
+
+
+class Listing(Record, frozen=True, kw_only=True):
+    """The part of `run.json` that is read for every run, which spares reading their audits."""
+
+    format_version: int = FORMAT_VERSION
+    summary: RunSummary
+    held: str | None = None  # The older run that the next one measures drift against.
+
+
+class Run(Listing, frozen=True, kw_only=True):
+    memory: Memory
+
+
+class History:
+    """Use it only within `locked`."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.baseline = folder / "baseline.json"
+        self.index = folder / "index.html"
+        names = filter(None, (_RUN_FOLDER.fullmatch(path.name) for path in folder.iterdir()))
+        numbered = sorted((int(name[1]), name[0]) for name in names)
+        self._last_number = numbered[-1][0] if numbered else 0
+        self._runs: dict[str, Listing] = {}
+        self._compared_with: str | None = None
+        for _, name in numbered:
+            # Retention leaves a run's folder behind if someone has put a file of their own in it.
+            if (folder / name / RUN).exists() or (folder / name / AUDIT).exists():
+                with _passing_over_damage():
+                    self._runs[name] = read_versioned(
+                        folder / name / RUN, Listing, "a run's record"
+                    )
+
+    def latest(self) -> Earlier | None:
+        """The newest run that is whole."""
+        for name in reversed(list(self._runs)):
+            with _passing_over_damage():
+                run = read_versioned(self.folder / name / RUN, Run, "a run's record")
+                audit, held = read_audit(self.folder / name / AUDIT), None
+                if run.held in self._runs:
+                    with _passing_over_damage():
+                        held = read_audit(self.folder / run.held / AUDIT)
+                self._compared_with = run.held if held else name
+                return Earlier(audit, run.memory, held)
+        return None
+
+    @contextmanager
+    def staging(self) -> Iterator[Path]:
+        """A folder for the new run's files; unless it is recorded, it is thrown away."""
+        staged = self.folder / f".featureaudit-{secrets.token_hex(6)}.tmp"
+        try:
+            staged.mkdir()
+            yield staged
+        finally:
+            shutil.rmtree(staged, ignore_errors=True)
+
+    def record(self, staged: Path, summary: RunSummary, memory: Memory, hold: bool) -> None:
+        """With `hold`, the next run measures drift against the same run as this one did."""
+        run = Run(summary=summary, memory=memory, held=self._compared_with if hold else None)
+        write_atomically(staged / RUN, msgspec.json.encode(run))
+        self._last_number += 1
+        name = f"{self._last_number:05}_{summary.created[:10]}"
+        staged.rename(self.folder / name)
+        self._runs[name] = run
+
+    def prune(self, keep_runs: int | None, keep_days: int | None, now: datetime) -> None:
+        """Delete the runs beyond either limit, except those that the next run needs."""
+        *older, newest = self._runs
+        surplus = set(list(self._runs)[:-keep_runs]) if keep_runs else set()
+        oldest_kept = (now - timedelta(days=keep_days)).isoformat() if keep_days else ""
+        for name in older:
+            expired = name in surplus or self._runs[name].summary.created < oldest_kept
+            if expired and name != self._runs[newest].held:
+                with _passing_over_damage():
+                    self._delete(name)
+
+    def _delete(self, name: str) -> None:
+        folder = self.folder / name
+        if folder.is_symlink():
+            return
+        if (folder / AUDIT).exists():
+            read_audit(folder / AUDIT)  # What can't be read may not be ours to delete.
+        for file in (REPORT, AUDIT, RUN):  # The record goes last, so a kill leaves it to finish.
+            (folder / file).unlink(missing_ok=True)
+        del self._runs[name]
+        with suppress(OSError):
+            folder.rmdir()
+
+    def write_index(self, name: str) -> None:
+        summaries = [
+            msgspec.structs.replace(run.summary, link=f"{folder}/{REPORT}")
+            if (self.folder / folder / REPORT).exists()
+            else run.summary
+            for folder, run in self._runs.items()
+        ]
+        write_atomically(self.index, render_index(name, summaries).encode())
+
+    def pinned_baseline(self) -> Audit | None:
+        return read_audit(self.baseline) if self.baseline.exists() else None
+
+
+@contextmanager
+def locked(folder: Path, wait: float) -> Iterator[History]:
+    """The system releases the lock when its process ends, so a killed run never blocks the next."""
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / ".lock")
+    try:
+        lock.acquire(timeout=wait)
+    except Timeout:
+        raise AuditError(
+            f"Another run is using {folder}. Try again when it has ended, or give --wait SECONDS."
+        ) from None
+    try:
+        clear_scratch(folder, older_than=None)
+        yield History(folder)
+    finally:
+        lock.release()
+
+
+def clear_scratch(folder: Path, older_than: timedelta | None) -> None:
+    """Remove what killed runs left. Where no lock is held, only age shows that it is abandoned."""
+    for path in folder.glob(_SCRATCH):
+        with suppress(OSError):
+            age = datetime.now() - datetime.fromtimestamp(path.stat().st_mtime)
+            if older_than is None or age > older_than:
+                shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+
+@contextmanager
+def _passing_over_damage() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        log.warning("%s It is left as it is, and that run is passed over.", error)

@@ -1,0 +1,51 @@
+"""What a run hands on to the next, beside its audit."""
+
+from featureaudit.result import Audit, Finding
+from featureaudit.result.base import Figure, Record
+from featureaudit.settings import Depth, Severity
+
+
+class Known(Record, frozen=True, kw_only=True):
+    """A finding that the team has been told of."""
+
+    id: str
+    check: str
+    # As they stood when it was last news, so that slow growth adds up to "worse" in the end.
+    severity: Severity
+    size: Figure = None
+    accepted: bool = False
+    depth: Depth = "standard"  # Of the run that last saw it.
+    against_previous: bool = False
+
+    @classmethod
+    def of(cls, finding: Finding, audit: Audit) -> "Known":
+        return cls(
+            id=finding.id,
+            check=finding.check,
+            severity=finding.severity,
+            size=finding.size,
+            accepted=finding.accepted is not None,
+            depth=audit.provenance.settings.depth,
+            against_previous=finding.against == "previous run",
+        )
+
+
+class Memory(Record, frozen=True, kw_only=True):
+    known: tuple[Known, ...] = ()
+    # Acceptances, as id and reason, of changes that have since become the normal state.
+    spent: tuple[tuple[str, str], ...] = ()
+    refreshed: str = ""  # When a run first saw this input, as an ISO timestamp.
+    # What has been said already, beside the findings.
+    failing: tuple[str, ...] = ()
+    overdue: bool = False
+
+    @property
+    def unsettled(self) -> bool:
+        """Whether a change from the previous run has been neither undone nor accepted.
+
+        Comparing the next run with this one would then make a lasting fault look normal.
+        """
+        return any(
+            known.against_previous and known.severity != "low" and not known.accepted
+            for known in self.known
+        )

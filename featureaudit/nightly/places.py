@@ -1,0 +1,73 @@
+"""Fills in the `${VARIABLES}`, `{name}`, `{date}` and `{time}` of a job's sources and outputs."""
+
+import os
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from urllib.parse import quote
+
+from featureaudit.errors import InputError
+from featureaudit.nightly.config import Job
+
+# A doubled dollar sign or opening brace stands for a single one.
+_FIELD = re.compile(r"(?P<doubled>\$\$|\{\{)|\$\{(?P<variable>\w+)\}|\{(?P<field>\w+)\}")
+
+
+@dataclass(frozen=True)
+class Located:
+    """Sources stay as text, since they may be URLs or globs, and relative to the config."""
+
+    source: str
+    reference: str | None
+    baseline: str | None
+    outputs: tuple[Path, ...]
+    charts: Path | None
+    history: Path
+
+
+def locate(job: Job, now: datetime) -> Located:
+    fields = {"name": job.name, "date": f"{now:%Y-%m-%d}", "time": f"{now:%H%M%S}"}
+
+    def path(template: str) -> Path:
+        return job.config.parent / _filled(template, fields)
+
+    places = job.places
+    return Located(
+        source=_filled(places.source, fields),
+        reference=_filled(places.reference, fields) if places.reference else None,
+        baseline=_filled(places.baseline, fields) if places.baseline else None,
+        outputs=tuple(map(path, places.outputs)),
+        charts=path(places.charts) if places.charts else None,
+        history=job.config.parent / _filled(places.history, {}) / job.name,
+    )
+
+
+def literal(text: str) -> str:
+    """The template that gives exactly this text."""
+    return text.replace("$", "$$").replace("{", "{{")
+
+
+def variables_of(job: Job) -> list[str]:
+    places = job.places
+    templates = (places.source, places.reference, places.baseline, places.charts, places.history)
+    found = (m for text in (*templates, *places.outputs) for m in _FIELD.finditer(text or ""))
+    return [match["variable"] for match in found if match["variable"]]
+
+
+def _filled(template: str, fields: dict[str, str]) -> str:
+    def value(match: re.Match[str]) -> str:
+        if match["doubled"]:
+            return match[0][0]
+        if field := match["field"]:
+            if field not in fields:
+                known = ", ".join(f"{{{name}}}" for name in fields) or "none"
+                raise InputError(f"Unknown placeholder {match[0]}. Here there are: {known}.")
+            return fields[field]
+        if not (text := os.environ.get(match["variable"])):
+            raise InputError(f"The environment variable {match['variable']} is not set.")
+        # A password may hold characters that mean something in a URL.
+        in_login = "://" in template[: match.start()] and "@" in template[match.end() :]
+        return quote(text, safe="") if in_login else text
+
+    return os.path.expanduser(_FIELD.sub(value, template))  # noqa: PTH111 (Path would fold "//")

@@ -1,0 +1,87 @@
+"""The config that `init` writes."""
+
+import json
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+from featureaudit.errors import InputError
+from featureaudit.nightly.config import DEFAULT_HISTORY, check_name
+from featureaudit.nightly.places import literal
+from featureaudit.options import options_of, settings_from
+from featureaudit.reading import open_table
+
+_TEMPLATE = """\
+# `featureaudit run` runs every audit in this file; `featureaudit schedule` has it done nightly.
+# Paths are relative to this file. ${{NAME}} in a source is filled in from the environment.
+
+history = "{history}"  # Every run, and an index page with the trends.
+# keep_runs = 90           # Delete older runs from the history.
+
+[audits.{name}]
+{keys}
+outputs = ["reports/{{name}}-{{date}}.html"]  # Also .pdf, .json, .md and .xml (JUnit).
+fail_on = "{fail_on}"  # Exit with 1 while a finding is this severe: high, medium or low.
+# new_only = true       # Fail only on the night when it appears or gets worse.
+# stale_after_days = 2  # Speak up when the input stops changing.
+
+# Tune a check; `featureaudit explain` lists them and their thresholds.
+# [audits.{name}.checks."quality/disguised-missing"]
+# severity = "low"
+# thresholds = {{}}
+
+# Accept a finding by the id that the report gives it.
+# [[audits.{name}.accepted]]
+# id = "determines-target-1a2b3c4d"
+# reason = "Known when we predict."
+# expires = 2030-12-31
+"""
+_HINTS = {
+    "target": '# target = "COLUMN"  # What you predict. Without it, leakage is not judged.',
+    "time": '# time = "COLUMN"    # When each row was known.',
+    "kinds": '# kinds = { COLUMN = "categorical" }',
+}
+_PASSWORD = re.compile(r"(?<=://)([^:/]*:).*(?=@)|([?&](?:\w*password|pwd)=)[^&]*", re.IGNORECASE)
+
+
+def starter_config(name: str, data: str, config: Path, given: dict[str, Any], fail_on: str) -> str:
+    check_name(name)
+    if data == "-":
+        raise InputError("A nightly audit needs a file or a database, not standard input.")
+    settings = settings_from(given)
+    with open_table(data, settings.reading) as table:
+        for role in given.keys() & {"target", "time", "group"}:
+            table.position(given[role], f"--{role}")
+    keys = {"source": _source(data, config.parent), **options_of(settings)}
+    lines = [f"{key} = {_toml(value)}" for key, value in keys.items()]
+    lines += [hint for key, hint in _HINTS.items() if key not in keys]
+    return _TEMPLATE.format(
+        history=DEFAULT_HISTORY, name=_key(name), keys="\n".join(lines), fail_on=fail_on
+    )
+
+
+def _source(data: str, folder: Path) -> str:
+    scheme, _, file = data.partition(":///")
+    if scheme.startswith("sqlite") and file:
+        return f"{scheme}:///{_relative(file, folder)}"
+    if "://" in data:
+        return _PASSWORD.sub(lambda m: f"{m[1] or m[2]}${{DATABASE_PASSWORD}}", literal(data))
+    return _relative(data, folder)
+
+
+def _relative(path: str, folder: Path) -> str:
+    if Path(path).is_absolute() and not Path(path).is_relative_to(folder.absolute()):
+        return literal(path)
+    relative = Path(os.path.relpath(path, folder.resolve())).as_posix()
+    return literal(f"./{relative}" if relative.startswith("~") else relative)
+
+
+def _key(name: str) -> str:
+    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else _toml(name)
+
+
+def _toml(value: Any) -> str:
+    if isinstance(value, dict):
+        return f"{{ {', '.join(f'{_key(k)} = {_toml(v)}' for k, v in value.items())} }}"
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
