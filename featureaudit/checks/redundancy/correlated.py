@@ -1,0 +1,118 @@
+"""Strongly correlated columns.
+
+Finds: Clusters of columns linked by a rank correlation (Spearman's ρ) of at least `strength` in
+size, beyond what chance gives among this many columns. Thresholds below 0.8 act as 0.8.
+
+Why: They share their importance, so each looks weaker than it is, and a linear model's weights
+swing between them.
+
+Wrong when: The small difference between them is what predicts the target. So none is dropped here:
+all go on to the ranking, which selects by held-out score.
+
+Do: If one must stand for the cluster, take the one that the finding names.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from math import atanh, log, sqrt
+
+import numpy as np
+
+from featureaudit.checks.catalogue import Outcome
+from featureaudit.checks.redundancy import rules
+from featureaudit.checks.redundancy.copies import preference, why_kept
+from featureaudit.checks.redundancy.screen import Pair, screen_of
+from featureaudit.checks.redundancy.wording import bundled
+from featureaudit.measures.information import mutual_information
+from featureaudit.measures.pairwise import correlations, ranked, standardised
+from featureaudit.phrasing import counted, listed
+from featureaudit.result import Finding, Proposal
+from featureaudit.scanning.column import Column
+from featureaudit.scanning.evidence import Evidence
+
+ORDER = 40
+NEARLY_THE_SAME = 0.995
+
+Links = dict[Column, dict[Column, float]]
+
+
+def run(evidence: Evidence, *, strength: float = 0.95) -> Outcome:
+    screen = screen_of(evidence)
+    usable = {column for column in evidence.usable if column.kind != "identifier"}
+    told = {f.columns for f in evidence.findings if f.check == "redundancy/determines"}
+    links: Links = defaultdict(dict)
+    for pair, rho in screen.correlated.items():
+        left, right = pair
+        known = {(left.name, right.name), (right.name, left.name)} & told
+        if abs(rho) >= strength and usable.issuperset(pair) and not known:
+            rho = _beyond_chance(evidence, pair, rho)
+            if abs(rho) >= strength:
+                links[left][right] = links[right][left] = rho
+    findings = [_finding(evidence, cluster, links) for cluster in _clusters(links)]
+    remedy = "Let the ranking choose within each group, or keep the column that the table names."
+    yield from bundled(findings, "strongly correlated columns", remedy)
+    yield f"{counted(len(findings), 'cluster')} in {screen.rows.stop:,} rows."
+
+
+def _beyond_chance(evidence: Evidence, pair: Pair, rho: float) -> float:
+    """The correlation on the rows that both have; 0 if chance could give it to some pair."""
+    screen = screen_of(evidence)
+    rows = screen.rows.stop
+    if any(column.bin_rows[-1] for column in pair):
+        both = np.column_stack(rules.both_known(*pair, screen.rows))
+        rows = len(both)
+        rho = float(correlations(standardised(ranked(both)))[0, 1]) if rows else 0.0
+    # Ties carry no evidence: two rare flags agree on nearly every row.
+    telling = rows * min(1, *(2 * (1 - c.real[1].max() / c.real[1].sum()) for c in pair))
+    score = atanh(min(abs(rho), 0.99)) * sqrt(max(telling - 3, 0))
+    return rho if telling >= 10 and score > sqrt(2 * log(100 * screen.pairs)) else 0.0
+
+
+def _clusters(links: Links) -> Iterator[list[Column]]:
+    seen: set[Column] = set()
+    for first in sorted(links, key=lambda column: column.position):
+        if first not in seen:
+            cluster = [first]
+            seen.add(first)
+            for member in cluster:
+                cluster += (joining := [other for other in links[member] if other not in seen])
+                seen.update(joining)
+            yield sorted(cluster, key=lambda column: column.position)
+
+
+def _keeper(evidence: Evidence, cluster: list[Column]) -> tuple[Column, str]:
+    keeper, *others = sorted(cluster, key=lambda column: preference(evidence, column))
+    if evidence.target:
+        best = max(others, key=lambda column: mutual_information(column.target_table))
+        if mutual_information(best.target_table) > 1.1 * mutual_information(keeper.target_table):
+            return best, f"it says the most about {evidence.target.name}"
+    return keeper, why_kept(evidence, keeper, others)
+
+
+def _finding(evidence: Evidence, cluster: list[Column], links: Links) -> Finding:
+    keeper, why = _keeper(evidence, cluster)
+    rhos = [rho for column in cluster for rho in links[column].values()]
+    low, high = _shown(min(map(abs, rhos))), _shown(max(map(abs, rhos)))
+    span = low if low == high else f"{low} to {high}"
+    figure = f"ρ = {_shown(rhos[0])}" if len(cluster) == 2 else f"links of |ρ| = {span}"
+    names = tuple(column.name for column in cluster)
+    return Finding(
+        severity="low",
+        columns=names,
+        message=f"{listed(names)} are strongly correlated ({figure}).",
+        remedy=f"If one must stand for them, keep {keeper.name}: {why}.",
+        sampled=screen_of(evidence).rows.stop < evidence.rows,
+        proposals=tuple(
+            Proposal(
+                column=other.name,
+                action="review",
+                reason=f"It is nearly the same as {keeper.name} (ρ = {_shown(rho)}).",
+            )
+            for other, rho in links[keeper].items()
+            if abs(rho) >= NEARLY_THE_SAME
+        ),
+    )
+
+
+def _shown(rho: float) -> str:
+    return f"{rho:.3f}".replace("-", "−")

@@ -1,0 +1,47 @@
+"""The usable columns of numbers on rows without gaps, for what needs them all at once."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from featureaudit.checks.redundancy.screen import ROWS, matrix_of
+from featureaudit.measures.pairwise import correlations, standardised
+from featureaudit.scanning.column import Column
+from featureaudit.scanning.evidence import Evidence
+
+MOST_COLUMNS = 500
+ROWS_PER_COLUMN = 3
+
+
+@dataclass(frozen=True)
+class Design:
+    columns: list[Column]
+    values: np.ndarray
+    correlation: np.ndarray
+
+
+def quantities(evidence: Evidence) -> list[Column]:
+    return [c for c in evidence.usable if c.kind in ("numeric", "boolean") and c.ordered]
+
+
+def design_of(evidence: Evidence) -> Design:
+    """Takes the fullest columns first, and passes over one that would cost too many rows."""
+    rows = evidence.uniform(ROWS)
+    complete = np.ones(rows.stop, bool)
+    taken: list[Column] = []
+    for column in sorted(quantities(evidence), key=lambda c: c.bin_rows[-1])[:MOST_COLUMNS]:
+        left = complete & ~np.isnan(column.values[rows])
+        enough = max(ROWS_PER_COLUMN * (len(taken) + 1), min(rows.stop / 2, 300), 10)
+        moderate = np.abs(column.percentiles).max(initial=0) < 1e100
+        if np.count_nonzero(left) >= enough and moderate:
+            complete = left
+            taken.append(column)
+    if not taken:
+        return Design([], np.empty((0, 0)), np.empty((0, 0)))
+    taken.sort(key=lambda column: column.position)
+    values = matrix_of(taken, np.flatnonzero(complete))
+    scores = standardised(values)
+    # Columns that stir on only a few rows give each other by accident.
+    common = np.sort(values, axis=0)[len(values) // 2]
+    kept = np.flatnonzero(((values != common).sum(axis=0) >= 5) & scores.any(axis=0))
+    return Design([taken[k] for k in kept], values[:, kept], correlations(scores[:, kept]))

@@ -1,0 +1,28 @@
+"""Identical columns.
+
+Finds: Columns that hold the same value on every row, counted on the whole table. Matches that
+chance could give, among many sparse columns or on few rows, are left out.
+
+Why: A copy adds nothing, splits the original's importance between the two, and makes a linear
+model's weights arbitrary.
+
+Wrong when: The columns mean different things and only happen to agree so far, as a planned and an
+actual date do until something runs late.
+
+Do: Keep the one that the finding names and drop the rest.
+"""
+
+from featureaudit.checks.catalogue import Outcome
+from featureaudit.checks.redundancy.copies import copies_of
+from featureaudit.checks.redundancy.wording import report_copies
+from featureaudit.scanning.evidence import Evidence
+
+ORDER = 10
+
+
+def run(evidence: Evidence) -> Outcome:
+    copies = [c for c in copies_of(evidence) if c.sort == "same" and not c.exceptions]
+    return report_copies(
+        evidence, copies, "medium", "identical columns",
+        lambda copy: f"{copy.spare.name} is identical to {copy.keeper.name}",
+    )  # fmt: skip
