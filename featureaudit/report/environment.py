@@ -9,7 +9,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from featureaudit import phrasing
-from featureaudit.report import text
+from featureaudit.report import facts, text
+from featureaudit.report.charts import drawing
 from featureaudit.report.summary import acceptance
 
 
@@ -27,17 +28,31 @@ def environment() -> Environment:
     templates.filters.update(
         acceptance=acceptance,
         counted=phrasing.counted,
+        fixed=facts.fixed,
+        number=phrasing.number,
         listed=phrasing.listed,
         moment=text.moment,
         percent=phrasing.percent,
         shortened=text.shortened,
         thousands="{:,}".format,
     )
+    templates.globals.update(asset=asset, drawing=drawing, facts=facts, font_faces=font_faces)
     return templates
 
 
 def render(template: str, **context: Any) -> str:
     return environment().get_template(template).render(context)
+
+
+def compile_templates(document: str) -> None:
+    """Compile a document and its sections ahead of their use."""
+    templates = environment()
+    for name in (document, *templates.list_templates(filter_func=_is_section)):
+        templates.get_template(name)
+
+
+def _is_section(name: str) -> bool:
+    return name.startswith("sections/")
 
 
 def _finalize(value: Any) -> Any:
@@ -51,9 +66,11 @@ def asset(name: str) -> Markup:
 
 
 @cache
-def font_faces() -> Markup:
+def font_faces(*weights: int) -> Markup:
+    """The bundled font, embedded: 400 is regular and 600 semibold."""
     rules = []
-    for weight, name in ((400, "regular"), (600, "semibold")):
+    for weight in weights:
+        name = "regular" if weight == 400 else "semibold"
         font = files("featureaudit.templates").joinpath(f"fonts/audit-sans-{name}.woff")
         source = f"url(data:font/woff;base64,{base64.b64encode(font.read_bytes()).decode()})"
         rules.append(f'@font-face{{font-family:"Audit Sans";font-weight:{weight};src:{source}}}')

@@ -1,12 +1,50 @@
 """The standalone HTML report."""
 
-from featureaudit.report.notebook import summary_html
+import base64
+import threading
+import zlib
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+import msgspec
+from markupsafe import Markup
+
+from featureaudit.errors import AuditError
+from featureaudit.report.environment import compile_templates, render
+from featureaudit.report.page import SCREEN, Page
 from featureaudit.result import Audit
+
+_packing = threading.Lock()
 
 
 def prepare() -> None:
-    """Load what rendering needs."""
+    _packed_plotly()
+    compile_templates("report.html")
 
 
 def render_html(audit: Audit) -> str:
-    return f'<!doctype html><meta charset="utf-8">{summary_html(audit)}'
+    page = Page(audit, SCREEN)
+    return render(
+        "report.html", page=page, plotly=_packed_plotly(), chart_data=lambda: _chart_data(page)
+    )
+
+
+def _chart_data(page: Page) -> Markup:
+    """JSON that cannot end its script element."""
+    return Markup(msgspec.json.encode(page.charts).decode().replace("<", "\\u003c"))
+
+
+def _packed_plotly() -> Markup:
+    with _packing:  # Waits for a warm-up under way, instead of repeating it.
+        return _pack_plotly()
+
+
+@cache
+def _pack_plotly() -> Markup:
+    """plotly.js, found without importing plotly. Higher levels save a tenth in twice the time."""
+    spec = find_spec("plotly")
+    if spec is None or spec.origin is None:
+        raise AuditError("The HTML report needs plotly: pip install plotly")
+    script = Path(spec.origin).with_name("package_data") / "plotly.min.js"
+    return Markup(base64.b64encode(zlib.compress(script.read_bytes(), level=3)).decode())

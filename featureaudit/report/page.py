@@ -1,0 +1,204 @@
+"""What the HTML and the PDF show of an audit, within the room that each has."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from markupsafe import Markup
+
+from featureaudit.report.charts.drawing import AnyChart
+from featureaudit.report.charts.target import TargetPlots, target_plots
+from featureaudit.report.summary import Summary
+from featureaudit.report.text import printable
+from featureaudit.result import (
+    Audit,
+    CheckRun,
+    ColumnProfile,
+    Exhibit,
+    Finding,
+    Method,
+    Ranked,
+    Recommendation,
+)
+
+
+@dataclass(frozen=True)
+class Room:
+    """The most of each thing that is shown; the report says what was left out."""
+
+    paper: bool
+    headlines: int
+    names: int
+    evidence: int  # Findings shown in full.
+    brief: int  # Other findings, in a line or two.
+    table_rows: int
+    ranked: int
+    votes: int  # Features in the table of methods.
+    crosses: int
+    spreads: int
+    columns: int
+
+
+SCREEN = Room(
+    paper=False, headlines=6, names=14, evidence=40, brief=300, table_rows=100, ranked=200,
+    votes=60, crosses=60, spreads=24, columns=1000,
+)  # fmt: skip
+PAPER = Room(
+    paper=True, headlines=6, names=10, evidence=12, brief=40, table_rows=12, ranked=25,
+    votes=15, crosses=12, spreads=4, columns=60,
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Page:
+    audit: Audit
+    room: Room
+    charts: list[AnyChart] = field(default_factory=list)  # Those drawn so far.
+
+    def register(self, chart: AnyChart) -> int:
+        self.charts.append(chart)
+        return len(self.charts) - 1
+
+    @cached_property
+    def summary(self) -> Summary:
+        return Summary(self.audit)
+
+    @cached_property
+    def sections(self) -> dict[str, str]:
+        """Titles by anchor, of the sections that have something to show."""
+        audit = self.audit
+        ranks = audit.ranking or audit.methods or self.exhibits("ranking")
+        titles = {
+            "findings": audit.findings and "Findings",
+            "changes": self.exhibits("changes") and "Changes in detail",
+            "ranking": ranks and "Ranking and selection",
+            "target": self.plots and "Relation to the target",
+            "redundancy": self.exhibits("redundancy") and "Redundancy",
+            "drift": self.exhibits("drift") and "Drift",
+            "columns": "Columns",
+            "checks": "Checks",
+            "provenance": "Provenance and sign-off" if self.room.paper else "Provenance",
+        }
+        return {anchor: title for anchor, title in titles.items() if isinstance(title, str)}
+
+    def exhibits(self, section: str) -> list[Exhibit]:
+        return [exhibit for exhibit in self.audit.exhibits if exhibit.section == section]
+
+    @cached_property
+    def in_full(self) -> list[Finding]:
+        return self.summary.pressing[: self.room.evidence]
+
+    @cached_property
+    def in_brief(self) -> list[Finding]:
+        summary = self.summary
+        rest = [*summary.pressing[self.room.evidence :], *summary.accepted, *summary.minor]
+        return rest[: self.room.brief]
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        """The number under which each finding is shown, by its id."""
+        return {f.id: place for place, f in enumerate((*self.in_full, *self.in_brief), 1)}
+
+    @cached_property
+    def changed(self) -> list[Finding]:
+        return [finding for finding in self.audit.findings if self.summary.change(finding)]
+
+    @cached_property
+    def runs(self) -> dict[str, CheckRun]:
+        return {run.check: run for run in self.audit.checks}
+
+    @cached_property
+    def statuses(self) -> str:
+        found = Counter(run.status for run in self.audit.checks)
+        order = ("flagged", "passed", "not run", "failed")
+        return ", ".join(f"{found[status]} {status}" for status in order if found[status])
+
+    def findings_of(self, check: str) -> list[str]:
+        return [finding.id for finding in self.audit.findings if finding.check == check]
+
+    @cached_property
+    def advice(self) -> dict[str, Recommendation]:
+        return {advice.column: advice for advice in self.audit.recommendations}
+
+    @cached_property
+    def ranks(self) -> dict[str, int]:
+        return {entry.column: entry.rank for entry in self.audit.ranking if entry.rank is not None}
+
+    @cached_property
+    def ranked(self) -> list[Ranked]:
+        """The best-ranked features, then a few of those set aside."""
+        ranked = [entry for entry in self.audit.ranking if entry.rank is not None]
+        aside = [entry for entry in self.audit.ranking if entry.rank is None]
+        ranked.sort(key=lambda entry: entry.rank or 0)
+        aside.sort(key=lambda entry: -(entry.gain_ratio or 0))
+        return [*ranked[: self.room.ranked], *aside[: self.room.ranked // 4]]
+
+    @cached_property
+    def voters(self) -> list[Method]:
+        """The methods that ranked something."""
+        used = {key for entry in self.ranked for key in (*entry.ranks, *entry.scores)}
+        return [method for method in self.audit.methods if method.key in used]
+
+    @cached_property
+    def related(self) -> list[ColumnProfile]:
+        """The columns that have target plots: best-ranked first, those set aside last."""
+        related = (column for column in self.audit.columns if column.relation)
+        return sorted(related, key=lambda column: self.ranks.get(column.name, len(self.ranks) + 1))
+
+    @cached_property
+    def plots(self) -> list[TargetPlots]:
+        return target_plots(self.audit, self.related[: self.room.crosses])
+
+    @cached_property
+    def spreads(self) -> list[TargetPlots]:
+        return [plots for plots in self.plots if plots.boxes][: self.room.spreads]
+
+    @cached_property
+    def plotted(self) -> set[str]:
+        return {plots.column.name for plots in self.plots}
+
+    @cached_property
+    def columns(self) -> list[ColumnProfile]:
+        """In the table's order. If they don't all fit, those that matter most are kept."""
+        pressing = (name for finding in self.in_full for name in finding.columns[:3])
+        wanted = [
+            *(column.name for column in self.audit.columns if column.role != "feature"),
+            *pressing,
+            *self.audit.selected,
+            *sorted(self.ranks, key=self.ranks.__getitem__),
+            *(column.name for column in self.audit.columns),
+        ]
+        kept = set(list(dict.fromkeys(wanted))[: self.room.columns])
+        return [column for column in self.audit.columns if column.name in kept]
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        """Anchors go by position, since a name can be anything."""
+        return {column.name: place for place, column in enumerate(self.audit.columns, 1)}
+
+    @cached_property
+    def _listed(self) -> set[str]:
+        return {column.name for column in self.columns}
+
+    def link(self, name: str) -> Markup:
+        """A column's name, linked to its row if it has one."""
+        if name not in self._listed:
+            return Markup('<span class="name">{}</span>').format(printable(name))
+        link = Markup('<a class="name" href="#column-{}">{}</a>')
+        return link.format(self.places[name], printable(name))
+
+    def linked(self, finding: Finding) -> Markup:
+        """A finding's message, with the first mention of each of its columns linked."""
+        names = {name for name in finding.columns[:50] if len(name) > 1 and not name.isdigit()}
+        if not names:
+            return Markup.escape(printable(finding.message))
+        longest_first = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+        parts: list[str] = []
+        for place, part in enumerate(re.split(rf"(?<!\w)({longest_first})(?!\w)", finding.message)):
+            if place % 2 and part in names:
+                names.remove(part)
+                parts.append(self.link(part))
+            else:
+                parts.append(printable(part))
+        return Markup().join(parts)
