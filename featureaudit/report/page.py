@@ -110,7 +110,7 @@ class Page:
 
     @cached_property
     def statuses(self) -> str:
-        found = Counter(run.status for run in self.audit.checks)
+        found = Counter[str](run.status for run in self.audit.checks)
         order = ("flagged", "passed", "not run", "failed")
         return ", ".join(f"{found[status]} {status}" for status in order if found[status])
 

@@ -18,7 +18,9 @@ def draw_plot(canvas: Canvas, plot: Plot) -> None:
     frame = draw_frame(canvas, plot)
     for mark in plot.marks:
         if mark.until is not None:
-            canvas.box(ALERT, _ends(frame, mark, mark.at)[0], _ends(frame, mark, mark.until)[1], 0.1)
+            canvas.box(
+                ALERT, _ends(frame, mark, mark.at)[0], _ends(frame, mark, mark.until)[1], 0.1
+            )
     _bars(canvas, frame, plot)
     for place, series in enumerate(plot.series):
         if series.style == "line":

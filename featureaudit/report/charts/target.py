@@ -113,7 +113,9 @@ def _densities(column: ColumnProfile, relation: Relation) -> Plot | None:
         return None
     steps = len(densities.curves[0]) - 1
     low, high = densities.low, densities.high
-    grid = tuple(float(f"{low * (1 - i / steps) + high * (i / steps):.10g}") for i in range(steps + 1))
+    grid = tuple(
+        float(f"{low * (1 - i / steps) + high * (i / steps):.10g}") for i in range(steps + 1)
+    )
     return Plot(
         title=column.name,
         series=tuple(
