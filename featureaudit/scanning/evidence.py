@@ -12,6 +12,7 @@ from featureaudit.errors import NotRun
 from featureaudit.reading.table import Partition, Table, key
 from featureaudit.result import ColumnProfile, Finding, Task
 from featureaudit.scanning.column import Column
+from featureaudit.scanning.first_pass import Placed, placed
 from featureaudit.scanning.periods import Periods
 from featureaudit.scanning.plan import ColumnPlan
 from featureaudit.scanning.sampling import ROWS_PER_CLASS
@@ -19,6 +20,7 @@ from featureaudit.settings import Settings
 from featureaudit.workers import Workers
 
 ReferenceRole = Literal["reference", "previous run", "baseline"]
+Plans = list[tuple[int, ColumnPlan]]
 T = TypeVar("T")
 
 
@@ -134,6 +136,25 @@ class Evidence:
             self.shared[work] = work(self)
         return self.shared[work]
 
+    def gather(
+        self, columns: Sequence[Column], wanted: Callable[..., np.ndarray], most: int | None = None
+    ) -> np.ndarray:
+        """Positions, then the columns' values, of the rows where `wanted(positions, *arrays)`.
+
+        For the rare check that needs neighbouring rows, which a sample does not hold.
+        """
+        if self.complete:
+            block = np.array([self.positions, *(column.values for column in columns)])
+            return block[:, wanted(*block)]
+        plans = [(column.position, column.plan) for column in columns]
+        work = partial(_gather_partition, plans=plans, wanted=wanted)
+        blocks: list[np.ndarray] = []
+        for block in self.workers.map(work, placed(self.table)):
+            blocks.append(block)
+            if most and sum(kept.shape[1] for kept in blocks) >= most:
+                break
+        return np.hstack(blocks)
+
     def after(self, findings: Sequence[Finding]) -> "Evidence":
         return replace(self, findings=(*self.findings, *findings)) if findings else self
 
@@ -170,11 +191,21 @@ class Evidence:
         )
 
 
-def _count_partition(
-    partition: Partition, plans: list[tuple[int, ColumnPlan]], claim: Callable[..., Any], raw: bool
-) -> np.ndarray:
+def _arrays(partition: Partition, plans: Plans, raw: bool = False) -> list[np.ndarray]:
     frame = partition.load(sorted({position for position, _ in plans}))
     if raw:
-        return np.asarray(claim(*(plan.encoder(frame[key(p)]) for p, plan in plans)))
+        return [plan.encoder(frame[key(position)]) for position, plan in plans]
     arrays = (plan.values(frame[key(position)]) for position, plan in plans)
-    return np.asarray(claim(*(np.where(np.isinf(a), np.nan, a) for a in arrays)))
+    return [np.where(np.isinf(values), np.nan, values) for values in arrays]
+
+
+def _count_partition(
+    partition: Partition, plans: Plans, claim: Callable[..., Any], raw: bool
+) -> np.ndarray:
+    return np.asarray(claim(*_arrays(partition, plans, raw)))
+
+
+def _gather_partition(part: Placed, plans: Plans, wanted: Callable[..., np.ndarray]) -> np.ndarray:
+    start, partition = part
+    block = np.array([np.arange(start, start + partition.rows), *_arrays(partition, plans)])
+    return block[:, wanted(*block)]

@@ -1,0 +1,144 @@
+"""Rules that give a class by cutting a number, and the marks that tell a derived class.
+
+Where nature separates classes, the rows that break the rule crowd round the cut. Where someone
+computed the class from the number, the cut is clean, and any exceptions lie anywhere.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from featureaudit.checks.leakage.inquiry import bits_of
+from featureaudit.measures.counts import average_ranks, crosstab
+
+MOST_CLASSES = 30
+NEGLIGIBLE = 0.005  # Of the errors that guessing the commonest class would make.
+
+
+@dataclass(frozen=True)
+class CutRule:
+    cuts: np.ndarray  # Right-closed, and ascending.
+    classes: np.ndarray  # The class of each stretch between them.
+
+    def stretch(self, numbers: np.ndarray) -> np.ndarray:
+        return np.searchsorted(self.cuts, numbers)
+
+    def table(self, numbers: np.ndarray, classes: np.ndarray, size: int) -> np.ndarray:
+        """Stretches × classes, over the rows that have both."""
+        known = ~np.isnan(numbers) & (classes < size)
+        return crosstab(self.stretch(numbers[known]), classes[known], (len(self.classes), size))
+
+    def holding(self, table: np.ndarray) -> int:
+        return int(table[np.arange(len(self.classes)), self.classes].sum())
+
+    def stretch_names(self, show: Callable[[float], str]) -> list[str]:
+        cuts = [show(cut) for cut in self.cuts]
+        inner = (f"{low} to {high}" for low, high in zip(cuts, cuts[1:], strict=False))
+        return [f"≤ {cuts[0]}", *inner, f"> {cuts[-1]}"]
+
+    def wording(
+        self, outcome: str, names: Sequence[str], subject: str, show: Callable[[float], str]
+    ) -> str:
+        if len(self.cuts) == 1:
+            cut = show(self.cuts[0])
+            return f"{outcome} is {names[self.classes[1]]} exactly when {subject} > {cut}"
+        if len(self.cuts) == 2 and self.classes[0] == self.classes[2]:
+            band = f"{show(self.cuts[0])} < {subject} ≤ {show(self.cuts[1])}"
+            return f"{outcome} is {names[self.classes[1]]} exactly when {band}"
+        cuts = ", ".join(map(show, self.cuts[:5])) + (", …" if len(self.cuts) > 5 else "")
+        return f"{outcome} is {subject} cut at {cuts}"
+
+
+@dataclass(frozen=True, eq=False)
+class CutFit:
+    """The best rule for some rows, and how it does on them."""
+
+    rule: CutRule
+    numbers: np.ndarray  # Sorted.
+    classes: np.ndarray
+
+    @cached_property
+    def wrong(self) -> np.ndarray:
+        return self.rule.classes[self.rule.stretch(self.numbers)] != self.classes
+
+    @property
+    def errors(self) -> int:
+        return int(self.wrong.sum())
+
+    @property
+    def error_share(self) -> float:
+        return self.errors / len(self.numbers)
+
+    @property
+    def remaining(self) -> float:
+        """Its errors, as a share of those made by always guessing the commonest class."""
+        return self.errors / (len(self.classes) - np.bincount(self.classes).max())
+
+    @property
+    def bits(self) -> float:
+        """The evidence for the rule, less the price of choosing its cuts."""
+        table = self.rule.table(self.numbers, self.classes, self.classes.max() + 1)
+        choices = np.count_nonzero(np.diff(self.numbers))
+        return bits_of(table) - len(self.rule.cuts) * float(np.log2(choices))
+
+    @cached_property
+    def clean(self) -> bool:
+        """Whether the exceptions are no commoner beside the cuts than anywhere else."""
+        if self.remaining <= NEGLIGIBLE:
+            return True
+        rows = len(self.numbers)
+        boundaries = np.searchsorted(self.numbers, self.rule.cuts, side="right") + 0.5
+        distance = np.abs(average_ranks(self.numbers)[:, None] - boundaries).min(axis=1)
+        nearest = min(max(3 * self.errors, 10), rows // 5)
+        near = distance <= np.partition(distance, nearest)[nearest]
+        stretch = self.rule.stretch(self.numbers)
+        rates = np.bincount(stretch, self.wrong) / np.maximum(np.bincount(stretch), 1)
+        expected, found = rates[stretch[near]].sum(), self.wrong[near].sum()
+        return bool(found <= min(1.25 * expected + 2.5 * expected**0.5 + 0.5, self.errors / 2))
+
+    @property
+    def gapless(self) -> bool:
+        """Whether the numbers run on through the cuts, instead of forming separate clusters."""
+        distinct = np.unique(self.numbers[~self.wrong])
+        for cut in self.rule.cuts:
+            place = int(np.searchsorted(distinct, cut, side="right"))
+            sides = distinct[max(place - 11, 0) : place], distinct[place : place + 11]
+            steps = np.concatenate([np.diff(side) for side in sides])
+            if not (len(sides[0]) and len(sides[1]) and len(steps)):
+                return False
+            if sides[1][0] - sides[0][-1] > 8 * steps.mean():
+                return False
+        return True
+
+
+def fit_cuts(numbers: np.ndarray, classes: np.ndarray) -> CutFit | None:
+    """Search every possible cut point. Each class gets one stretch; of two, one may lie between."""
+    known = ~np.isnan(numbers)
+    order = np.argsort(numbers[known], kind="stable")
+    numbers, classes = numbers[known][order], classes[known][order]
+    present = np.flatnonzero(np.bincount(classes))
+    ends = np.flatnonzero(np.diff(numbers))  # The last row before each possible cut.
+    if not 2 <= len(present) <= MOST_CLASSES or not len(ends):
+        return None
+    middles = [np.median(np.flatnonzero(classes == found)) for found in present]
+    ascending = present[np.argsort(middles, kind="stable")]
+    place = np.zeros(classes.max() + 1, int)
+    place[ascending] = np.arange(len(ascending))
+    leads = [np.cumsum(np.where(place[classes] <= k, 1, -1))[ends] for k in range(len(present) - 1)]
+    cuts = np.maximum.accumulate([numbers[ends[lead.argmax()]] for lead in leads])
+    fit = CutFit(CutRule(cuts, ascending), numbers, classes)
+    if len(present) == 2 and fit.remaining > 0.25:
+        bands = (_band(numbers, classes, ends, leads[0] * s, ascending[::s]) for s in (1, -1))
+        fit = min([fit, *bands], key=lambda found: found.errors)
+    return fit
+
+
+def _band(
+    numbers: np.ndarray, classes: np.ndarray, ends: np.ndarray, lead: np.ndarray, pair: np.ndarray
+) -> CutFit:
+    """The stretch in which the first class of the pair leads the second by most."""
+    stop = int((lead - np.minimum.accumulate(lead)).argmax())
+    start = int(lead[: stop + 1].argmin())
+    return CutFit(CutRule(numbers[ends[[start, stop]]], pair[[1, 0, 1]]), numbers, classes)

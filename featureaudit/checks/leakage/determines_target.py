@@ -1,0 +1,145 @@
+"""A column determines the target.
+
+Finds: a copy or a recoding of the target, a finer label of it, or a number that gives its classes
+when cut at exact points. A few exceptions are allowed if they look like slips.
+
+Why: the target was made from this column, or the column from the target. A model that is given it
+scores almost perfectly in testing and learns nothing that it can use.
+
+Wrong when: the classes really are that far apart, and the column is measured before the outcome.
+
+Do: drop the column. If it is known in advance, you need a rule and not a model.
+"""
+
+import numpy as np
+
+from featureaudit.checks.catalogue import Outcome
+from featureaudit.checks.leakage import charts
+from featureaudit.checks.leakage.cut_rules import fit_cuts
+from featureaudit.checks.leakage.inquiry import Inquiry, accuse, share_explained, support
+from featureaudit.checks.leakage.level_rules import LevelFit
+from featureaudit.checks.leakage.strength import held_out_means, r_squared, strongest
+from featureaudit.measures.counts import crosstab, dense_codes
+from featureaudit.phrasing import percent
+from featureaudit.result import Finding
+from featureaudit.scanning.column import Column
+from featureaudit.scanning.evidence import Evidence
+
+ORDER = 10
+MOST_LEVELS = 50  # With more, a label that fixes the target is taken for a repeated entity.
+WORTH_A_LOOK = 0.15
+REASON = "It determines the target."
+
+
+def run(
+    evidence: Evidence, *, max_exceptions: float = 0.03, max_exceptions_at_clean_cut: float = 0.1
+) -> Outcome:
+    inquiry = Inquiry.of(evidence)
+    shares = {c: share_explained(c) for c in inquiry.suspects if c.kind != "identifier"}
+    for column in (column for column, share in shares.items() if share >= WORTH_A_LOOK):
+        if not evidence.classifies:
+            finding = _fixes_the_number(inquiry, column)
+        else:
+            finding = _by_cuts(inquiry, column, max_exceptions_at_clean_cut) or _by_levels(
+                inquiry, column, max_exceptions
+            )
+        if finding:
+            yield finding
+    most = max(shares.values(), default=0)
+    yield f"The most that one column's bins explain of the target: {percent(most)}."
+
+
+def _by_cuts(inquiry: Inquiry, column: Column, max_exceptions: float) -> Finding | None:
+    if not column.ordered or len(column.real[0]) <= inquiry.class_count:
+        return None
+    values = inquiry.values(column)
+    fit = fit_cuts(values, inquiry.classes)
+    if not fit or fit.error_share > max_exceptions or fit.remaining > 0.4 or not fit.clean:
+        return None
+    # With few values, "beside the cut" is most of the table, and the levels are the better test.
+    if not inquiry.beyond_chance(fit.bits) or (column.distinct <= 10 and fit.remaining > 0.005):
+        return None
+    if not fit.gapless and _classes_lie_apart(inquiry, column):
+        return None
+    target, rule, size = inquiry.target, fit.rule, inquiry.class_count
+    binning = target.plan.binning
+    table = inquiry.evidence.count([column, target], lambda x, y: rule.table(x, binning(y), size))
+    holding, rows = rule.holding(table), int(table.sum())
+    wording = rule.wording(target.name, target.bin_names, column.name, column.show)
+    title = f"{target.name} by {column.name}"
+    return accuse(
+        [column],
+        "high",
+        f"{wording}, {support(holding, rows)}.",
+        REASON,
+        size=holding / rows,
+        chart=charts.stacked(title, rule.stretch_names(column.show), target.bin_names[:-1], table),
+    )
+
+
+def _classes_lie_apart(inquiry: Inquiry, column: Column) -> bool:
+    """Whether other columns come close, without quite separating the classes themselves."""
+    return sum(0.95 <= s < 0.999 for c, s in strongest(inquiry) if c is not column) >= 2
+
+
+def _by_levels(inquiry: Inquiry, column: Column, max_exceptions: float) -> Finding | None:
+    codes_or_labels = column.whole or not column.ordered
+    most = max(MOST_LEVELS if codes_or_labels else 0, 3 * inquiry.class_count)
+    if column.distinct > most:
+        return None
+    table = _levels_by_class(inquiry, column)
+    # Blank for one outcome and filled for the other is a mechanism with a check of its own.
+    fit = LevelFit.of(table[:-1])
+    if fit.rows < table.sum() / 4 or not fit.holds(max_exceptions):
+        return None
+    if not inquiry.beyond_chance(fit.bits):
+        return None
+    target = inquiry.target.name
+    claim = (
+        f"{column.name} is {target} under other labels"
+        if fit.one_to_one
+        else f"Each of the {len(fit.table)} values of {column.name} fixes {target}"
+    )
+    names = [*map(column.show, column.real[0]), "missing"]
+    return accuse(
+        [column],
+        "high",
+        f"{claim}, {support(fit.holding, fit.rows)}.",
+        REASON,
+        size=fit.holding / fit.rows,
+        chart=charts.stacked(
+            f"{target} by {column.name}", names, inquiry.target.bin_names[:-1], table
+        ),
+    )
+
+
+def _levels_by_class(inquiry: Inquiry, column: Column) -> np.ndarray:
+    levels, binning = column.real[0], inquiry.target.plan.binning
+    shape = len(levels) + 1, binning.size
+
+    def count(values: np.ndarray, y: np.ndarray) -> np.ndarray:
+        return crosstab(np.searchsorted(levels, values), binning(y), shape)[:, :-1]
+
+    sample = count(inquiry.values(column), inquiry.y)
+    if LevelFit.of(sample[:-1]).remaining > 0.5:
+        return sample
+    return inquiry.evidence.count([column, inquiry.target], count)
+
+
+def _fixes_the_number(inquiry: Inquiry, column: Column) -> Finding | None:
+    if column.ordered or column.distinct > min(MOST_LEVELS, len(inquiry.rows) / 5):
+        return None
+    groups, levels = dense_codes(inquiry.values(column))
+    explained = r_squared(held_out_means(groups, inquiry.y), inquiry.y)
+    if explained < 0.995:
+        return None
+    return accuse(
+        [column],
+        "high",
+        f"Each of the {levels} values of {column.name} fixes {inquiry.target.name}: they explain "
+        f"{percent(explained)} of its variance on held-out rows.",
+        REASON,
+        size=explained,
+        sampled=len(inquiry.rows) < inquiry.target.present,
+        chart=charts.by_bins(inquiry, column),
+    )

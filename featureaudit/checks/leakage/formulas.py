@@ -1,0 +1,263 @@
+"""Exact formulas that give one column from others, to within rounding."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from featureaudit.checks.leakage import sparse_fit
+from featureaudit.checks.leakage.terms import (
+    Shape,
+    Term,
+    log_terms,
+    plain_terms,
+    product_terms,
+    term,
+)
+from featureaudit.phrasing import number
+from featureaudit.scanning.column import Column
+from featureaudit.scanning.evidence import Evidence
+
+SEARCH_CELLS = 400_000
+# Rounding may explain a misfit up to this share of the left side's spread, and no more.
+LOOSEST = 0.03
+
+
+@dataclass(frozen=True)
+class Equation:
+    """The arithmetic of a formula, free of data. The first shape is the left side."""
+
+    shapes: tuple[Shape, ...]
+    units: tuple[float, ...]
+    coefficients: np.ndarray  # Of the right side's terms, then the constant.
+    loosest: float
+
+    def sides(self, arrays: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The left side, the right side, and each term's rounding error on the left's scale."""
+        feed, values, errors = iter(arrays), [], []
+        for shape, unit in zip(self.shapes, self.units, strict=True):
+            first = next(feed)
+            values.append(shape(first, next(feed)) if shape.form == "product" else shape(first))
+            errors.append(shape.error(first, unit))
+        right = sparse_fit.predict(np.column_stack(values[1:]), self.coefficients)
+        return values[0], right, np.column_stack(errors) * np.abs([1, *self.coefficients[:-1]])
+
+    def verdicts(self, arrays: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+        """The rows where it holds, and those where it can be worked out."""
+        left, right, errors = self.sides(arrays)
+        allowed = np.maximum(errors[:, 0], np.minimum(errors.sum(axis=1), self.loosest))
+        misfit = np.abs(left - right)
+        return misfit <= 1.05 * allowed + 1e-5 * self.loosest, np.isfinite(misfit)
+
+    def tally(self, *arrays: np.ndarray) -> list[int]:
+        return [np.count_nonzero(mask) for mask in self.verdicts(arrays)]
+
+
+@dataclass(frozen=True, eq=False)
+class Formula:
+    left: Term
+    terms: tuple[Term, ...]
+    coefficients: np.ndarray
+    rows: np.ndarray  # Of the sample, on which it was found.
+    spread: float
+
+    @property
+    def columns(self) -> list[Column]:
+        return list(dict.fromkeys(column for found in self.terms for column in found.columns))
+
+    @property
+    def _inputs(self) -> list[Column]:
+        return [column for found in (self.left, *self.terms) for column in found.columns]
+
+    @cached_property
+    def equation(self) -> Equation:
+        shapes, units = zip(*((t.shape, t.unit) for t in (self.left, *self.terms)), strict=True)
+        return Equation(shapes, units, self.coefficients, LOOSEST * self.spread)
+
+    @cached_property
+    def sides(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        return self.equation.sides([column.values[self.rows] for column in self._inputs])
+
+    @cached_property
+    def verdicts(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.equation.verdicts([column.values[self.rows] for column in self._inputs])
+
+    @property
+    def holding(self) -> int:
+        return int(self.verdicts[0].sum())
+
+    def count(self, evidence: Evidence) -> tuple[int, int]:
+        """The rows of the whole table on which it holds, and on which it can be worked out."""
+        holding, rows = evidence.count(self._inputs, self.equation.tally).tolist()
+        return holding, rows
+
+    @property
+    def multiplies(self) -> bool:
+        return self.left.shape.form == "log" and self.terms[0].shape.form != "plain"
+
+    @property
+    def wording(self) -> str:
+        name = self.left.name
+        if self.multiplies:
+            return f"{name} = {self._as_product()}"
+        return f"{f'log({name})' if self.left.shape.form == 'log' else name} = {self._as_sum()}"
+
+    def _as_sum(self) -> str:
+        parts = []
+        for found, weight in zip(self.terms, self.coefficients, strict=False):
+            name = f"log({found.name})" if found.shape.form in ("log", "rest") else found.name
+            parts.append((weight, _scaled(name, abs(weight))))
+        parts.sort(key=lambda part: part[0] < 0)
+        if constant := self.coefficients[-1]:
+            hidden = any(column.hidden for column in self._inputs)
+            parts.append((constant, "a constant" if hidden else number(abs(constant))))
+        text = " ".join(f"{'−' if weight < 0 else '+'} {name}" for weight, name in parts)
+        return text.removeprefix("+ ")
+
+    def _as_product(self) -> str:
+        factor = number(float(np.exp(self.coefficients[-1])))
+        parts = [] if factor == "1" else [f"× {factor}"]
+        pairs = sorted(zip(self.terms, self.coefficients, strict=False), key=lambda p: p[1] < 0)
+        for found, power in pairs:
+            raised = {1: "", 2: "²", 3: "³"}.get(abs(power), f"^{number(abs(power))}")
+            parts.append(f"{'/' if power < 0 else '×'} {found.name}{raised}")
+        text = " ".join(parts)
+        return text.removeprefix("× ") if text.startswith("×") else f"1 {text}"
+
+
+def _scaled(name: str, weight: float) -> str:
+    if number(weight) == "1":
+        return name
+    divisor = round(1 / weight) if weight > 1e-12 else 0
+    if divisor > 1 and abs(divisor * weight - 1) < 1e-6:
+        return f"{name} / {number(divisor)}"
+    return f"{number(weight)} × {name}"
+
+
+def find_formula(
+    subject: Column, columns: Sequence[Column], rows: np.ndarray, min_agreement: float
+) -> Formula | None:
+    """A sum or a product of some of the columns that gives `subject` on most of the rows."""
+    rows = _telling_rows(subject, rows)[: max(SEARCH_CELLS // (len(columns) + 1), 300)]
+    for left, terms in _spaces(subject, columns):
+        y = left.sample(rows)
+        known = rows[np.isfinite(y)]
+        if not terms or len(known) < max(20, len(rows) / 2):
+            continue
+        y = left.sample(known)
+        spread = float(np.mean(np.abs(y - np.median(y))))
+        spread = min(spread, 2 * float(np.median(np.abs(y - np.median(y)))) or spread)
+        matrix = np.column_stack([found.sample(known) for found in terms])
+        if not 0 < spread < 1e100 or np.nanmax(np.abs(matrix), initial=0) > 1e100:
+            continue
+        for chosen, fitting in sparse_fit.candidates(matrix, y):
+            weights = sparse_fit.solve(matrix[fitting][:, chosen], y[fitting], np.ones(fitting.sum()))
+            formula = Formula(left, tuple(terms[k] for k in chosen), weights, known, spread)
+            if formula.holding < 0.4 * formula.verdicts[1].sum():
+                continue
+            formula = _rounded(_completed(_pared(_refitted(formula)), terms, matrix))
+            if _convincing(formula, min_agreement):
+                return formula
+    return None
+
+
+def _telling_rows(subject: Column, rows: np.ndarray) -> np.ndarray:
+    """Without a value that fills many rows, since "0 = 0 + 0" would fit anything sparse."""
+    levels, counts = subject.real
+    values = subject.values[rows]
+    common = levels[counts.argmax()] if counts.max() > 0.3 * counts.sum() else np.nan
+    return rows[~np.isnan(values) & ((values != common) | (len(levels) <= 10))]
+
+
+def _spaces(subject: Column, columns: Sequence[Column]) -> Iterator[tuple[Term, list[Term]]]:
+    plain, logs = plain_terms(columns), log_terms(columns)
+    yield term(subject, "plain"), plain
+    yield term(subject, "log"), logs
+    yield term(subject, "plain"), logs
+    if len(columns) == 1:
+        yield term(subject, "log"), plain
+    else:
+        yield term(subject, "plain"), plain + product_terms(columns)
+
+
+def _refitted(formula: Formula, terms: Sequence[Term] | None = None) -> Formula:
+    """Fitted again on the rows where it holds, trusting each by how finely it was rounded."""
+    terms = tuple(terms or formula.terms)
+    holds = formula.verdicts[0]
+    rows, errors = formula.rows[holds], formula.sides[2][holds].sum(axis=1)
+    if len(rows) <= len(terms) + 1:
+        return formula
+    matrix = np.column_stack([found.sample(rows) for found in terms])
+    trust = 1 / (errors + np.median(errors) + 1e-12 * formula.spread) ** 2
+    weights = sparse_fit.solve(matrix, formula.left.sample(rows), trust)
+    return replace(formula, terms=terms, coefficients=weights)
+
+
+def _pared(formula: Formula) -> Formula:
+    """Without the terms that it holds as well without."""
+    for spare in reversed(formula.terms):
+        if len(formula.terms) > 1:
+            shorter = _refitted(formula, [found for found in formula.terms if found is not spare])
+            if _agreement(shorter) >= _agreement(formula) - 0.01:
+                formula = shorter
+    return formula
+
+
+def _agreement(formula: Formula) -> float:
+    return formula.holding / max(int(formula.verdicts[1].sum()), 1)
+
+
+def _completed(formula: Formula, terms: list[Term], matrix: np.ndarray) -> Formula:
+    """With any term that is mostly zero, and whose rows were taken for exceptions."""
+    holds, workable = formula.verdicts
+    broken = workable & ~holds
+    rest = (formula.sides[0] - formula.sides[1])[broken]
+    sparse = np.count_nonzero(matrix[holds], axis=0) <= 0.02 * holds.sum()
+    for place in np.flatnonzero(sparse):
+        values = matrix[broken, place]
+        filled = np.isfinite(values) & (values != 0)
+        if filled.sum() >= 3 and terms[place] not in formula.terms:
+            weight = np.median(rest[filled] / values[filled])
+            longer = replace(
+                formula,
+                terms=(*formula.terms, terms[place]),
+                coefficients=np.insert(formula.coefficients, -1, weight),
+            )
+            if longer.holding >= formula.holding + max(3, filled.sum() / 2):
+                return _completed(longer, terms, matrix)
+    return formula
+
+
+def _rounded(formula: Formula) -> Formula:
+    """With the simplest coefficients that hold as well."""
+    slopes = formula.coefficients[:-1]
+    holds = formula.verdicts[0]
+    if not holds.any() or not slopes.all():
+        return formula
+    with np.errstate(all="ignore"):
+        scale = 10.0 ** np.floor(np.log10(np.abs(slopes)))
+        simpler = [np.round(slopes), 1 / np.round(1 / slopes)]
+        simpler += [np.round(slopes / scale, digits) * scale for digits in (1, 2, 3)]
+    for tidy in (*simpler, slopes):
+        if np.isfinite(tidy).all() and tidy.all():
+            bare = replace(formula, coefficients=np.append(tidy, 0.0))
+            offset = np.median((bare.sides[0] - bare.sides[1])[holds])
+            for option in (bare, replace(formula, coefficients=np.append(tidy, offset))):
+                if option.holding >= 0.995 * formula.holding:
+                    return option
+    return formula
+
+
+def _convincing(formula: Formula, min_agreement: float) -> bool:
+    holds, workable = formula.verdicts
+    if workable.sum() < max(15 + 3 * len(formula.terms), len(holds) / 5):
+        return False
+    if not formula.coefficients[:-1].all():
+        return False
+    # Where the left side is coarse, a merely good fit lands within its rounding most of the time.
+    coarseness = float(np.median(formula.sides[2][workable, 0])) / formula.spread
+    needed = max(min_agreement, 0.97) if coarseness > LOOSEST else min_agreement
+    exact = np.abs(formula.sides[0] - formula.sides[1]) <= 1e-9 * formula.spread
+    several = len(formula.terms) > 1 and exact.sum() >= min_agreement * workable.sum()
+    return bool(holds.sum() >= needed * workable.sum() or several)

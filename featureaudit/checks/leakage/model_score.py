@@ -1,0 +1,97 @@
+"""A column is another model's score.
+
+Finds: the strongest column, when it is a calibrated probability or prediction of the target, or is
+very strong and named like a score of it. The name alone never counts.
+
+Why: a model that was fitted on these rows has seen their answers, and its score passes them on.
+
+Wrong when: the score comes from a model trained on other rows, and is there at prediction time.
+
+Do: drop the column, or confirm that it was computed before each row's outcome was known.
+"""
+
+import numpy as np
+
+from featureaudit.checks.catalogue import Outcome
+from featureaudit.checks.leakage import charts
+from featureaudit.checks.leakage.inquiry import Inquiry, accuse
+from featureaudit.checks.leakage.strength import metric, strongest
+from featureaudit.scanning.column import Column
+from featureaudit.scanning.evidence import Evidence
+from featureaudit.scanning.kinds import words_of
+
+ORDER = 60
+ROWS = 5_000
+MOST_CLASSES = 10
+_PREDICTION = {"pred", "predicted", "prediction", "prob", "proba", "probability", "propensity"}
+_PREDICTION |= {"fitted", "yhat", "hat", "oof", "logit"}
+_RATING = {"score", "risk", "likelihood", "estimate", "estimated", "forecast", "expected"}
+
+
+def run(evidence: Evidence, *, min_auc: float = 0.7, min_named_auc: float = 0.88) -> Outcome:
+    inquiry = Inquiry.of(evidence, ROWS)
+    ranked = strongest(inquiry)
+    floor, named_floor = (
+        (auc if evidence.classifies else (2 * auc - 1) ** 2) for auc in (min_auc, min_named_auc)
+    )
+    for place, (column, score) in enumerate(ranked[:3]):
+        if column.kind != "numeric" or column.distinct < 20 or score < floor:
+            continue
+        if score >= ranked[0][1] - 0.03 and _calibrated(inquiry, column):
+            mark = "is calibrated to it as only a fitted prediction would be"
+        elif score >= named_floor and _named_like_a_score(column, inquiry.target, place == 0):
+            mark = "is named like a score of it"
+        else:
+            continue
+        yield accuse(
+            [column],
+            "medium",
+            f"{column.name} looks like another model's output: alone it predicts "
+            f"{inquiry.target.name} with {metric(inquiry)} {score:.3f}, and it {mark}.",
+            "It looks like the score of a model that has seen the target.",
+            size=score,
+            sampled=len(inquiry.rows) < inquiry.target.present,
+            chart=charts.by_bins(inquiry, column),
+        )
+    yield f"Best {metric(inquiry)} of one column: {ranked[0][1]:.3f}." if ranked else "No columns."
+
+
+def _named_like_a_score(column: Column, target: Column, is_strongest: bool) -> bool:
+    words, about = set(words_of(column.name)), set(words_of(target.name))
+    rates_the_target = bool(words & _RATING - about and words & about - _RATING)
+    return bool(words & _PREDICTION) or (is_strongest and rates_the_target)
+
+
+def _calibrated(inquiry: Inquiry, column: Column) -> bool:
+    values = inquiry.values(column)
+    known = ~np.isnan(values)
+    if known.sum() < 100:
+        return False
+    x, weights = values[known], inquiry.evidence.weights(inquiry.rows)[known]
+    if not inquiry.evidence.classifies:
+        return _unbiased(x, inquiry.y[known], column, inquiry.target)
+    if x.min() < 0 or x.max() > 100 or inquiry.class_count > MOST_CLASSES:
+        return False
+    x = x / 100 if x.max() > 1 else x
+    tenths = np.argsort(np.argsort(x, kind="stable")) * 10 // len(x)
+    for outcome in range(inquiry.class_count):
+        y = inquiry.classes[known] == outcome
+        rate = np.average(y, weights=weights)
+        gaps = np.bincount(tenths, (y - x) * weights) / weights.sum()
+        noise = np.sqrt(np.bincount(tenths, x * (1 - x))) / len(x)
+        rarer = min(rate, 1 - rate)
+        level = abs(gaps.sum()) <= 0.02 * rarer + np.linalg.norm(noise)
+        if level and np.abs(gaps).sum() <= 0.08 * rarer + noise.sum():
+            return True
+    return False
+
+
+def _unbiased(x: np.ndarray, y: np.ndarray, column: Column, target: Column) -> bool:
+    """A prediction has the target's mean and a slope of one, yet less spread and finer values."""
+    if not x.std() or column.distinct < max(target.distinct, 0.5 * min(column.present, ROWS)):
+        return False
+    slope = np.cov(x, y)[0, 1] / x.var(ddof=1)
+    error = (y - x).std() / len(x) ** 0.5
+    # An earlier value of the target has the right mean too, but is as widely spread.
+    shrunk = abs(slope - 1) < abs(x.std() / y.std() - 1) / 2
+    return bool(shrunk and abs(x.mean() - y.mean()) <= 2.5 * error and abs(slope - 1) <= 0.06)

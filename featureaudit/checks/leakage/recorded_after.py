@@ -1,0 +1,170 @@
+"""A value is recorded because of the outcome.
+
+Finds: a column that is filled, blank or non-zero for one outcome only, and a level or a flag that
+occurs for one outcome only. For a numeric target, the outcome is whether it takes its usual value.
+
+Why: such a value is written once the outcome is known, like a lifeboat number or a reason for
+leaving. It is absent when the model is used.
+
+Wrong when: the value is a precondition or a certain cause of the outcome. Levels that imply the
+commonest outcome are therefore passed over, and so are tables where many columns have pure levels.
+
+Do: drop the column, or rebuild it as it stood at prediction time.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal
+
+import numpy as np
+
+from featureaudit.checks.catalogue import Outcome
+from featureaudit.checks.leakage import charts
+from featureaudit.checks.leakage.inquiry import Inquiry, accuse, bits_of, searched
+from featureaudit.errors import NotRun
+from featureaudit.measures.counts import crosstab
+from featureaudit.phrasing import percent
+from featureaudit.result import Finding
+from featureaudit.scanning.column import Column
+from featureaudit.scanning.evidence import Evidence
+
+ORDER = 20
+MOST_LEVELS = 50
+MANY_PURE_COLUMNS = 4
+
+State = Literal["filled", "blank", "non-zero", "zero", "level"]
+
+
+@dataclass(frozen=True)
+class Sign:
+    """A state of a column, and the outcomes of the rows in it and of the rest."""
+
+    column: Column
+    state: State
+    wording: str
+    inside: np.ndarray
+    totals: np.ndarray
+
+    @property
+    def outcome(self) -> int:
+        return int(self.inside.argmax())
+
+    @property
+    def purity(self) -> float:
+        return float(self.inside.max() / self.inside.sum())
+
+    @property
+    def coverage(self) -> float:
+        return float(self.inside.max() / self.totals[self.outcome])
+
+    @property
+    def base_rate(self) -> float:
+        return float(self.totals[self.outcome] / self.totals.sum())
+
+    @property
+    def table(self) -> np.ndarray:
+        return np.vstack([self.inside, self.totals - self.inside])
+
+
+def run(evidence: Evidence, *, min_purity: float = 0.97) -> Outcome:
+    inquiry = Inquiry.of(evidence)
+    merge, names = _outcomes(inquiry)
+    found = []
+    for column in inquiry.suspects:
+        signs = _signs(inquiry, column, merge)
+        if telling := [sign for sign in signs if _implies(inquiry, sign, min_purity)]:
+            found.append(max(telling, key=lambda sign: (sign.state != "level", sign.coverage)))
+    partial_signs = [s for s in found if s.state != "filled" and s.coverage < 0.9]
+    for sign in found:
+        if len(partial_signs) < MANY_PURE_COLUMNS or all(sign is not s for s in partial_signs):
+            yield _finding(inquiry, sign, names)
+    yield searched(inquiry.suspects)
+
+
+def _outcomes(inquiry: Inquiry) -> tuple[np.ndarray, list[str]]:
+    """A matrix that merges the target's bins into outcomes, and their names."""
+    target = inquiry.target
+    if inquiry.evidence.classifies:
+        return np.eye(target.size - 1, dtype=int), target.bin_names[:-1]
+    levels, rows = target.real
+    usual = levels[[rows.argmax()]]
+    own_bin = np.arange(target.size - 1) == target.plan.binning(usual)[0]
+    if rows.max() / rows.sum() < 0.99 * target.bin_rows[:-1][own_bin].sum() / target.present - 0.01:
+        raise NotRun("The numeric target has no usual value, such as zero, to make an outcome of.")
+    name = target.show(usual[0])
+    return np.column_stack([own_bin, ~own_bin]).astype(int), [name, f"not {name}"]
+
+
+def _signs(inquiry: Inquiry, column: Column, merge: np.ndarray) -> Iterator[Sign]:
+    table = column.target_table @ merge
+    totals = table.sum(axis=0)
+    sign = partial(Sign, column, totals=totals)
+    if table[-1].any():
+        yield sign("filled", "is filled", totals - table[-1])
+        yield sign("blank", "is blank", table[-1])
+    moments = column.counts.moments
+    if moments and moments.zeros and column.kind == "numeric" and column.distinct > 2:
+        zeros = _rows_at_zero(inquiry, column, merge)
+        yield sign("non-zero", "is not zero", totals - table[-1] - zeros)
+        yield sign("zero", "is zero", zeros)
+    if column.distinct <= min(MOST_LEVELS, column.size - 1) and column.kind != "datetime":
+        shares = table[:-1] / np.maximum(table[:-1].sum(axis=1, keepdims=True), 1)
+        for level in np.flatnonzero(shares.max(axis=1) >= 0.9):
+            # The end of a steady rise is no sign; a jump from its neighbours is.
+            beside = np.delete(shares, level, axis=0)[max(level - 1, 0) : level + 1]
+            steady = column.ordered and column.distinct > 2
+            if not (steady and beside[:, shares[level].argmax()].max(initial=0) > 0.7):
+                yield sign("level", f"is {column.bin_names[level]}", table[level])
+
+
+def _rows_at_zero(inquiry: Inquiry, column: Column, merge: np.ndarray) -> np.ndarray:
+    binning = inquiry.target.plan.binning
+
+    def count(values: np.ndarray, y: np.ndarray) -> np.ndarray:
+        return crosstab(values == 0, binning(y), (2, binning.size))[:, :-1] @ merge
+
+    sample = count(inquiry.values(column), inquiry.y)
+    rates = sample / np.maximum(sample.sum(axis=1, keepdims=True), 1)
+    base = sample.sum(axis=0) / sample.sum()
+    if (1 - rates <= 0.3 * (1 - base)).any():
+        return inquiry.evidence.count([column, inquiry.target], count)[1]
+    return np.zeros(merge.shape[1], int)  # Far from pure, and not worth counting on every row.
+
+
+def _implies(inquiry: Inquiry, sign: Sign, min_purity: float) -> bool:
+    if not sign.inside.any() or sign.inside.sum() == sign.totals.sum():
+        return False
+    nearly_all = sign.coverage >= 0.9
+    slips = (1 - sign.purity) / (1 - sign.base_rate)  # Against what chance would give.
+    if sign.state == "filled" or nearly_all:
+        pure = sign.purity >= (min_purity - 0.04 * nearly_all) and slips <= 0.1
+    else:
+        pure = sign.purity >= (1 + min_purity) / 2 and slips <= 0.03
+    pair = np.column_stack([sign.table[:, sign.outcome], sign.table.sum(axis=1) - sign.table[:, sign.outcome]])
+    if not (pure and inquiry.beyond_chance(bits_of(pair), sign.column.size)):
+        return False
+    an_event = sign.base_rate <= 0.6 and (len(sign.totals) == 2 or sign.outcome != sign.totals.argmax())
+    if sign.state == "filled":
+        return sign.coverage >= 0.05
+    if sign.state == "level":
+        # That a level nearly matches an outcome, with slips both ways, is merely a strong column.
+        return an_event and sign.coverage >= 0.05 and slips <= 0.03
+    return sign.coverage >= (0.1 if an_event and sign.state == "non-zero" else 0.6)
+
+
+def _finding(inquiry: Inquiry, sign: Sign, names: list[str]) -> Finding:
+    column, target, outcome = sign.column, inquiry.target.name, names[sign.outcome]
+    hits, rows = int(sign.inside.max()), int(sign.inside.sum())
+    certain = sign.state == "filled" or (sign.state != "level" and sign.coverage >= 0.6)
+    groups = [f"{column.name} {sign.wording}", "other rows"]
+    return accuse(
+        [column],
+        "high" if certain else "medium",
+        f"Where {column.name} {sign.wording}, {target} is {outcome} on {hits:,} of {rows:,} rows, "
+        f"against {percent(sign.base_rate)} overall.",
+        "It seems to be recorded because of the outcome.",
+        details=(f"That covers {percent(sign.coverage)} of the rows where {target} is {outcome}.",),
+        size=sign.coverage,
+        chart=charts.stacked(f"{target} by {column.name}", groups, names, sign.table),
+    )

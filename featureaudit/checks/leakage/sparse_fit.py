@@ -1,0 +1,124 @@
+"""Finds the few columns of a matrix whose weighted sum matches `y` on most rows.
+
+Missing cells are NaN. The result is only a candidate: `formulas.py` judges it row by row.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+MOST_TERMS = 40
+MOST_PAIRED = 250
+KEPT_SHARE = 0.7
+ROUNDS = 4
+
+
+def candidates(matrix: np.ndarray, y: np.ndarray) -> Iterator[tuple[list[int], np.ndarray]]:
+    """Sets of columns, each with a mask of the rows that it fits best."""
+    z, z_y = _standardised(matrix), _standardised(y[:, None])[:, 0]
+    # An exact formula holds under any weights, and these keep far-out rows from steering it.
+    weights = 1 / (1 + z_y**2 + 3 * np.mean(z**2, axis=1))
+    yield from _trimmed(matrix, z, z_y, weights, np.ones(len(y), bool))
+    if (rows := _rows_of_best_pair(matrix, y)) is not None:
+        yield from _trimmed(matrix, z, z_y, weights, rows)
+
+
+def _standardised(matrix: np.ndarray) -> np.ndarray:
+    known = ~np.isnan(matrix)
+    counts = np.maximum(known.sum(axis=0), 1)
+    centred = np.where(known, matrix - np.nansum(matrix, axis=0) / counts, 0)
+    spread = np.abs(centred).sum(axis=0) / counts
+    return centred / np.where(spread > 0, spread, 1)
+
+
+def _trimmed(
+    matrix: np.ndarray, z: np.ndarray, y: np.ndarray, weights: np.ndarray, rows: np.ndarray
+) -> Iterator[tuple[list[int], np.ndarray]]:
+    """Least trimmed squares: choose and fit, keep the rows that fit best, and choose again."""
+    chosen: list[int] = []
+    for turn in range(ROUNDS):
+        chosen = _choose(z[rows], y[rows], weights[rows])
+        complete = ~np.isnan(matrix[:, chosen]).any(axis=1)
+        if not chosen or np.count_nonzero(rows & complete) < 2 * len(chosen) + 8:
+            return
+        for _ in range(3):
+            rows = rows & complete
+            misfit = np.abs(y - predict(z[:, chosen], solve(z[rows][:, chosen], y[rows], weights[rows])))
+            limit = np.quantile(misfit[complete], KEPT_SHARE)
+            rows = misfit <= max(limit, 1e-9)
+        rows &= complete
+        if limit > (0.35, 0.2, 0.2, 0.2)[turn]:
+            return
+    yield chosen, rows
+
+
+def solve(matrix: np.ndarray, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Weighted least squares: the coefficients, then the constant."""
+    root = np.sqrt(weights / weights.sum())
+    centre, middle = root**2 @ matrix, root**2 @ y
+    design = (matrix - centre) * root[:, None]
+    scale = np.linalg.norm(design, axis=0)
+    scale[scale == 0] = 1
+    slopes = np.linalg.lstsq(design / scale, (y - middle) * root)[0] / scale
+    return np.append(slopes, middle - centre @ slopes)
+
+
+def predict(matrix: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
+    return matrix @ coefficients[:-1] + coefficients[-1]
+
+
+def _choose(z: np.ndarray, y: np.ndarray, weights: np.ndarray) -> list[int]:
+    """Add columns greedily, then take out those that the fit does not need."""
+    root = np.sqrt(weights / weights.sum())
+    z, y = (z - root**2 @ z) * root[:, None], (y - root**2 @ y) * root
+    lengths, total = np.einsum("ij,ij->j", z, z), y @ y
+    left, reach, remaining = lengths.copy(), z.T @ y, total
+    basis = np.empty((0, z.shape[1]))
+    chosen: list[int] = []
+    idle = 0
+    while len(chosen) < min(MOST_TERMS, len(y) // 4) and remaining > 1e-13 * total and idle < 3:
+        gains = np.where(left > 1e-9 * lengths, reach**2 / np.maximum(left, 1e-300), 0)
+        best = int(gains.argmax())
+        if gains[best] <= 0:
+            break
+        row = (z[:, best] @ z - basis[:, best] @ basis) / np.sqrt(left[best])
+        reach = reach - row * reach[best] / np.sqrt(left[best])
+        idle = idle + 1 if gains[best] < 0.02 * remaining else 0
+        left, remaining = left - row**2, remaining - gains[best]
+        basis = np.vstack([basis, row])
+        chosen.append(best)
+    return _pruned(z, y, chosen, max(remaining, 1e-12 * total))
+
+
+def _pruned(z: np.ndarray, y: np.ndarray, chosen: list[int], remaining: float) -> list[int]:
+    gram, reach = z[:, chosen].T @ z[:, chosen], z[:, chosen].T @ y
+    kept = list(range(len(chosen)))
+    while len(kept) > 1:
+        inverse = np.linalg.pinv(gram[np.ix_(kept, kept)], hermitian=True)
+        losses = (inverse @ reach[kept]) ** 2 / np.maximum(np.diag(inverse), 1e-300)
+        if losses.min() > remaining * max(0.02, 20 / len(y)):
+            break
+        remaining += losses.min()
+        del kept[int(losses.argmin())]
+    return [chosen[place] for place in kept]
+
+
+def _rows_of_best_pair(matrix: np.ndarray, y: np.ndarray) -> np.ndarray | None:
+    """The rows where `y` is nearest to a ± b, if some pair is very near on most.
+
+    This finds a difference of two near-equal columns, neither of which tells anything alone.
+    """
+    some, width = matrix[:32, :MOST_PAIRED].T, min(matrix.shape[1], MOST_PAIRED)
+    if width < 2 or len(y) < 32:
+        return None
+    # Differences between rows remove any constant.
+    steps, y_steps = np.diff(some), np.diff(y[:32])
+    signed = np.vstack([steps, -steps])
+    near = np.abs(y_steps - steps[:, None] - signed) <= 0.02 * np.abs(y_steps).mean()
+    hits = (near & (y_steps != 0)).sum(axis=2)
+    first, second = np.unravel_index(hits.argmax(), hits.shape)
+    if hits.max() < 10:
+        return None
+    rest = y - matrix[:, first] - matrix[:, second % width] * (1 if second < width else -1)
+    misfit = np.abs(rest - np.nanmedian(rest))
+    return misfit <= np.nanquantile(misfit, KEPT_SHARE)

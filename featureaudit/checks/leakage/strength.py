@@ -1,0 +1,69 @@
+"""How well one column predicts the target on rows that it has not seen, without any model."""
+
+import numpy as np
+
+from featureaudit.checks.leakage.inquiry import Inquiry, share_explained
+from featureaudit.measures.counts import average_ranks, dense_codes
+from featureaudit.scanning.column import Column
+
+MOST_MEASURED = 12
+MOST_CLASSES = 10
+
+
+def auc(scores: np.ndarray, positive: np.ndarray) -> float:
+    positives = int(positive.sum())
+    pairs = positives * (len(positive) - positives)
+    wins = average_ranks(scores)[positive].sum() - positives * (positives + 1) / 2
+    return float(wins / pairs) if pairs else 0.5
+
+
+def rank_correlation(x: np.ndarray, y: np.ndarray) -> float:
+    known = ~(np.isnan(x) | np.isnan(y))
+    if known.sum() < 3 or np.ptp(x[known]) == 0 or np.ptp(y[known]) == 0:
+        return 0.0
+    return float(np.corrcoef(average_ranks(x[known]), average_ranks(y[known]))[0, 1])
+
+
+def held_out_means(groups: np.ndarray, y: np.ndarray, folds: int = 5) -> np.ndarray:
+    """Each row's group mean, taken from the other folds and shrunk a little towards the mean."""
+    cells = groups * folds + np.arange(len(y)) % folds
+    size = (groups.max() + 1) * folds
+    sums, rows = (np.bincount(cells, w, size).reshape(-1, folds) for w in (y - y.mean(), None))
+    other_sums, other_rows = ((t.sum(axis=1, keepdims=True) - t).ravel() for t in (sums, rows))
+    return y.mean() + other_sums[cells] / (other_rows[cells] + 0.1)
+
+
+def r_squared(predicted: np.ndarray, y: np.ndarray) -> float:
+    return float(1 - np.mean((y - predicted) ** 2) / y.var()) if y.var() else 0.0
+
+
+def strength(inquiry: Inquiry, column: Column) -> float:
+    """The AUC (the mean over the commonest classes), or the R² of the target's ranks."""
+    values = inquiry.values(column)
+    groups, distinct = dense_codes(values)
+    if column.ordered and distinct > (bins := int(np.clip(len(values) ** 0.5, 5, 100))):
+        ranks = average_ranks(groups)
+        groups = np.where(np.isnan(values), bins, ranks * bins // (len(ranks) + 1)).astype(int)
+    if not inquiry.evidence.classifies:
+        y = average_ranks(inquiry.y)
+        direct = rank_correlation(values, y) ** 2 * np.mean(~np.isnan(values)) * column.ordered
+        return max(r_squared(held_out_means(groups, y), y), float(direct))
+    sizes = np.bincount(inquiry.classes)
+    commonest = np.argsort(-sizes, kind="stable")[: min(MOST_CLASSES, np.count_nonzero(sizes))]
+    scores = []
+    for positive in (inquiry.classes == found for found in commonest):
+        direct = auc(np.nan_to_num(values, nan=np.inf), positive) if column.ordered else 0.5
+        binned = auc(held_out_means(groups, positive.astype(float)), positive)
+        scores.append(max(binned, direct, 1 - direct))
+    return float(np.mean(scores))
+
+
+def strongest(inquiry: Inquiry) -> list[tuple[Column, float]]:
+    """The most telling suspects with their strengths, best first."""
+    plain = [column for column in inquiry.suspects if not column.private and column.size <= 200]
+    likely = sorted(plain, key=share_explained, reverse=True)[:MOST_MEASURED]
+    return sorted(((c, strength(inquiry, c)) for c in likely), key=lambda pair: -pair[1])
+
+
+def metric(inquiry: Inquiry) -> str:
+    return "AUC" if inquiry.evidence.classifies else "rank R²"

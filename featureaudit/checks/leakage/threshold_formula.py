@@ -1,0 +1,188 @@
+"""The classes are cuts of a formula.
+
+Finds: a target of classes that is a threshold, or bands, of a sum, difference, product or ratio of
+a few columns, such as "funded when pledged reaches goal".
+
+Why: a model given these columns only redoes the definition.
+
+Wrong when: some of the columns are known in advance, as a goal is. Of two columns that are compared
+with each other, a round-numbered one is taken for the goal and spared.
+
+Do: drop the columns, or keep only those known at prediction time.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from featureaudit.checks.catalogue import Outcome
+from featureaudit.checks.leakage import charts
+from featureaudit.checks.leakage.cut_rules import MOST_CLASSES, CutFit, fit_cuts
+from featureaudit.checks.leakage.inquiry import (
+    Inquiry,
+    accuse,
+    searched,
+    share_explained,
+    support,
+)
+from featureaudit.errors import NotRun
+from featureaudit.phrasing import number
+from featureaudit.result import Finding
+from featureaudit.scanning.column import Column
+from featureaudit.scanning.evidence import Evidence
+
+ORDER = 32
+ROWS = 3_000
+MOST_COLUMNS = 300
+MOST_TERMS = 8
+BEST_PAIRS = 6
+MOST_FORMULAS = 3
+
+
+@dataclass(frozen=True)
+class Combination:
+    places: tuple[int, ...]
+    weights: tuple[int, ...]
+    multiplies: bool  # The weights are then powers.
+
+    def __call__(self, *arrays: np.ndarray) -> np.ndarray:
+        pairs = zip(arrays, self.weights, strict=True)
+        with np.errstate(all="ignore"):
+            if self.multiplies:
+                result = np.prod([values ** float(power) for values, power in pairs], axis=0)
+            else:
+                result = np.sum([values * weight for values, weight in pairs], axis=0)
+        # In single precision, sums that should be equal are.
+        return np.where(np.abs(result) < 1e30, result, np.nan).astype(np.float32).astype(float)
+
+    def wording(self, names: list[str]) -> str:
+        signs = ("/", "×") if self.multiplies else ("−", "+")
+        pairs = sorted(zip(self.weights, names, strict=True), key=lambda pair: pair[0] < 0)
+        return " ".join(f"{signs[w > 0]} {name}{'²' * (abs(w) == 2)}" for w, name in pairs)[2:]
+
+
+def run(evidence: Evidence, *, max_exceptions: float = 0.06) -> Outcome:
+    inquiry = Inquiry.of(evidence, ROWS)
+    inquiry.need_classes()
+    if inquiry.class_count > MOST_CLASSES:
+        raise NotRun(f"The target has more than {MOST_CLASSES} classes.")
+    columns = sorted(inquiry.numbers, key=share_explained, reverse=True)[:MOST_COLUMNS]
+    yield searched(columns)
+    for _ in range(MOST_FORMULAS):
+        finding = _search(inquiry, columns, max_exceptions) if len(columns) > 1 else None
+        if finding is None:
+            return
+        yield finding
+        columns = [column for column in columns if column.name not in finding.columns]
+
+
+def _search(inquiry: Inquiry, columns: list[Column], max_exceptions: float) -> Finding | None:
+    matrix = np.column_stack([inquiry.values(column) for column in columns])
+    fits = []
+    for multiplies in (False, True):
+        for combination in _promising(matrix, inquiry.classes, multiplies):
+            fit = fit_cuts(combination(*matrix.T[list(combination.places)]), inquiry.classes)
+            if fit and fit.error_share <= max_exceptions and fit.remaining <= 0.3:
+                fits.append((fit, combination))
+    for fit, combination in sorted(fits, key=lambda p: (p[0].error_share, len(p[1].places))):
+        if _is_definition(inquiry, fit, combination, matrix):
+            return _finding(inquiry, fit, combination, [columns[k] for k in combination.places])
+    return None
+
+
+def _promising(matrix: np.ndarray, classes: np.ndarray, multiplies: bool) -> Iterator[Combination]:
+    """The combinations whose variance lies most between the classes."""
+    with np.errstate(all="ignore"):
+        space = np.log(np.where(matrix > 0, matrix, np.nan)) if multiplies else matrix
+    known = np.abs(space) < 1e100
+    space = np.where(known, space, 0)
+    space = np.where(known, space - space.sum(axis=0) / np.maximum(known.sum(axis=0), 1), 0)
+    members = np.eye(classes.max() + 1)[classes]
+    sums = members.T @ space
+    total, between = space.T @ space, sums.T @ (sums / np.maximum(members.sum(axis=0), 1)[:, None])
+
+    def separation(t: np.ndarray, b: np.ndarray) -> np.ndarray:
+        return b / np.where(t > 1e-9 * np.diag(total).min() + 1e-300, t, np.inf)
+
+    for weight in (1, -1, -2) if multiplies else (1, -1):
+        t, b = (np.diag(m)[:, None] + 2 * weight * m + weight**2 * np.diag(m) for m in (total, between))
+        scores = separation(t, b)
+        scores[np.eye(len(t), dtype=bool) if weight == -2 else np.tri(len(t), dtype=bool)] = 0
+        best = np.argsort(-scores, axis=None, kind="stable")[:BEST_PAIRS]
+        for turn, (first, second) in enumerate(zip(*np.unravel_index(best, t.shape), strict=True)):
+            weights = np.zeros(len(t), int)
+            weights[[first, second]] = 1, weight
+            score = scores[first, second]
+            while score > 0:
+                if score > 0.05:
+                    places = np.flatnonzero(weights)
+                    yield Combination(tuple(places.tolist()), tuple(weights[places].tolist()), multiplies)
+                if turn or np.count_nonzero(weights) == MOST_TERMS:
+                    break
+                signs = np.array([[1], [-1]])
+                grown = separation(
+                    *(weights @ m @ weights + 2 * signs * (m @ weights) + np.diag(m) for m in (total, between))
+                ) * (weights == 0)
+                if grown.max() < score + 0.005:
+                    break
+                side, place = np.unravel_index(grown.argmax(), grown.shape)
+                weights[place], score = signs[side, 0], grown.max()
+
+
+def _is_definition(
+    inquiry: Inquiry, fit: CutFit, combination: Combination, matrix: np.ndarray
+) -> bool:
+    """A clean cut through dense rows, which is lost without any one of the columns."""
+    terms = len(combination.places)
+    tries = float(2 * matrix.shape[1]) ** terms
+    if len(fit.numbers) < len(matrix) / 4 or not inquiry.beyond_chance(fit.bits, tries):
+        return False
+    if not (fit.clean and fit.gapless):
+        return False
+    for spare in range(terms):
+        places, weights = (
+            tuple(item for k, item in enumerate(items) if k != spare)
+            for items in (combination.places, combination.weights)
+        )
+        shorter = Combination(places, weights, combination.multiplies)
+        rival = fit_cuts(shorter(*matrix.T[list(places)]), inquiry.classes)
+        gain = (rival.error_share - fit.error_share) * len(fit.numbers) if rival else np.inf
+        if gain < max(fit.errors / 2, 8 + 2 * np.log2(matrix.shape[1])):
+            return False
+    return True
+
+
+def _finding(
+    inquiry: Inquiry, fit: CutFit, combination: Combination, columns: list[Column]
+) -> Finding:
+    target, rule, size = inquiry.target, fit.rule, inquiry.class_count
+    binning = target.plan.binning
+    table = inquiry.evidence.count(
+        [target, *columns], lambda y, *arrays: rule.table(combination(*arrays), binning(y), size)
+    )
+    holding, rows = rule.holding(table), int(table.sum())
+    subject = combination.wording([column.name for column in columns])
+    hidden = any(column.hidden for column in columns)
+
+    def show(value: float) -> str:
+        return "(hidden)" if hidden else number(value)
+
+    compared = len(columns) == 2 and sum(combination.weights) == 0
+    goals = [c for c in columns if compared and _roundness(c) > 0.8]
+    accused = [c for c in columns if c not in goals] if len(goals) == 1 else columns
+    return accuse(
+        sorted(accused, key=lambda column: column.position),
+        "high",
+        f"{rule.wording(target.name, target.bin_names, subject, show)}, {support(holding, rows)}.",
+        "It is part of the formula that defines the target.",
+        size=holding / rows,
+        chart=charts.stacked(
+            f"{target.name} by {subject}", rule.stretch_names(show), target.bin_names[:-1], table
+        ),
+    )
+
+
+def _roundness(column: Column) -> float:
+    values, rows = column.real
+    return float(rows[(values % 50 == 0) & (values != 0)].sum() / rows.sum())
