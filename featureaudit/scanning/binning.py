@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -68,9 +69,7 @@ class Cuts:
             return [*map(show, self.each), "missing"]
         names = ["other values"]
         if self.edges:
-            inner = (
-                self._span(a, b, show) for a, b in zip(self.edges, self.edges[1:], strict=False)
-            )
+            inner = (self._span(a, b, show) for a, b in pairwise(self.edges))
             names = [f"≤ {show(self.edges[0])}", *inner, f"> {show(self.edges[-1])}"]
         if self.alone is not None:
             names.insert(self._place_of_alone, f"= {show(self.alone)}")

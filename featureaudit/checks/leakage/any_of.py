@@ -58,7 +58,9 @@ def run(evidence: Evidence, *, min_coverage: float = 0.95) -> Outcome:
     best = 0.0
     for outcome in np.argsort(np.bincount(inquiry.classes, minlength=2), kind="stable")[:2]:
         wanted = inquiry.classes == outcome
-        found = (_purest_tail(inquiry, c, sorted_rows[c], wanted, s) for c in columns for s in (1, -1))
+        found = (
+            _purest_tail(inquiry, c, sorted_rows[c], wanted, s) for c in columns for s in (1, -1)
+        )
         conditions = list(filter(None, found))
         for pool in ([c for c in conditions if c.is_flag], conditions):
             chosen = _cover(pool, wanted)

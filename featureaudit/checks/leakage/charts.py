@@ -35,10 +35,10 @@ def _fold(names: Sequence[str], table: np.ndarray, most: int) -> tuple[list[str]
     sizes = table.sum(axis=1)
     filled = np.flatnonzero(sizes)
     if len(filled) <= most:
-        return [names[place] for place in filled], table[filled]
+        return [names[place] for place in filled.tolist()], table[filled]
     kept = np.sort(np.argsort(-sizes, kind="stable")[: most - 1])
     rest = table.sum(axis=0) - table[kept].sum(axis=0)
-    return [*(names[place] for place in kept), "(others)"], np.vstack([table[kept], rest])
+    return [*(names[place] for place in kept.tolist()), "(others)"], np.vstack([table[kept], rest])
 
 
 def by_bins(inquiry: Inquiry, column: Column) -> Plot:

@@ -7,6 +7,7 @@ computed the class from the number, the cut is clean, and any exceptions lie any
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -35,7 +36,7 @@ class CutRule:
 
     def stretch_names(self, show: Callable[[float], str]) -> list[str]:
         cuts = [show(cut) for cut in self.cuts]
-        inner = (f"{low} to {high}" for low, high in zip(cuts, cuts[1:], strict=False))
+        inner = (f"{low} to {high}" for low, high in pairwise(cuts))
         return [f"≤ {cuts[0]}", *inner, f"> {cuts[-1]}"]
 
     def wording(
@@ -96,7 +97,13 @@ class CutFit:
         stretch = self.rule.stretch(self.numbers)
         rates = np.bincount(stretch, self.wrong) / np.maximum(np.bincount(stretch), 1)
         expected, found = rates[stretch[near]].sum(), self.wrong[near].sum()
-        return bool(found <= min(1.25 * expected + 2.5 * expected**0.5 + 0.5, self.errors / 2))
+        if found > min(1.25 * expected + 2.5 * expected**0.5 + 0.5, self.errors / 2):
+            return False
+        # Slips lie, on average, halfway out along their stretch.
+        depth = np.zeros(rows)
+        for inside in (stretch == place for place in np.unique(stretch)):
+            depth[inside] = (average_ranks(distance[inside]) - 0.5) / inside.sum()
+        return bool(depth[self.wrong].mean() >= np.clip(0.5 - 0.7 / self.errors**0.5, 0.28, 0.4))
 
     @property
     def gapless(self) -> bool:

@@ -18,7 +18,7 @@ from featureaudit.checks.leakage import charts
 from featureaudit.checks.leakage.cut_rules import fit_cuts
 from featureaudit.checks.leakage.inquiry import Inquiry, accuse, share_explained, support
 from featureaudit.checks.leakage.level_rules import LevelFit
-from featureaudit.checks.leakage.strength import held_out_means, r_squared, strongest
+from featureaudit.checks.leakage.strength import explained_by, strongest
 from featureaudit.measures.counts import crosstab, dense_codes
 from featureaudit.phrasing import percent
 from featureaudit.result import Finding
@@ -79,7 +79,7 @@ def _by_cuts(inquiry: Inquiry, column: Column, max_exceptions: float) -> Finding
 
 def _classes_lie_apart(inquiry: Inquiry, column: Column) -> bool:
     """Whether other columns come close, without quite separating the classes themselves."""
-    return sum(0.95 <= s < 0.999 for c, s in strongest(inquiry) if c is not column) >= 2
+    return sum(0.95 <= s < 0.999 for c, s in strongest(inquiry.evidence) if c is not column) >= 2
 
 
 def _by_levels(inquiry: Inquiry, column: Column, max_exceptions: float) -> Finding | None:
@@ -130,7 +130,7 @@ def _fixes_the_number(inquiry: Inquiry, column: Column) -> Finding | None:
     if column.ordered or column.distinct > min(MOST_LEVELS, len(inquiry.rows) / 5):
         return None
     groups, levels = dense_codes(inquiry.values(column))
-    explained = r_squared(held_out_means(groups, inquiry.y), inquiry.y)
+    explained = explained_by(groups, inquiry.y)
     if explained < 0.995:
         return None
     return accuse(

@@ -83,7 +83,7 @@ def _bands(inquiry: Inquiry, column: Column, max_exceptions: float) -> Finding |
         return None
     rule, size = fit.rule, len(levels)
     table = inquiry.evidence.count(
-        [target, column], lambda y, x: rule.table(y, np.searchsorted(levels, x), size)
+        [target, column], lambda y, x: rule.table(y, levels.searchsorted(np.asarray(x)), size)
     )
     holding, rows = rule.holding(table), int(table.sum())
     names = [column.show(level) for level in levels]

@@ -47,7 +47,9 @@ def run(evidence: Evidence, *, min_agreement: float = 0.75) -> Outcome:
     for _ in range(MOST_FORMULAS):
         formula = find_formula(inquiry.target, columns, inquiry.rows, min_agreement)
         # One column that equals the target on most rows may only be its value a step earlier.
-        if formula is None or (len(formula.columns) == 1 and formula.holding < 0.9 * formula.verdicts[1].sum()):
+        if formula is None or (
+            len(formula.columns) == 1 and formula.holding < 0.9 * formula.verdicts[1].sum()
+        ):
             break
         finding = _finding(inquiry, formula)
         if not finding.columns:

@@ -51,7 +51,7 @@ class Equation:
         return misfit <= 1.05 * allowed + 1e-5 * self.loosest, np.isfinite(misfit)
 
     def tally(self, *arrays: np.ndarray) -> list[int]:
-        return [np.count_nonzero(mask) for mask in self.verdicts(arrays)]
+        return [int(mask.sum()) for mask in self.verdicts(arrays)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,12 +103,16 @@ class Formula:
             return f"{name} = {self._as_product()}"
         return f"{f'log({name})' if self.left.shape.form == 'log' else name} = {self._as_sum()}"
 
+    @property
+    def _in_order(self) -> list[tuple[Term, float]]:
+        pairs = zip(self.terms, self.coefficients.tolist(), strict=False)
+        return sorted(pairs, key=lambda pair: (pair[1] < 0, pair[0].columns[0].position))
+
     def _as_sum(self) -> str:
         parts = []
-        for found, weight in zip(self.terms, self.coefficients, strict=False):
+        for found, weight in self._in_order:
             name = f"log({found.name})" if found.shape.form in ("log", "rest") else found.name
             parts.append((weight, _scaled(name, abs(weight))))
-        parts.sort(key=lambda part: part[0] < 0)
         if constant := self.coefficients[-1]:
             hidden = any(column.hidden for column in self._inputs)
             parts.append((constant, "a constant" if hidden else number(abs(constant))))
@@ -118,9 +122,8 @@ class Formula:
     def _as_product(self) -> str:
         factor = number(float(np.exp(self.coefficients[-1])))
         parts = [] if factor == "1" else [f"× {factor}"]
-        pairs = sorted(zip(self.terms, self.coefficients, strict=False), key=lambda p: p[1] < 0)
-        for found, power in pairs:
-            raised = {1: "", 2: "²", 3: "³"}.get(abs(power), f"^{number(abs(power))}")
+        for found, power in self._in_order:
+            raised = {1.0: "", 2.0: "²", 3.0: "³"}.get(abs(power), f"^{number(abs(power))}")
             parts.append(f"{'/' if power < 0 else '×'} {found.name}{raised}")
         text = " ".join(parts)
         return text.removeprefix("× ") if text.startswith("×") else f"1 {text}"
@@ -152,7 +155,9 @@ def find_formula(
         if not 0 < spread < 1e100 or np.nanmax(np.abs(matrix), initial=0) > 1e100:
             continue
         for chosen, fitting in sparse_fit.candidates(matrix, y):
-            weights = sparse_fit.solve(matrix[fitting][:, chosen], y[fitting], np.ones(fitting.sum()))
+            weights = sparse_fit.solve(
+                matrix[fitting][:, chosen], y[fitting], np.ones(fitting.sum())
+            )
             formula = Formula(left, tuple(terms[k] for k in chosen), weights, known, spread)
             if formula.holding < 0.4 * formula.verdicts[1].sum():
                 continue

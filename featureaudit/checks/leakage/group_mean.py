@@ -12,6 +12,7 @@ Do: drop the column, and compute the encoding inside each training fold.
 """
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from scipy.special import chdtr
@@ -53,7 +54,8 @@ def run(evidence: Evidence, *, max_misfit: float = 0.3) -> Outcome:
 
 def _measures(inquiry: Inquiry) -> list[tuple[str, Measure, float, float]]:
     """What may have been averaged: its name, how to get it, its mean and its spread."""
-    target, found = inquiry.target, []
+    target = inquiry.target
+    found: list[tuple[str, Measure, float, float]] = []
     if target.counts.moments and inquiry.evidence.task != "binary":
         mean, spread, _, _ = target.counts.moments.describe()
         found.append((f"the mean of {target.name}", np.asarray, mean, spread))
@@ -61,9 +63,13 @@ def _measures(inquiry: Inquiry) -> list[tuple[str, Measure, float, float]]:
         for level, rows in zip(*target.real, strict=True):
             share = float(rows / target.real[1].sum())
             name = f"the share of rows where {target.name} is {target.show(level)}"
-            measure = lambda y, level=level: np.where(np.isnan(y), np.nan, y == level)  # noqa: E731
+            measure = partial(_indicator, level=level)
             found.append((name, measure, share, (share * (1 - share)) ** 0.5))
-    return found  # type: ignore[return-value]
+    return found
+
+
+def _indicator(y: np.ndarray, level: float) -> np.ndarray:
+    return (y == level).astype(float)
 
 
 def _scale(column: Column, mean: float, spread: float) -> float:
@@ -95,7 +101,9 @@ def _own_mean(
         return None
     rows, sums, squares = _sums(inquiry, column, measure)
     filled = rows > 0
-    rows, sums, squares, claimed = (a[filled] for a in (rows, sums, squares, column.real[0] / scale))
+    rows, sums, squares, claimed = (
+        a[filled] for a in (rows, sums, squares, column.real[0] / scale)
+    )
     within = (squares - sums**2 / rows).sum() / max(rows.sum() - len(rows), 1)
     if within <= 1e-12 * squares.sum() / rows.sum() or len(rows) < 3:
         return None
@@ -145,7 +153,7 @@ def _mean_of_the_others(
                 [column],
                 "high",
                 f"{column.name} is {name} over the other rows with the same {key.name}, "
-                f"{support(int(equal.sum()), len(equal))}. Within a group, it gives the target away.",
+                f"{support(int(equal.sum()), len(equal))}. That gives each row's own away.",
                 REASON,
                 remedy=REMEDY,
                 size=float(equal.mean()),

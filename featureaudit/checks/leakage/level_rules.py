@@ -61,9 +61,11 @@ class LevelFit:
 
     @property
     def _evenly_broken(self) -> bool:
-        """Slips fall on all of a class's levels alike; nature leaves some pure, and mixes others."""
+        """Slips fall on all of a class's levels alike; nature mixes only some of them."""
         verdicts = self.table.argmax(axis=1)
-        rates = np.bincount(verdicts, self.misses) / np.maximum(np.bincount(verdicts, self.sizes), 1)
+        rates = np.bincount(verdicts, self.misses) / np.maximum(
+            np.bincount(verdicts, self.sizes), 1
+        )
         expected = rates[verdicts] * self.sizes
         freedom = len(verdicts) - len(set(verdicts))
         broken = self.misses > 0

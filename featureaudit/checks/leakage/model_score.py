@@ -15,13 +15,12 @@ import numpy as np
 from featureaudit.checks.catalogue import Outcome
 from featureaudit.checks.leakage import charts
 from featureaudit.checks.leakage.inquiry import Inquiry, accuse
-from featureaudit.checks.leakage.strength import metric, strongest
+from featureaudit.checks.leakage.strength import ROWS, metric, strongest
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
 from featureaudit.scanning.kinds import words_of
 
 ORDER = 60
-ROWS = 5_000
 MOST_CLASSES = 10
 _PREDICTION = {"pred", "predicted", "prediction", "prob", "proba", "probability", "propensity"}
 _PREDICTION |= {"fitted", "yhat", "hat", "oof", "logit"}
@@ -30,7 +29,7 @@ _RATING = {"score", "risk", "likelihood", "estimate", "estimated", "forecast", "
 
 def run(evidence: Evidence, *, min_auc: float = 0.7, min_named_auc: float = 0.88) -> Outcome:
     inquiry = Inquiry.of(evidence, ROWS)
-    ranked = strongest(inquiry)
+    ranked = strongest(evidence)
     floor, named_floor = (
         (auc if evidence.classifies else (2 * auc - 1) ** 2) for auc in (min_auc, min_named_auc)
     )

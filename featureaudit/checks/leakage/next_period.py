@@ -120,7 +120,10 @@ def _compare(
     if changes.sum() < FEWEST_CHANGES:
         return None
     if inquiry.evidence.classifies:
-        mine, theirs = np.searchsorted(column.real[0], values), np.searchsorted(target.real[0], later)
+        mine, theirs = (
+            np.searchsorted(column.real[0], values),
+            np.searchsorted(target.real[0], later),
+        )
         table = crosstab(mine, theirs, (len(target.real[0]),) * 2)
         equal = table.argmax(axis=1)[mine] == theirs
         if not inquiry.beyond_chance(LevelFit.of(table).bits, len(STEPS)):

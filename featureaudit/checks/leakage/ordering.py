@@ -36,7 +36,9 @@ def following(inquiry: Inquiry, order: np.ndarray) -> Following:
     by_chance = np.sum((np.bincount(classes) / max(len(classes), 1)) ** 2)
     same = float(np.mean(classes[1:] == classes[:-1])) if len(classes) > 1 else 0.0
     if inquiry.beyond_chance(len(classes) * (same - by_chance)):
-        wording = f"{percent(same)} of neighbours share a class, against {percent(by_chance)} by chance"
+        wording = (
+            f"{percent(same)} of neighbours share a class, against {percent(by_chance)} by chance"
+        )
         # Neighbours alone are weaker evidence than whole ranges: any slow process gives some.
         options.append(Following(((same - by_chance) / (1 - by_chance)) ** 4, wording))
     return max(options, key=lambda option: option.strength)

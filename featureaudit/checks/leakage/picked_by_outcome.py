@@ -48,7 +48,9 @@ def run(evidence: Evidence, *, min_agreement: float = 0.9) -> Outcome:
         return
     sources = _sources(inquiry, matrix, min_agreement)
     blamed: set[int] = set()
-    for place in sorted(sources, key=lambda k: (-len(set(sources[k].values())), -share_explained(columns[k]))):
+    for place in sorted(
+        sources, key=lambda k: (-len(set(sources[k].values())), -share_explained(columns[k]))
+    ):
         picks = sources[place]
         if not blamed & {place, *picks.values()}:
             blamed.add(place)
@@ -126,13 +128,18 @@ def _target_among(
     equal = (matrix == y)[:, ~np.isnan(y)]
     by_chance = (matrix == np.roll(y, 1)).mean(axis=1)
     equal[by_chance > 0.05] = False
-    covered, chosen = np.zeros(equal.shape[1], bool), []
+    covered = np.zeros(equal.shape[1], bool)
+    chosen: list[int] = []
     while len(chosen) < 6 and (gains := (equal & ~covered).sum(axis=1)).max() >= max(
         FEWEST_ROWS, 0.03 * len(covered)
     ):
         chosen.append(int(gains.argmax()))
         covered |= equal[chosen[-1]]
-    if len(chosen) < 2 or covered.mean() < (1 + min_agreement) / 2 or equal.mean(axis=1).max() > 0.85:
+    if (
+        len(chosen) < 2
+        or covered.mean() < (1 + min_agreement) / 2
+        or equal.mean(axis=1).max() > 0.85
+    ):
         return
     named = [columns[place] for place in sorted(chosen)]
     shares = [f"{columns[k].name} on {percent(equal[k].mean())}" for k in sorted(chosen)]
@@ -148,5 +155,7 @@ def _target_among(
         details=(f"It equals {listed(shares)} of rows.",),
         size=float(covered.mean()),
         sampled=len(y) < inquiry.target.present,
-        chart=charts.by_groups(inquiry, "the column that it equals", [*(c.name for c in named), "none"], groups),
+        chart=charts.by_groups(
+            inquiry, "the column that it equals", [*(c.name for c in named), "none"], groups
+        ),
     )

@@ -74,7 +74,9 @@ def run(evidence: Evidence, *, min_purity: float = 0.97) -> Outcome:
     for column in inquiry.suspects:
         signs = _signs(inquiry, column, merge)
         if telling := [sign for sign in signs if _implies(inquiry, sign, min_purity)]:
-            found.append(max(telling, key=lambda sign: (sign.state != "level", sign.coverage)))
+            found.append(
+                max(telling, key=lambda s: (s.state == "filled", s.state != "level", s.coverage))
+            )
     partial_signs = [s for s in found if s.state != "filled" and s.coverage < 0.9]
     for sign in found:
         if len(partial_signs) < MANY_PURE_COLUMNS or all(sign is not s for s in partial_signs):
@@ -141,15 +143,21 @@ def _implies(inquiry: Inquiry, sign: Sign, min_purity: float) -> bool:
         pure = sign.purity >= (min_purity - 0.04 * nearly_all) and slips <= 0.1
     else:
         pure = sign.purity >= (1 + min_purity) / 2 and slips <= 0.03
-    pair = np.column_stack([sign.table[:, sign.outcome], sign.table.sum(axis=1) - sign.table[:, sign.outcome]])
+    pair = np.column_stack(
+        [sign.table[:, sign.outcome], sign.table.sum(axis=1) - sign.table[:, sign.outcome]]
+    )
     if not (pure and inquiry.beyond_chance(bits_of(pair), sign.column.size)):
         return False
-    an_event = sign.base_rate <= 0.6 and (len(sign.totals) == 2 or sign.outcome != sign.totals.argmax())
+    an_event = sign.base_rate <= 0.6 and (
+        len(sign.totals) == 2 or sign.outcome != sign.totals.argmax()
+    )
     if sign.state == "filled":
         return sign.coverage >= 0.05
     if sign.state == "level":
         # That a level nearly matches an outcome, with slips both ways, is merely a strong column.
         return an_event and sign.coverage >= 0.05 and slips <= 0.03
+    if sign.state == "zero":
+        return an_event and sign.coverage >= 0.6
     return sign.coverage >= (0.1 if an_event and sign.state == "non-zero" else 0.6)
 
 

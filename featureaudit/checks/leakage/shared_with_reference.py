@@ -56,10 +56,16 @@ def run(evidence: Evidence, *, min_share: float = 0.001) -> Outcome:
 def _overlap(evidence: Evidence, other: Evidence, columns: list[Column]) -> tuple[float, float]:
     """The share of rows that are in the other table, and of those that repeat in their own."""
     share = hash_share(max(evidence.rows, other.rows))
+    mixed = [
+        column.name
+        for column in columns
+        if {column.field.storage, other.by_name[column.name].field.storage} == {"integer", "float"}
+    ]
     hashes = []
     for side in (evidence, other):
         positions = [side.by_name[column.name].position for column in columns]
-        work = partial(_hashes, positions=positions, share=share)
+        widened = [side.by_name[name].position for name in mixed]
+        work = partial(_hashes, positions=positions, widened=widened, share=share)
         hashes.append(merge_hashes(side.workers.map(work, side.table.partitions)))
     rows = hashes[0]["rows"].to_numpy()
     shared = hashes[0]["features"].is_in(hashes[1]["features"].implode()).to_numpy()
@@ -67,10 +73,12 @@ def _overlap(evidence: Evidence, other: Evidence, columns: list[Column]) -> tupl
     return int(rows[shared].sum()) / total, int(rows[rows > 1].sum()) / total
 
 
-def _hashes(partition: Partition, positions: list[int], share: float) -> pl.DataFrame:
+def _hashes(
+    partition: Partition, positions: list[int], widened: list[int], share: float
+) -> pl.DataFrame:
     frame = partition.load(sorted(positions))
     # The same number may be whole in one table and fractional in the other.
-    frame = frame.cast({n: pl.Float64 for n, t in frame.schema.items() if t == pl.Int64}) if len(positions) > 1 else frame
+    frame = frame.cast(dict.fromkeys(map(key, widened), pl.Float64))
     filled = frame.filter(pl.any_horizontal(pl.col(key(p)).is_not_null() for p in positions))
     return hash_rows(filled, positions, None, share)
 

@@ -43,7 +43,9 @@ def _trimmed(
             return
         for _ in range(3):
             rows = rows & complete
-            misfit = np.abs(y - predict(z[:, chosen], solve(z[rows][:, chosen], y[rows], weights[rows])))
+            misfit = np.abs(
+                y - predict(z[:, chosen], solve(z[rows][:, chosen], y[rows], weights[rows]))
+            )
             limit = np.quantile(misfit[complete], KEPT_SHARE)
             rows = misfit <= max(limit, 1e-9)
         rows &= complete

@@ -4,17 +4,13 @@ import numpy as np
 
 from featureaudit.checks.leakage.inquiry import Inquiry, share_explained
 from featureaudit.measures.counts import average_ranks, dense_codes
+from featureaudit.modelling.metrics import auc, r_squared
 from featureaudit.scanning.column import Column
+from featureaudit.scanning.evidence import Evidence
 
+ROWS = 5_000
 MOST_MEASURED = 12
 MOST_CLASSES = 10
-
-
-def auc(scores: np.ndarray, positive: np.ndarray) -> float:
-    positives = int(positive.sum())
-    pairs = positives * (len(positive) - positives)
-    wins = average_ranks(scores)[positive].sum() - positives * (positives + 1) / 2
-    return float(wins / pairs) if pairs else 0.5
 
 
 def rank_correlation(x: np.ndarray, y: np.ndarray) -> float:
@@ -33,8 +29,9 @@ def held_out_means(groups: np.ndarray, y: np.ndarray, folds: int = 5) -> np.ndar
     return y.mean() + other_sums[cells] / (other_rows[cells] + 0.1)
 
 
-def r_squared(predicted: np.ndarray, y: np.ndarray) -> float:
-    return float(1 - np.mean((y - predicted) ** 2) / y.var()) if y.var() else 0.0
+def explained_by(groups: np.ndarray, y: np.ndarray) -> float:
+    """The held-out R² of the groups' means."""
+    return float(np.nan_to_num(r_squared(y, held_out_means(groups, y), y.mean())))
 
 
 def strength(inquiry: Inquiry, column: Column) -> float:
@@ -47,22 +44,29 @@ def strength(inquiry: Inquiry, column: Column) -> float:
     if not inquiry.evidence.classifies:
         y = average_ranks(inquiry.y)
         direct = rank_correlation(values, y) ** 2 * np.mean(~np.isnan(values)) * column.ordered
-        return max(r_squared(held_out_means(groups, y), y), float(direct))
+        return max(explained_by(groups, y), float(direct))
     sizes = np.bincount(inquiry.classes)
     commonest = np.argsort(-sizes, kind="stable")[: min(MOST_CLASSES, np.count_nonzero(sizes))]
     scores = []
     for positive in (inquiry.classes == found for found in commonest):
-        direct = auc(np.nan_to_num(values, nan=np.inf), positive) if column.ordered else 0.5
-        binned = auc(held_out_means(groups, positive.astype(float)), positive)
+        direct = float(auc(positive, np.nan_to_num(values, nan=np.inf))) if column.ordered else 0.5
+        binned = float(auc(positive, held_out_means(groups, positive.astype(float))))
         scores.append(max(binned, direct, 1 - direct))
     return float(np.mean(scores))
 
 
-def strongest(inquiry: Inquiry) -> list[tuple[Column, float]]:
+def strongest(evidence: Evidence) -> list[tuple[Column, float]]:
     """The most telling suspects with their strengths, best first."""
+    inquiry = Inquiry.of(evidence, ROWS)
     plain = [column for column in inquiry.suspects if not column.private and column.size <= 200]
     likely = sorted(plain, key=share_explained, reverse=True)[:MOST_MEASURED]
-    return sorted(((c, strength(inquiry, c)) for c in likely), key=lambda pair: -pair[1])
+    known = inquiry.evidence.once(_measured)
+    known.update({column: strength(inquiry, column) for column in likely if column not in known})
+    return sorted(((column, known[column]) for column in likely), key=lambda pair: -pair[1])
+
+
+def _measured(evidence: Evidence) -> dict[Column, float]:
+    return {}
 
 
 def metric(inquiry: Inquiry) -> str:

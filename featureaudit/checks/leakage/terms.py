@@ -26,7 +26,7 @@ def rounding_unit(column: Column) -> float:
     with np.errstate(all="ignore"):
         scaled = values[:, None] * 10.0 ** np.arange(MOST_DECIMALS + 1)
         on_step = np.abs(scaled - np.round(scaled)) < 1e-4
-    fitting = np.flatnonzero(on_step.mean(axis=0) >= 0.85) if len(values) else []
+    fitting = np.flatnonzero(on_step.mean(axis=0) >= 0.85) if len(values) else values
     return 10.0 ** -int(fitting[0]) if len(fitting) else 0.0
 
 

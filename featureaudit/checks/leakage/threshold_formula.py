@@ -106,7 +106,9 @@ def _promising(matrix: np.ndarray, classes: np.ndarray, multiplies: bool) -> Ite
         return b / np.where(t > 1e-9 * np.diag(total).min() + 1e-300, t, np.inf)
 
     for weight in (1, -1, -2) if multiplies else (1, -1):
-        t, b = (np.diag(m)[:, None] + 2 * weight * m + weight**2 * np.diag(m) for m in (total, between))
+        t, b = (
+            np.diag(m)[:, None] + 2 * weight * m + weight**2 * np.diag(m) for m in (total, between)
+        )
         scores = separation(t, b)
         scores[np.eye(len(t), dtype=bool) if weight == -2 else np.tri(len(t), dtype=bool)] = 0
         best = np.argsort(-scores, axis=None, kind="stable")[:BEST_PAIRS]
@@ -117,12 +119,17 @@ def _promising(matrix: np.ndarray, classes: np.ndarray, multiplies: bool) -> Ite
             while score > 0:
                 if score > 0.05:
                     places = np.flatnonzero(weights)
-                    yield Combination(tuple(places.tolist()), tuple(weights[places].tolist()), multiplies)
+                    yield Combination(
+                        tuple(places.tolist()), tuple(weights[places].tolist()), multiplies
+                    )
                 if turn or np.count_nonzero(weights) == MOST_TERMS:
                     break
                 signs = np.array([[1], [-1]])
                 grown = separation(
-                    *(weights @ m @ weights + 2 * signs * (m @ weights) + np.diag(m) for m in (total, between))
+                    *(
+                        weights @ m @ weights + 2 * signs * (m @ weights) + np.diag(m)
+                        for m in (total, between)
+                    )
                 ) * (weights == 0)
                 if grown.max() < score + 0.005:
                     break

@@ -14,7 +14,7 @@ Do: find out when the column is recorded, and drop it unless that is before the 
 from featureaudit.checks.catalogue import Outcome
 from featureaudit.checks.leakage import charts
 from featureaudit.checks.leakage.inquiry import Inquiry, accuse
-from featureaudit.checks.leakage.strength import metric, strongest
+from featureaudit.checks.leakage.strength import ROWS, metric, strongest
 from featureaudit.errors import NotRun
 from featureaudit.modelling.scoring import held_out_score
 from featureaudit.phrasing import listed
@@ -23,7 +23,6 @@ from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
 
 ORDER = 75
-ROWS = 5_000
 MOST_TOGETHER = 2  # Two such columns may vouch for each other; more are a family of measurements.
 FEWEST_OTHERS = 3
 FEWEST_ROWS = 100
@@ -33,7 +32,7 @@ def run(
     evidence: Evidence, *, near_perfect: float = 0.97, strong: float = 0.9, min_gap: float = 5.0
 ) -> Outcome:
     inquiry = Inquiry.of(evidence, ROWS)
-    ranked = strongest(inquiry)
+    ranked = strongest(evidence)
     if not ranked:
         raise NotRun("No column is left to measure.")
     best = [(column, score) for column, score in ranked if score >= near_perfect]

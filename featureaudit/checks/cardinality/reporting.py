@@ -1,0 +1,45 @@
+"""One finding for all the columns that a cardinality check suspects."""
+
+from collections.abc import Callable, Sequence
+
+from featureaudit.checks.cardinality.memorising import Information, compared, information
+from featureaudit.phrasing import listed
+from featureaudit.result import Finding, Proposal
+from featureaudit.scanning.column import Column
+from featureaudit.scanning.evidence import Evidence
+from featureaudit.settings import Severity
+
+MOST_MEASURED = 50
+
+
+def suspects(
+    evidence: Evidence,
+    columns: Sequence[Column],
+    severity: Severity,
+    are: tuple[str, str],
+    remedy: str,
+    propose: Callable[[Column, Information | None], Proposal],
+) -> Finding:
+    """`are` completes the message, for one column and for several."""
+    measured = {
+        column: information(evidence, column) if place < MOST_MEASURED else None
+        for place, column in enumerate(columns)
+    }
+    tables, chart = compared(measured)
+    first = columns[0]
+    if len(columns) > 1:
+        message = f"{listed([f'{c.name} ({c.distinct:,} values)' for c in columns])} {are[1]}."
+    else:
+        found = measured[first]
+        message = f"{first.name} {are[0]}: {first.distinct:,} values in {first.present:,} rows."
+        message += f" {found.wording}" if found else ""
+    return Finding(
+        severity=severity,
+        columns=tuple(column.name for column in columns),
+        message=message,
+        remedy=remedy,
+        tables=tables,
+        chart=chart,
+        sampled=chart is not None and not evidence.complete,
+        proposals=tuple(propose(column, found) for column, found in measured.items()),
+    )
