@@ -58,8 +58,7 @@ class Evidence:
     hash_share: float
     references: tuple[Reference, ...] = ()
     findings: tuple[Finding, ...] = ()  # Of the checks that have run so far.
-    shared: dict[Any, Any] = field(default_factory=dict)  # See `once`.
-    memo: dict[str, Any] = field(default_factory=dict)  # Work that checks share; copies share it.
+    memo: dict[Any, Any] = field(default_factory=dict)  # Work that checks share; copies share it.
 
     @property
     def rows(self) -> int:
@@ -132,9 +131,9 @@ class Evidence:
 
     def once(self, work: Callable[["Evidence"], T]) -> T:
         """`work(self)`, done when first asked for and then shared by all the later checks."""
-        if work not in self.shared:
-            self.shared[work] = work(self)
-        return self.shared[work]
+        if work not in self.memo:
+            self.memo[work] = work(self)
+        return self.memo[work]
 
     def gather(
         self, columns: Sequence[Column], wanted: Callable[..., np.ndarray], most: int | None = None

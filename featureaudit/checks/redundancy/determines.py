@@ -42,7 +42,8 @@ def run(evidence: Evidence, *, agreement: float = 0.999) -> Outcome:
     for (_, (left, right)), count in zip(claims, rules.exceptions(evidence, claims), strict=True):
         if count <= _allowed(right, agreement):
             settles[left][right] = count
-    findings, told = [], set()
+    findings = []
+    told: set[Column] = set()
     for left in sorted(settles, key=lambda c: (-len(settles[c]), c.ordered, c.position)):
         # What settles most of a table identifies its rows, even if they repeat.
         identifies = len(settles[left]) > max(len(usable) / 2, 4)

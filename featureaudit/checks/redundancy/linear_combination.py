@@ -101,7 +101,7 @@ def _finding(evidence: Evidence, rule: Sum, columns: list[Column], exceptions: i
         severity="low",
         columns=tuple(column.name for column in columns),
         message=f"{text} {rows}.",
-        remedy=f"For a linear model, drop {total.name} or one of its terms. Trees can use them all.",
+        remedy=f"For a linear model, drop {total.name} or one of its terms. Trees can use all.",
         proposals=(
             Proposal(
                 column=total.name,

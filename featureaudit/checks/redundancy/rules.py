@@ -146,4 +146,4 @@ def exceptions(evidence: Evidence, claims: Sequence[Claim]) -> list[int]:
 
 def _broken(plans: list[tuple[Rule, list[int]]], *arrays: np.ndarray) -> list[int]:
     with np.errstate(all="ignore"):
-        return [np.count_nonzero(rule(*(arrays[p] for p in places))) for rule, places in plans]
+        return [int(rule(*(arrays[p] for p in places)).sum()) for rule, places in plans]
