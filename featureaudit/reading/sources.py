@@ -1,0 +1,111 @@
+"""What a `data` argument stands for. Cheap to import: the command line asks before it reads."""
+
+import glob
+import re
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+STANDARD_INPUT = "-"
+TABLE_SUFFIXES = frozenset(
+    [
+        ".csv",
+        ".tsv",
+        ".tab",
+        ".psv",
+        ".parquet",
+        ".parq",
+        ".pq",
+        ".arrow",
+        ".feather",
+        ".ipc",
+        ".jsonl",
+        ".ndjson",
+    ]
+)
+_WEAKER_SUFFIXES = frozenset(
+    [".json", ".txt", ".dat", ".data", ".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"]
+)
+_PACKED_SUFFIXES = frozenset([".gz", ".zst", ".bz2", ".xz", ".zip"])
+
+_URL = re.compile(r"(?P<scheme>[A-Za-z][\w+.:-]+)://(?P<rest>.*)", re.DOTALL)
+_SECRET_PARAMETER = re.compile(r"(?i)[?&;][\w.-]*(?:pass|pwd|secret|token|key|odbc_connect)\w*=")
+
+
+def is_database(data: Any) -> bool:
+    return isinstance(data, str) and _URL.match(data) is not None
+
+
+def display_name(data: Any) -> str:
+    """A name for reports and messages. Of a URL, it keeps neither password nor parameters."""
+    if not isinstance(data, str | Path):
+        return "data frame"
+    if url := _URL.match(str(data)):
+        rest = _SECRET_PARAMETER.split(url["rest"])[0]
+        # A password may hold any character, so all up to the last @ is taken for one.
+        login, at, place = rest.rpartition("@")
+        if not at and "@" in url["rest"] and not re.match(r"[^:]*(:\d+)?[/?]", rest):
+            return f"{url['scheme']}://{rest.partition(':')[0]}"
+        return f"{url['scheme']}://{login.partition(':')[0]}{at}{place.partition('?')[0]}"
+    if data == STANDARD_INPUT:
+        return "standard input"
+    # A name in another encoding arrives with surrogates, which no report can hold.
+    return (Path(data).name or Path(data).resolve().name).encode(errors="replace").decode()
+
+
+def sqlite_path(url: str) -> Path | None:
+    found = re.match(r"sqlite(?:\+\w+)?:///(?:file:)?([^?]+)", url)
+    return Path(unquote(found[1])).expanduser() if found else None
+
+
+def input_paths(data: Any) -> list[Path]:
+    """The existing local files that `data` stands for, in the order in which they are read."""
+    if not isinstance(data, str | Path) or data == STANDARD_INPUT:
+        return []
+    if is_database(data):
+        path = sqlite_path(str(data))
+        return [path] if path and path.is_file() else []
+    try:
+        path = Path(data).expanduser()
+        if path.exists():
+            return _files_under(path) if path.is_dir() else [path]
+    except (OSError, RuntimeError, ValueError):
+        return []
+    matches = map(Path, glob.glob(str(path), recursive=True))  # noqa: PTH207
+    found = {
+        file
+        for match in matches
+        if not is_litter(match.name)
+        for file in (_files_under(match) if match.is_dir() else [match])
+    }
+    return sorted(found, key=_natural)
+
+
+def is_litter(relative: str) -> bool:
+    """Whether this is what tools leave beside data: _SUCCESS, .crc, __MACOSX, Office locks."""
+    parts = Path(relative).parts
+    return any(part.startswith((".", "_", "~$")) and "=" not in part for part in parts)
+
+
+def table_names(names: list[str]) -> list[str]:
+    """Those files of a folder or an archive that hold the table, without its README and such."""
+    names = [name for name in names if not is_litter(name)]
+    for suffixes in (TABLE_SUFFIXES, _WEAKER_SUFFIXES, {""}):
+        if chosen := [name for name in names if format_suffix(name) in suffixes]:
+            return sorted(chosen, key=_natural)
+    return []
+
+
+def format_suffix(name: str) -> str:
+    path = Path(name.lower())
+    return Path(path.stem).suffix if path.suffix in _PACKED_SUFFIXES else path.suffix
+
+
+def _files_under(folder: Path) -> list[Path]:
+    names = [str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file()]
+    return [folder / name for name in table_names(names)]
+
+
+def _natural(path: Path | str) -> tuple[str, str]:
+    """Puts part-2 before part-10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(path)), str(path)
