@@ -6,6 +6,7 @@ import logging
 from collections.abc import Callable
 from datetime import date
 
+import numpy as np
 from msgspec.structs import replace
 
 from featureaudit.checks.catalogue import Check, all_checks, find_check
@@ -52,7 +53,8 @@ def run_check(check: Check, evidence: Evidence, today: date) -> tuple[list[Findi
     if not options.enabled:
         return [], replace(run, status="not run", value="Turned off in the settings.")
     try:
-        outcome = list(check.run(evidence, **thresholds))
+        with np.errstate(all="ignore"):  # An overflow or a 0 / 0 is a NaN, which fails any test.
+            outcome = list(check.run(evidence, **thresholds))
     except NotRun as reason:
         return [], replace(run, status="not run", value=str(reason))
     except AuditError:

@@ -36,12 +36,12 @@ def run(evidence: Evidence, *, min_levels: float = 20, min_jaggedness: float = 0
         and column.whole
         and column.real[0].min(initial=0) >= 0
     ]
-    jagged = _jaggedness(evidence, [c for c in repeating if c.distinct <= c.present / 5])
-    columns = [
-        column
-        for column in repeating
-        if _CODE_WORDS & set(words_of(column.name)) or jagged.get(column, 0) >= min_jaggedness
-    ]
+    columns = [column for column in repeating if _CODE_WORDS & set(words_of(column.name))]
+    # Where entities repeat, each of their measurements is jagged too, so only the worst counts.
+    if not columns and not any(f.check == "leakage/repeated-entities" for f in evidence.findings):
+        jagged = _jaggedness(evidence, [c for c in repeating if c.distinct <= c.present / 8])
+        worst = max(jagged, key=jagged.__getitem__, default=None)
+        columns = [worst] if worst and jagged[worst] >= min_jaggedness else []
     yield f"Whole-number columns examined: {len(repeating):,}."
     if columns:
         yield suspects(

@@ -135,7 +135,8 @@ def fit_cuts(numbers: np.ndarray, classes: np.ndarray) -> CutFit | None:
     place[ascending] = np.arange(len(ascending))
     leads = [np.cumsum(np.where(place[classes] <= k, 1, -1))[ends] for k in range(len(present) - 1)]
     cuts = np.maximum.accumulate([numbers[ends[lead.argmax()]] for lead in leads])
-    fit = CutFit(CutRule(cuts, ascending), numbers, classes)
+    opens = np.append(True, cuts[1:] > cuts[:-1])  # A class may be left without a stretch.
+    fit = CutFit(CutRule(cuts[opens], ascending[np.append(opens, True)]), numbers, classes)
     if len(present) == 2 and fit.remaining > 0.25:
         bands = (_band(numbers, classes, ends, leads[0] * s, ascending[::s]) for s in (1, -1))
         fit = min([fit, *bands], key=lambda found: found.errors)

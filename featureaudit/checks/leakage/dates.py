@@ -34,7 +34,7 @@ def moments(inquiry: Inquiry) -> list[Moment]:
 
 def _assembled(inquiry: Inquiry) -> list[Moment]:
     columns = [column for column in inquiry.evidence.features if column.present]
-    year = next((c for c in columns if _spans(c, 1900, 2100) and "year" in words_of(c.name)), None)
+    year = next((c for c in columns if holds_years(c)), None)
     if year is None:
         return []
     nearby = sorted(columns, key=lambda column: abs(column.position - year.position))
@@ -51,6 +51,10 @@ def _assembled(inquiry: Inquiry) -> list[Moment]:
     firsts = count.astype("datetime64[M]").astype("datetime64[s]").astype(float)
     name = f"the date in {year.name}, {month.name} and {day.name}"
     return [Moment(name, np.where(known, firsts + (days - 1) * 86_400, np.nan), None)]
+
+
+def holds_years(column: Column) -> bool:
+    return _spans(column, 1800, 2100)
 
 
 def _spans(column: Column, low: int, high: int, word: str | None = None) -> bool:

@@ -54,7 +54,9 @@ def _by_cuts(inquiry: Inquiry, column: Column, max_exceptions: float) -> Finding
         return None
     values = inquiry.values(column)
     fit = fit_cuts(values, inquiry.classes)
-    if not fit or fit.error_share > max_exceptions or fit.remaining > 0.4 or not fit.clean:
+    if not fit or len(fit.numbers) < len(values) / 4:
+        return None
+    if fit.error_share > max_exceptions or fit.remaining > 0.4 or not fit.clean:
         return None
     # With few values, "beside the cut" is most of the table, and the levels are the better test.
     if not inquiry.beyond_chance(fit.bits) or (column.distinct <= 10 and fit.remaining > 0.005):

@@ -103,7 +103,9 @@ def derived_column(formula: Formula) -> Column | None:
         # A round target that a ragged column gives back exactly came before that column.
         suspects = [t for t in formula.terms if t.unit < 1e-3 * formula.left.unit]
     else:
-        fitting = [k for k in range(1, len(explains)) if explains[k]]
+        # Rounding errors spread over their whole range; a far smaller misfit has another source.
+        filling = np.mean(misfit[:, None] / np.maximum(errors, 1e-300), axis=0) >= 0.1
+        fitting = [k for k in range(1, len(explains)) if explains[k] and filling[k]]
         tightest = sorted(fitting, key=lambda k: errors[:, k].mean())[:1]
         suspects = [formula.terms[k - 1] for k in tightest]
     found = {column for suspect in suspects for column in suspect.columns}

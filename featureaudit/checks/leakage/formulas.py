@@ -258,8 +258,13 @@ def _convincing(formula: Formula, min_agreement: float) -> bool:
     holds, workable = formula.verdicts
     if workable.sum() < max(15 + 3 * len(formula.terms), len(holds) / 5):
         return False
-    if not formula.coefficients[:-1].all():
+    slopes = np.abs(formula.coefficients[:-1])
+    remainders = slopes[[found.shape.form == "rest" for found in formula.terms]]
+    # A huge power, or an odd one of a remainder, is only imitating some other curve.
+    if not slopes.all() or (formula.multiplies and slopes.max() > 6) or (remainders != 1).any():
         return False
+    if len(slopes) > 1 and (np.round(slopes, 2) != slopes).any() and np.ptp(slopes) > 0:
+        min_agreement = max(min_agreement, 0.9)  # Freely fitted weights can match by luck.
     # Where the left side is coarse, a merely good fit lands within its rounding most of the time.
     coarseness = float(np.median(formula.sides[2][workable, 0])) / formula.spread
     needed = max(min_agreement, 0.97) if coarseness > LOOSEST else min_agreement

@@ -110,7 +110,9 @@ def _own_mean(
     # An honest estimate of each group's mean would miss by one standard error, on average.
     misfit = float((rows * (sums / rows - claimed) ** 2).sum() / within)
     bits = -np.log2(max(chdtr(len(rows), misfit), 1e-300))
-    if misfit > max_misfit * len(rows) or not inquiry.beyond_chance(bits):
+    # In a balanced design every group has the overall mean, and any number near it would fit.
+    flat = float((rows * (sums / rows - sums.sum() / rows.sum()) ** 2).sum() / within)
+    if misfit > max_misfit * min(len(rows), flat) or not inquiry.beyond_chance(bits):
         return None
     return accuse(
         [column],
@@ -146,9 +148,10 @@ def _mean_of_the_others(
         totals = values[known] * others + y[known]
         centres = np.bincount(groups, totals)[groups] / np.bincount(groups)[groups]
         shared = np.bincount(groups)[groups] > 1
-        equal = (np.abs(totals - centres) <= 0.05 * y.std())[shared]
-        mixed = np.bincount(groups, y[known])[groups] != np.bincount(groups)[groups] * y[known]
-        if mixed[shared].sum() >= 30 and equal[mixed[shared]].mean() >= 0.9:
+        deviations = y[known] - np.bincount(groups, y[known])[groups] / np.bincount(groups)[groups]
+        equal = (np.abs(totals - centres) <= 0.05 * deviations.std())[shared]
+        mixed = (np.abs(deviations) > 0.1 * deviations.std())[shared]
+        if mixed.sum() >= 30 and equal[mixed].mean() >= 0.9:
             return accuse(
                 [column],
                 "high",

@@ -44,6 +44,8 @@ def run(evidence: Evidence, *, min_agreement: float = 0.9) -> Outcome:
             continue
         culprit = max(formula.columns, key=share_explained)
         holding, rows = formula.count(evidence)
+        if holding < min_agreement * rows or share_explained(culprit) < share_explained(leak) / 5:
+            continue
         yield accuse(
             [culprit],
             "high",

@@ -13,7 +13,9 @@ Do: find out when the column is recorded, and drop it unless that is before the 
 
 from featureaudit.checks.catalogue import Outcome
 from featureaudit.checks.leakage import charts
+from featureaudit.checks.leakage.dates import holds_years
 from featureaudit.checks.leakage.inquiry import Inquiry, accuse
+from featureaudit.checks.leakage.ordering import time_explains
 from featureaudit.checks.leakage.strength import ROWS, metric, strongest
 from featureaudit.errors import NotRun
 from featureaudit.modelling.scoring import held_out_score
@@ -32,7 +34,7 @@ def run(
     evidence: Evidence, *, near_perfect: float = 0.97, strong: float = 0.9, min_gap: float = 5.0
 ) -> Outcome:
     inquiry = Inquiry.of(evidence, ROWS)
-    ranked = strongest(evidence)
+    ranked = [pair for pair in strongest(evidence) if not _keeps_time(inquiry, pair[0])]
     if not ranked:
         raise NotRun("No column is left to measure.")
     best = [(column, score) for column, score in ranked if score >= near_perfect]
@@ -43,6 +45,13 @@ def run(
         findings = [_question(inquiry, strong_ones)]
     yield from findings
     yield f"Best {metric(inquiry)} of one column: {ranked[0][1]:.3f}."
+
+
+def _keeps_time(inquiry: Inquiry, column: Column) -> bool:
+    """A date or a year predicts any trend, which is drift and no leak."""
+    if column.kind == "datetime" or holds_years(column):
+        return True
+    return column.ordered and time_explains(inquiry, inquiry.values(column))
 
 
 def _alone(inquiry: Inquiry, best: list[tuple[Column, float]], min_gap: float) -> list[Finding]:

@@ -33,6 +33,8 @@ def run(evidence: Evidence, *, min_agreement: float = 0.9) -> Outcome:
         inquiry.need_numeric_target()
     time = evidence.time
     trending = time is not None and abs(rank_correlation(inquiry.values(time), inquiry.y)) > 0.98
+    # In a file that is in the target's order, two steady trends agree on nearly every row.
+    in_order = abs(rank_correlation(evidence.positions[inquiry.rows] * 1.0, inquiry.y)) > 0.98
     closest = 0.0
     for column in inquiry.suspects:
         measured = column.ordered and column.kind != "datetime" and column.distinct > 10
@@ -44,7 +46,8 @@ def run(evidence: Evidence, *, min_agreement: float = 0.9) -> Outcome:
             continue
         finding = _by_formula(inquiry, column, min_agreement)
         if not finding and not trending:
-            finding = _by_order(inquiry, column, np.sign(correlation), min_agreement)
+            needed = max(min_agreement, 0.99 * in_order)
+            finding = _by_order(inquiry, column, np.sign(correlation), needed)
         if finding:
             yield finding
     yield f"Strongest rank correlation with the target: {closest:.3f}."
