@@ -1,0 +1,42 @@
+"""Equal rows with different targets.
+
+Finds: Rows that agree in every feature but not in the target, when they are at least the share
+`share` of the table and the features are too detailed to agree by chance.
+
+Why: One of the labels is wrong, or the target depends on something that the table lacks. Either way
+no model can get them all right.
+
+Wrong when: The rows are repeated trials of one case, and the outcome is partly luck.
+
+Do: Settle each case's label, or add the column that tells the rows apart.
+"""
+
+from featureaudit.checks.catalogue import Outcome
+from featureaudit.checks.quality.listing import rows_and_share
+from featureaudit.checks.quality.repeats import repeats_of
+from featureaudit.phrasing import counted
+from featureaudit.result import Finding
+from featureaudit.scanning.evidence import Evidence
+
+ORDER = 51
+HARMFUL = 0.02
+
+
+def run(evidence: Evidence, *, share: float = 0.002) -> Outcome:
+    target = evidence.need_target()
+    repeats = repeats_of(evidence)
+    found = repeats.conflicting_rows / evidence.rows
+    yield f"{counted(repeats.conflicting_rows, 'row')} with equal features and another target."
+    if found >= share and repeats.beyond_chance(repeats.conflicts):
+        estimated = evidence.hash_share < 1
+        yield Finding(
+            severity="medium" if found >= HARMFUL else "low",
+            columns=(target.name,),
+            message=(
+                f"{'About ' * estimated}{rows_and_share(repeats.conflicting_rows, evidence.rows)} "
+                f"share all their features with a row that has another {target.name}."
+            ),
+            remedy="Settle which label is right, or add the column that tells such rows apart.",
+            sampled=estimated,
+            size=found,
+        )

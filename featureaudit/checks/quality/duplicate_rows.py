@@ -1,0 +1,47 @@
+"""Duplicate rows.
+
+Finds: Rows that repeat an earlier one in every column but the identifiers, when they are at least
+the share `share` of the table and well beyond what chance gives for columns like these.
+
+Why: A random split puts copies on both sides, so the test score is partly a score on the training
+rows. They often come from a join or a load that ran twice.
+
+Wrong when: Each is a true event, such as the same room booked ten times by one party.
+
+Do: Remove the copies, or keep each set of them in one fold.
+"""
+
+from featureaudit.checks.catalogue import Outcome
+from featureaudit.checks.quality.listing import rows_and_share
+from featureaudit.checks.quality.repeats import repeats_of
+from featureaudit.phrasing import counted, listed
+from featureaudit.result import Finding
+from featureaudit.scanning.evidence import Evidence
+
+ORDER = 50
+HARMFUL = 0.01
+
+
+def run(evidence: Evidence, *, share: float = 0.001) -> Outcome:
+    repeats = repeats_of(evidence)
+    found = repeats.copies / evidence.rows
+    chance = round(min(repeats.by_chance, evidence.rows - 1))
+    yield f"{counted(repeats.copies, 'repeated row')}; chance gives up to about {chance:,}."
+    if found < share or not repeats.beyond_chance(repeats.copies):
+        return
+    keys = [column.name for column in evidence.columns if column.kind == "identifier"]
+    estimated = evidence.hash_share < 1
+    # Rows with identifiers of their own may well be different cases, such as a family's members.
+    harmful = found >= (5 if keys else 1) * HARMFUL and repeats.copies >= 10 * chance
+    yield Finding(
+        severity="medium" if harmful else "low",
+        columns=(),
+        message=(
+            f"{'About ' * estimated}{rows_and_share(repeats.copies, evidence.rows)} repeat an "
+            f"earlier row{f' in all but {listed(keys)}' if keys else ''}; chance explains "
+            f"{f'at most about {chance:,}' if chance else 'none'}."
+        ),
+        remedy="Remove the copies. If they are real, keep each set in one fold.",
+        sampled=estimated,
+        size=found,
+    )
