@@ -7,6 +7,7 @@ from itertools import chain
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from featureaudit.settings import Cover, ReadOptions, Settings
 from featureaudit.validation import converted, refuse_unknown
@@ -14,6 +15,7 @@ from featureaudit.validation import converted, refuse_unknown
 _GROUPS: dict[str, Any] = {"reading": ReadOptions, "cover": Cover}
 _OWN = tuple(name for name in Settings.__struct_fields__ if name not in _GROUPS)
 NAMES = (*_OWN, *ReadOptions.__struct_fields__, *Cover.__struct_fields__)
+WITHHELD = "(withheld)"
 
 
 def settings_from(options: Mapping[str, Any]) -> Settings:
@@ -33,6 +35,24 @@ def options_of(settings: Settings) -> dict[str, Any]:
     """The options that differ from their defaults, as plain values."""
     flat, defaults = (_flattened(s) for s in (settings, Settings()))
     return {name: value for name, value in flat.items() if value != defaults[name]}
+
+
+def recorded(settings: Settings) -> Settings:
+    """The settings as an audit keeps them. Edges are cut points, and a query can quote labels."""
+    if not settings.redact:
+        return settings
+    reading = replace(settings.reading, query=settings.reading.query and WITHHELD)
+    return replace(settings, edges={}, reading=reading)
+
+
+def quotable(options: Mapping[str, Any], redact: bool) -> dict[str, Any]:
+    """Options as a recorded command spells them, with a stand-in for what `recorded` hides."""
+    shown = dict(options)
+    if redact and shown.get("query"):
+        shown["query"] = WITHHELD
+    if redact and shown.get("edges"):
+        shown["edges"] = {column: [WITHHELD] for column in shown["edges"]}
+    return shown
 
 
 def _flattened(settings: Settings) -> dict[str, Any]:
@@ -61,7 +81,7 @@ def repeating(data: Any, settings: Settings, **others: Any) -> str:
 
     `others` are the sources that the data is compared with, by the name of their option.
     """
-    options = options_of(settings)
+    options = quotable(options_of(settings), settings.redact)
     others = {name: source for name, source in others.items() if source is not None}
     # --accept takes only an id and a reason.
     plain = not any(entry.expires or entry.severity or entry.size for entry in settings.accepted)

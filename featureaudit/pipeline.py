@@ -15,6 +15,7 @@ from featureaudit.checks.runner import run_checks, validate_options
 from featureaudit.describing.profile import profile
 from featureaudit.describing.relation import relations
 from featureaudit.describing.summary import dataset_of, in_order_of_urgency, target_of
+from featureaudit.options import recorded
 from featureaudit.ranking.analysis import analyse
 from featureaudit.reading import open_table
 from featureaudit.references import with_references
@@ -68,7 +69,7 @@ def run_audit(
             version=version("featureaudit"),
             created=now.isoformat(timespec="seconds"),
             command=command,
-            settings=settings,
+            settings=recorded(settings),
         ),
         columns=columns,
         findings=in_order_of_urgency(evidence.findings),

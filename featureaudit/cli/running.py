@@ -17,7 +17,7 @@ from featureaudit.nightly.config import Job, chosen, read_config
 from featureaudit.nightly.history import AUDIT, REPORT, clear_scratch, locked
 from featureaudit.nightly.night import Night, audit_tonight, record
 from featureaudit.nightly.places import Located, literal, locate
-from featureaudit.options import flags, spelt
+from featureaudit.options import flags, quotable, spelt
 from featureaudit.outputs import check_outputs, files_of, protect
 
 ABANDONED_AFTER = timedelta(hours=12)
@@ -145,4 +145,4 @@ def _command(job: Job, overrides: dict[str, Any]) -> str:
     kept = {name: value for name, value in overrides.items() if name not in ("outputs", "charts")}
     kept |= {name: spelt(kept[name]) for name in kept.keys() & {"source", "reference"}}
     words = ["featureaudit", "run", str(outcome.nearby(job.config)), "--only", job.name]
-    return shlex.join([*words, *flags(kept)])
+    return shlex.join([*words, *flags(quotable(kept, job.settings.redact))])
