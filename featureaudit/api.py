@@ -2,10 +2,9 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
 from typing import Any, Literal
 
-from featureaudit.audit_result import AuditResult, StrPath
+from featureaudit.audit_result import AuditResult, StrPath, path_of
 from featureaudit.gate import Gate
 from featureaudit.nightly.changes import Earlier, compare, with_pinned_acceptances
 from featureaudit.options import repeating, settings_from
@@ -76,9 +75,9 @@ def audit(
         }
     )  # fmt: skip
     gate = converted({"fail_on": fail_on, "new_only": new_only}, Gate)
-    paths = [Path(p) for p in ([outputs] if isinstance(outputs, str | os.PathLike) else outputs)]
+    paths = list(map(path_of, [outputs] if isinstance(outputs, str | os.PathLike) else outputs))
     inputs = files_of([data, reference, previous])
-    check_outputs(paths, inputs, None if charts is None else Path(charts))
+    check_outputs(paths, inputs, None if charts is None else path_of(charts))
     other, last = (s.audit if isinstance(s, AuditResult) else s for s in (reference, previous))
     result = AuditResult(audit_once(data, settings, other, last), gate, inputs)
     result.save(*paths, charts=charts)
@@ -87,7 +86,7 @@ def audit(
 
 def load(path: StrPath) -> AuditResult:
     """Read back an audit that was saved as JSON."""
-    return AuditResult(read_audit(Path(path)))
+    return AuditResult(read_audit(path_of(path)))
 
 
 def audit_once(
@@ -104,7 +103,7 @@ def audit_once(
     references: list[Any] = [] if reference is None else [("reference", reference)]
     if previous is None:
         return run_audit(data, settings, references=references, command=command, progress=progress)
-    earlier = Earlier.of(previous if isinstance(previous, Audit) else read_audit(Path(previous)))
+    earlier = Earlier.of(previous if isinstance(previous, Audit) else read_audit(path_of(previous)))
     references.append(("previous run", earlier.audit))
     settings = with_pinned_acceptances(settings, earlier)
     found = run_audit(data, settings, references=references, command=command, progress=progress)

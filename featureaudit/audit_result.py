@@ -121,7 +121,7 @@ class AuditResult:
 
         If one fails, the others are still written before `AuditError` is raised.
         """
-        outputs, folder = [Path(path) for path in paths], None if charts is None else Path(charts)
+        outputs, folder = list(map(path_of, paths)), None if charts is None else path_of(charts)
         check_outputs(outputs, self._inputs, folder)
         _, faults = write_outputs(self.audit, outputs, folder, self._gate)
         if faults:
@@ -149,6 +149,10 @@ class AuditResult:
         from featureaudit.report.notebook import summary_html
 
         return summary_html(self.audit)
+
+
+def path_of(path: StrPath) -> Path:
+    return Path(path).expanduser()
 
 
 def _frame(records: Sequence[Any], **schema: Any) -> "pl.DataFrame":

@@ -67,10 +67,7 @@ def is_named(source: Any) -> bool:
 
 def spelt(source: Any) -> str:
     """A path as it was given, or a database's URL without its password."""
-    try:
-        from featureaudit.reading.sources import display_name, is_database
-    except ImportError:
-        return str(source)
+    from featureaudit.reading.sources import display_name, is_database
 
     text = os.fsencode(source).decode(errors="replace")
     return display_name(text) if is_database(text) else text

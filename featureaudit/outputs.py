@@ -21,10 +21,7 @@ log = logging.getLogger(__name__)
 
 def files_of(sources: Iterable[Any]) -> list[Path]:
     """The files that these sources are read from."""
-    try:
-        from featureaudit.reading.sources import input_paths
-    except ImportError:
-        return [Path(source) for source in sources if is_named(source)]
+    from featureaudit.reading.sources import input_paths
 
     return [
         path.absolute()

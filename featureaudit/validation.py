@@ -14,6 +14,7 @@ Typed = TypeVar("Typed")
 
 
 def converted(plain: Any, wanted: type[Typed]) -> Typed:
+    plain = _plain(plain)
     _explain_faults(plain, inspect.type_info(wanted), "")
     try:
         return msgspec.convert(plain, wanted)
@@ -30,6 +31,15 @@ def refuse_unknown(keys: Iterable[Any], known: Iterable[str], where: str = "") -
         if key not in known:
             hint = did_you_mean(str(key), known) or f" The keys are {listed(known, most=40)}."
             raise InputError(f"Unknown key {key!r}{_within(where)}.{hint}")
+
+
+def _plain(value: Any) -> Any:
+    """Python's own types in place of numpy's and pandas', which users often have at hand."""
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, Mapping):
+        return {_plain(key): _plain(item) for key, item in value.items()}
+    return list(map(_plain, value)) if isinstance(value, list | tuple | range) else value
 
 
 def _within(where: str) -> str:

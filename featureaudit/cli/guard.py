@@ -1,6 +1,7 @@
 """However a command ends, the user gets a sentence and an exit status, and no file is left over."""
 
 import logging
+import re
 import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -38,7 +39,11 @@ def exit_status(work: Callable[[], int | None], prefix: str = "") -> int:
     except AuditError as error:
         complain(f"{prefix}{error}")
         return error.exit_status
-    except (click.ClickException, click.exceptions.Exit, KeyboardInterrupt, SystemExit):
+    except click.ClickException as error:
+        # Click quotes the words that it can't place, and one of them may be a database's URL.
+        error.message = re.sub(r"(?<=://)\S+", "…", error.message)
+        raise
+    except (click.exceptions.Exit, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # A panic in polars is no Exception.
         log.debug("The traceback:", exc_info=True)

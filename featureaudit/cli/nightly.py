@@ -46,9 +46,9 @@ config_argument = click.argument("config", type=options.PATH, default=CONFIG)
 def init(data: str, name: str | None, config: Path, fail_on: str, **values: Any) -> None:
     """Write a config for auditing a table every night.
 
-    The table is read once, to check the options. A password in a URL is not written down.
+    The table is read once, to check the options. A URL with a password is not written down.
     """
-    from featureaudit.nightly.starter import starter_config
+    from featureaudit.nightly.starter import URL_VARIABLE, may_hold_secret, starter_config
 
     if config.exists():
         raise InputError(f"{config} exists already. Add the audit to it, or give --config FILE.")
@@ -57,6 +57,8 @@ def init(data: str, name: str | None, config: Path, fail_on: str, **values: Any)
     write_atomically(config, text.encode())
     named = "" if config == Path(CONFIG) else f" {shlex.quote(str(config))}"
     say(f"Wrote {config}")
+    if may_hold_secret(data):
+        say(f"The URL is not in it: put that in the environment variable {URL_VARIABLE}.")
     say(f"Try it with `featureaudit run{named}`, then see `featureaudit schedule{named}`.")
 
 

@@ -57,8 +57,8 @@ def say_verdict(outcome: Outcome) -> None:
 
 def say_news(name: str, audit: Audit, findings: Sequence[Finding]) -> None:
     say(f"{name}: {counted(len(findings), 'finding')} to look at.")
-    summary = Summary(audit)
-    labels = (f"{summary.change(finding)} {finding.severity}".strip() for finding in findings)
+    change = Summary(audit).change if audit.changes else lambda finding: "new"
+    labels = (f"{change(finding)} {finding.severity}".strip() for finding in findings)
     _say_list([f"{label}: {f.message} [{f.id}]" for label, f in zip(labels, findings, strict=True)])
     for note in audit.changes.notes if audit.changes else ():
         say(f"  {printable(note)}")

@@ -73,7 +73,7 @@ def compare(audit: Audit, earlier: Earlier) -> tuple[Audit, Memory]:
         notes=(
             *([_stale_note(earlier.memory)] if stale else []),
             *table_notes(audit, earlier.audit, earlier.held),
-            *_acceptance_notes(audit),
+            *_acceptance_notes(audit, earlier.memory),
         ),
         stale=stale,
     )
@@ -144,14 +144,16 @@ def _lapsed(entry: Acceptance, audit: Audit) -> bool:
     return entry.has_expired(datetime.fromisoformat(audit.provenance.created).date())
 
 
-def _acceptance_notes(audit: Audit) -> Iterator[str]:
+def _acceptance_notes(audit: Audit, memory: Memory) -> Iterator[str]:
+    """Why a finding counts although the config accepts its id."""
+    renew = "To accept it as it stands, give a new reason."
     for finding in audit.findings:
-        if finding.accepted or (entry := _acceptance_of(finding, audit)) is None:
+        if finding.accepted:
             continue
-        if _lapsed(entry, audit):
-            yield f"The acceptance of {entry.id} expired on {entry.expires}."
-        else:
-            yield (
-                f"{entry.id} is worse than when it was accepted. "
-                "To accept it as it stands, give a new reason."
-            )
+        entry = _acceptance_of(finding, audit)
+        if entry and _lapsed(entry, audit):
+            yield f"The acceptance of {finding.id} expired on {entry.expires}."
+        elif entry:
+            yield f"{finding.id} is worse than when it was accepted. {renew}"
+        elif finding.id in dict(memory.spent):
+            yield f"{finding.id} is a later change than the one that was accepted. {renew}"

@@ -56,10 +56,11 @@ class History:
         self._last_number = numbered[-1][0] if numbered else 0
         self._runs: dict[str, Listing] = {}
         self._compared_with: str | None = None
+        self._warned: set[str] = set()
         for _, name in numbered:
             # Retention leaves a run's folder behind if someone has put a file of their own in it.
             if (folder / name / RUN).exists() or (folder / name / AUDIT).exists():
-                with _passing_over_damage():
+                with self._passing_over_damage():
                     self._runs[name] = read_versioned(
                         folder / name / RUN, Listing, "a run's record"
                     )
@@ -67,11 +68,11 @@ class History:
     def latest(self) -> Earlier | None:
         """The newest run that is whole."""
         for name in reversed(list(self._runs)):
-            with _passing_over_damage():
+            with self._passing_over_damage():
                 run = read_versioned(self.folder / name / RUN, Run, "a run's record")
                 audit, held = read_audit(self.folder / name / AUDIT), None
                 if run.held in self._runs:
-                    with _passing_over_damage():
+                    with self._passing_over_damage():
                         held = read_audit(self.folder / run.held / AUDIT)
                 self._compared_with = run.held if held else name
                 return Earlier(audit, run.memory, held)
@@ -104,7 +105,7 @@ class History:
         for name in older:
             expired = name in surplus or self._runs[name].summary.created < oldest_kept
             if expired and name != self._runs[newest].held:
-                with _passing_over_damage():
+                with self._passing_over_damage():
                     self._delete(name)
 
     def _delete(self, name: str) -> None:
@@ -130,6 +131,15 @@ class History:
 
     def pinned_baseline(self) -> Audit | None:
         return read_audit(self.baseline) if self.baseline.exists() else None
+
+    @contextmanager
+    def _passing_over_damage(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            if str(error) not in self._warned:
+                log.warning("%s It is left as it is, and that run is passed over.", error)
+            self._warned.add(str(error))
 
 
 @contextmanager
@@ -157,11 +167,3 @@ def clear_scratch(folder: Path, older_than: timedelta | None) -> None:
             age = datetime.now() - datetime.fromtimestamp(path.stat().st_mtime)
             if older_than is None or age > older_than:
                 shutil.rmtree(path) if path.is_dir() else path.unlink()
-
-
-@contextmanager
-def _passing_over_damage() -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        log.warning("%s It is left as it is, and that run is passed over.", error)

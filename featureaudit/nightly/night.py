@@ -81,12 +81,15 @@ def audit_tonight(
     audit, memory = compare(audit, earlier) if earlier else (audit, first_memory(audit))
     days = job.limits.stale_after_days
     unchanged_for = now.astimezone(UTC).date() - datetime.fromisoformat(memory.refreshed).date()
+    before = earlier.memory if earlier else Memory()
+    unchecked = {known.id for known in memory.known} - {finding.id for finding in audit.findings}
+    failing = {finding.id for finding in job.gate.failing(audit)} | (unchecked & {*before.failing})
     memory = replace(
         memory,
-        failing=tuple(finding.id for finding in job.gate.failing(audit)),
+        failing=tuple(sorted(failing)),
         overdue=days is not None and unchanged_for >= timedelta(days),
     )
-    return Night(job, audit, earlier.memory if earlier else Memory(), memory, pin_baseline)
+    return Night(job, audit, before, memory, pin_baseline)
 
 
 def record(night: Night, history: History, staged: Path, *, delivered: bool) -> None:

@@ -11,6 +11,7 @@ from featureaudit.nightly.config import DEFAULT_HISTORY, check_name
 from featureaudit.nightly.places import literal
 from featureaudit.options import options_of, settings_from
 from featureaudit.reading import open_table
+from featureaudit.reading.sources import display_name, is_database, sqlite_path
 
 _TEMPLATE = """\
 # `featureaudit run` runs every audit in this file; `featureaudit schedule` has it done nightly.
@@ -42,7 +43,7 @@ _HINTS = {
     "time": '# time = "COLUMN"    # When each row was known.',
     "kinds": '# kinds = { COLUMN = "categorical" }',
 }
-_PASSWORD = re.compile(r"(?<=://)([^:/]*:).*(?=@)|([?&](?:\w*password|pwd)=)[^&]*", re.IGNORECASE)
+URL_VARIABLE = "DATABASE_URL"
 
 
 def starter_config(name: str, data: str, config: Path, given: dict[str, Any], fail_on: str) -> str:
@@ -61,20 +62,23 @@ def starter_config(name: str, data: str, config: Path, given: dict[str, Any], fa
     )
 
 
+def may_hold_secret(data: str) -> bool:
+    return is_database(data) and not sqlite_path(data) and display_name(data) != data
+
+
 def _source(data: str, folder: Path) -> str:
-    scheme, _, file = data.partition(":///")
-    if scheme.startswith("sqlite") and file:
-        return f"{scheme}:///{_relative(file, folder)}"
-    if "://" in data:
-        return _PASSWORD.sub(lambda m: f"{m[1] or m[2]}${{DATABASE_PASSWORD}}", literal(data))
-    return _relative(data, folder)
+    if may_hold_secret(data):
+        return f"${{{URL_VARIABLE}}}"
+    if file := sqlite_path(data):
+        return f"sqlite:///{_relative(str(file), folder)}"
+    return literal(data) if is_database(data) else _relative(data, folder)
 
 
 def _relative(path: str, folder: Path) -> str:
-    if Path(path).is_absolute() and not Path(path).is_relative_to(folder.absolute()):
+    elsewhere = Path(path).is_absolute() and not Path(path).is_relative_to(folder.absolute())
+    if elsewhere or path.startswith("~"):
         return literal(path)
-    relative = Path(os.path.relpath(path, folder.resolve())).as_posix()
-    return literal(f"./{relative}" if relative.startswith("~") else relative)
+    return literal(Path(os.path.relpath(path, folder.resolve())).as_posix())
 
 
 def _key(name: str) -> str:

@@ -1,0 +1,90 @@
+import json
+import re
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.cli.helpers import ROOT, WITH_COMMAND, cli
+
+AWKWARD = 'my data 100% it\'s $HOME "x" \\\\ \\%'
+
+
+def validate(program, *words):
+    if not shutil.which(program):
+        pytest.skip(f"{program} is not installed")
+    done = subprocess.run([program, *words], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout + done.stderr
+
+
+@pytest.fixture
+def config(folder):
+    (home := folder / AWKWARD).mkdir()
+    config = home / "featureaudit.toml"
+    config.write_text('[audits.t]\nsource = "../data.csv"\ndepth = "quick"\noutputs = ["r.json"]')
+    return config
+
+
+@pytest.fixture
+def with_secret(config):
+    config.write_text(config.read_text().replace("../data.csv", "${DB_URL}"))
+    return config
+
+
+def test_cron_accepts_the_line(config):
+    assert cli("schedule", config, "--at", "04:30", "-o", ".").exit_code == 0
+    assert Path("featureaudit-t.cron").read_text().startswith("30 4 * * * /")
+    if shutil.which("crontab") and "dry run" not in _crontab_usage():
+        pytest.skip("this crontab has no dry run")
+    validate("crontab", "-n", "featureaudit-t.cron")
+
+
+def _crontab_usage():
+    return subprocess.run(["crontab", "-h"], capture_output=True, text=True).stderr
+
+
+def test_the_cron_command_runs_in_an_empty_environment(config):
+    line = cli("schedule", config).stdout.split(maxsplit=5)[5]
+    assert not re.search(r"(?<!\\)%", line), "cron would end the command there"
+    assert "\\\\" not in line, "some crons would make one backslash of the two"
+    command = line.replace("\\%", "%")
+    done = subprocess.run(["/bin/sh", "-c", command], env={}, cwd="/", capture_output=True)
+    assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+    assert config.with_name("r.json").exists()
+
+
+def test_systemd_accepts_the_units(with_secret):
+    result = cli("schedule", with_secret, "--for", "systemd", "-o", "units")
+    assert "DB_URL" in result.stderr
+    units = sorted(Path("units").iterdir())
+    start = re.search("ExecStart=(.*)", units[0].read_text())[1]
+    assert shlex.split(start.replace("%%", "%"))[-2] == str(with_secret)
+    assert cli("schedule", with_secret, "--for", "systemd", "-o", "units").exit_code == 2
+    assert "featureaudit" not in validate("systemd-analyze", "verify", *units)
+
+
+def test_actionlint_accepts_the_workflows(with_secret):
+    Path(".git").mkdir()
+    workflow = cli("schedule", with_secret, "--for", "github").stdout
+    assert "DB_URL: ${{ secrets.DB_URL }}" in workflow
+    Path("nightly.yml").write_text(workflow)
+    validate("actionlint", "nightly.yml")
+    validate("actionlint", ROOT / "examples/ci/data-gate.yml")
+
+
+def test_the_workflow_step_runs_from_the_root_of_the_repository(config):
+    Path(".git").mkdir()
+    workflow = cli("schedule", config, "--for", "github").stdout
+    step = json.loads(re.search(r'run: ("featureaudit run .*)', workflow)[1])
+    subprocess.run(step, shell=True, check=True, env=WITH_COMMAND | {"GITHUB_STEP_SUMMARY": "s"})
+    assert "data.csv" in Path("s").read_text("utf-8").replace("\\", "")
+    assert Path(json.loads(re.search("path: (.*)", workflow)[1]), "t/index.html").exists()
+
+
+def test_a_line_break_in_the_path_is_refused(config):
+    moved = config.parent.rename("a\n* * * * * b")
+    result = cli("schedule", moved)
+    assert (result.exit_code, result.stdout) == (2, "")
