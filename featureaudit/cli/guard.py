@@ -39,10 +39,10 @@ def exit_status(work: Callable[[], int | None], prefix: str = "") -> int:
     except AuditError as error:
         complain(f"{prefix}{error}")
         return error.exit_status
-    except click.ClickException as error:
+    except click.UsageError as error:
         # Click quotes the words that it can't place, and one of them may be a database's URL.
-        error.message = re.sub(r"(?<=://)\S+", "…", error.message)
-        raise
+        shown = re.sub(r"(?<=://)\S+", "…", error.format_message())
+        raise click.UsageError(shown, error.ctx) from None
     except (click.exceptions.Exit, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # A panic in polars is no Exception.
