@@ -109,13 +109,16 @@ class CutFit:
     def gapless(self) -> bool:
         """Whether the numbers run on through the cuts, instead of forming separate clusters."""
         distinct = np.unique(self.numbers[~self.wrong])
+        steps = np.diff(distinct)
         for cut in self.rule.cuts:
             place = int(np.searchsorted(distinct, cut, side="right"))
-            sides = distinct[max(place - 11, 0) : place], distinct[place : place + 11]
-            steps = np.concatenate([np.diff(side) for side in sides])
-            if not (len(sides[0]) and len(sides[1]) and len(steps)):
+            if not 0 < place < len(distinct) or len(steps) < 3:
                 return False
-            if sides[1][0] - sides[0][-1] > 8 * steps.mean():
+            left, right = steps[: place - 1][::-1], steps[place:]
+            if steps[place - 1] > 8 * np.concatenate([left[:10], right[:10]]).mean():
+                return False
+            valley = np.concatenate([left[:5], right[:5], steps[place - 1 : place]]).mean()
+            if all(len(side) >= 20 and valley > 2.5 * side[5:40].mean() for side in (left, right)):
                 return False
         return True
 
@@ -139,7 +142,8 @@ def fit_cuts(numbers: np.ndarray, classes: np.ndarray) -> CutFit | None:
     fit = CutFit(CutRule(cuts[opens], ascending[np.append(opens, True)]), numbers, classes)
     if len(present) == 2 and fit.remaining > 0.25:
         bands = (_band(numbers, classes, ends, leads[0] * s, ascending[::s]) for s in (1, -1))
-        fit = min([fit, *bands], key=lambda found: found.errors)
+        band = min(bands, key=lambda found: found.errors)
+        return band if band.errors <= fit.errors / 2 else fit
     return fit
 
 

@@ -94,19 +94,15 @@ def derived_column(formula: Formula) -> Column | None:
     misfit, errors = np.abs(left - right)[holds], errors[holds]
     # A computed value is off by its own rounding at most, since its inputs are in the file.
     explains = (misfit[:, None] <= 1.05 * errors + 1e-9 * formula.spread).mean(axis=0) >= 0.95
-    if formula.left.unit == 0:
+    # Rounding errors spread over their whole range; a far smaller misfit has another source.
+    rounded = explains & (np.mean(misfit[:, None] / np.maximum(errors, 1e-300), axis=0) >= 0.25)
+    if formula.left.unit == 0 or rounded[0]:
         return None
-    precise = misfit.mean() < 0.05 * errors[:, 0].mean()
-    if explains[0] and not precise:
-        return None
-    if explains[0]:
-        # A round target that a ragged column gives back exactly came before that column.
-        suspects = [t for t in formula.terms if t.unit < 1e-3 * formula.left.unit]
+    fitting = sorted(np.flatnonzero(rounded).tolist(), key=lambda k: errors[:, k].mean())
+    if fitting:
+        suspects = [formula.terms[fitting[0] - 1]]
     else:
-        # Rounding errors spread over their whole range; a far smaller misfit has another source.
-        filling = np.mean(misfit[:, None] / np.maximum(errors, 1e-300), axis=0) >= 0.1
-        fitting = [k for k in range(1, len(explains)) if explains[k] and filling[k]]
-        tightest = sorted(fitting, key=lambda k: errors[:, k].mean())[:1]
-        suspects = [formula.terms[k - 1] for k in tightest]
+        # A round target that a ragged column gives back exactly came before that column.
+        suspects = [t for t in formula.terms if explains[0] and t.unit < 1e-3 * formula.left.unit]
     found = {column for suspect in suspects for column in suspect.columns}
     return found.pop() if len(found) == 1 else None

@@ -264,7 +264,10 @@ def _convincing(formula: Formula, min_agreement: float) -> bool:
     if not slopes.all() or (formula.multiplies and slopes.max() > 6) or (remainders != 1).any():
         return False
     if len(slopes) > 1 and (np.round(slopes, 2) != slopes).any() and np.ptp(slopes) > 0:
-        min_agreement = max(min_agreement, 0.9)  # Freely fitted weights can match by luck.
+        # Freely fitted weights can match by luck, and with products can imitate any smooth curve.
+        min_agreement = max(min_agreement, 0.9)
+        if len(slopes) > 4 and any(found.shape.form == "product" for found in formula.terms):
+            return False
     # Where the left side is coarse, a merely good fit lands within its rounding most of the time.
     coarseness = float(np.median(formula.sides[2][workable, 0])) / formula.spread
     needed = max(min_agreement, 0.97) if coarseness > LOOSEST else min_agreement

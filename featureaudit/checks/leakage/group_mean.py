@@ -138,9 +138,9 @@ def _mean_of_the_others(
         if key not in (column, inquiry.target)
         and key.counted_exactly
         and (key.whole or not key.ordered)
-        and 2 <= key.distinct <= min(key.present / 3, column.distinct)
+        and 2 <= key.distinct <= key.present / 3
     ]
-    for key in keys[:MOST_GROUPINGS]:
+    for key in sorted(keys, key=lambda key: -key.distinct)[:MOST_GROUPINGS]:
         known = ~np.isnan(values + inquiry.values(key))
         groups = np.searchsorted(key.real[0], inquiry.values(key)[known])
         others = np.maximum(key.real[1][groups] - 1, 1)

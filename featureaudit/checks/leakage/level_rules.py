@@ -70,4 +70,5 @@ class LevelFit:
         freedom = len(verdicts) - len(set(verdicts))
         broken = self.misses > 0
         statistic = 2 * (self.misses[broken] * np.log(self.misses[broken] / expected[broken])).sum()
-        return freedom == 0 or chdtrc(freedom, statistic) > 0.01
+        spread = broken.sum() >= min(self.misses.sum(), 2)
+        return freedom == 0 or bool(spread and chdtrc(freedom, statistic) > 0.01)

@@ -16,6 +16,7 @@ from featureaudit.checks.catalogue import Outcome
 from featureaudit.checks.leakage import charts
 from featureaudit.checks.leakage.inquiry import Inquiry, accuse
 from featureaudit.checks.leakage.strength import ROWS, metric, strongest
+from featureaudit.checks.leakage.terms import rounding_unit
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
 from featureaudit.scanning.kinds import words_of
@@ -68,7 +69,8 @@ def _calibrated(inquiry: Inquiry, column: Column) -> bool:
         return False
     x, weights = values[known], inquiry.evidence.weights(inquiry.rows)[known]
     if not inquiry.evidence.classifies:
-        return _unbiased(x, inquiry.y[known], column, inquiry.target)
+        # Over time, a moving average of the past is just as unbiased, and honest.
+        return not inquiry.evidence.time and _unbiased(x, inquiry.y[known], column, inquiry.target)
     if x.min() < 0 or x.max() > 100 or inquiry.class_count > MOST_CLASSES:
         return False
     x = x / 100 if x.max() > 1 else x
@@ -87,10 +89,11 @@ def _calibrated(inquiry: Inquiry, column: Column) -> bool:
 
 def _unbiased(x: np.ndarray, y: np.ndarray, column: Column, target: Column) -> bool:
     """A prediction has the target's mean and a slope of one, yet less spread and finer values."""
-    if not x.std() or column.distinct < max(target.distinct, 0.5 * min(column.present, ROWS)):
+    finer = rounding_unit(column) <= rounding_unit(target) / 10
+    if not (x.std() and finer):
         return False
-    slope = np.cov(x, y)[0, 1] / x.var(ddof=1)
-    error = (y - x).std() / len(x) ** 0.5
+    correlation = np.corrcoef(x, y)[0, 1]
+    slope, error = correlation * y.std() / x.std(), (y - x).std() / len(x) ** 0.5
     # An earlier value of the target has the right mean too, but is as widely spread.
-    shrunk = abs(slope - 1) < abs(x.std() / y.std() - 1) / 2
-    return bool(shrunk and abs(x.mean() - y.mean()) <= 2.5 * error and abs(slope - 1) <= 0.06)
+    shrunk = x.std() / y.std() < (1 + correlation) / 2
+    return bool(shrunk and abs(x.mean() - y.mean()) <= 2.5 * error and 0.94 <= slope <= 1.15)

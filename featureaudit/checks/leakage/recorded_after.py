@@ -32,6 +32,7 @@ from featureaudit.scanning.evidence import Evidence
 ORDER = 20
 MOST_LEVELS = 50
 MANY_PURE_COLUMNS = 4
+HINT = 8  # Bits of evidence that are too few to accuse a column, but say what sort of table it is.
 
 State = Literal["filled", "blank", "non-zero", "zero", "level"]
 
@@ -66,21 +67,36 @@ class Sign:
     def table(self) -> np.ndarray:
         return np.vstack([self.inside, self.totals - self.inside])
 
+    @property
+    def bits(self) -> float:
+        hits = self.table[:, self.outcome]
+        return bits_of(np.column_stack([hits, self.table.sum(axis=1) - hits]))
 
-def run(evidence: Evidence, *, min_purity: float = 0.97) -> Outcome:
+    @property
+    def mild(self) -> bool:
+        """Whether it marks only a part of a common outcome, as an honest trait could."""
+        return self.state != "filled" and self.coverage < 0.9 and self.base_rate > 0.15
+
+
+def run(evidence: Evidence, *, min_purity: float = 0.95) -> Outcome:
     inquiry = Inquiry.of(evidence)
     merge, names = _outcomes(inquiry)
-    found = []
-    for column in inquiry.suspects:
-        signs = _signs(inquiry, column, merge)
-        if telling := [sign for sign in signs if _implies(inquiry, sign, min_purity)]:
-            found.append(
-                max(telling, key=lambda s: (s.state == "filled", s.state != "level", s.coverage))
-            )
-    partial_signs = [s for s in found if s.state != "filled" and s.coverage < 0.9]
-    for sign in found:
-        if len(partial_signs) < MANY_PURE_COLUMNS or all(sign is not s for s in partial_signs):
-            yield _finding(inquiry, sign, names)
+    pure = {
+        column: [sign for sign in _signs(inquiry, column, merge) if _implies(sign, min_purity)]
+        for column in inquiry.suspects
+    }
+    # Pure levels all over a table, and for a common outcome, are the mark of natural kinds.
+    natural = sum(any(s.mild and s.bits >= HINT for s in signs) for signs in pure.values())
+    for column, signs in pure.items():
+        telling = [
+            sign
+            for sign in signs
+            if inquiry.beyond_chance(sign.bits, column.size)
+            and not (sign.mild and natural >= MANY_PURE_COLUMNS)
+        ]
+        if telling:
+            best = max(telling, key=lambda s: (s.state == "filled", s.state != "level", s.coverage))
+            yield _finding(inquiry, best, names)
     yield searched(inquiry.suspects)
 
 
@@ -134,19 +150,15 @@ def _rows_at_zero(inquiry: Inquiry, column: Column, merge: np.ndarray) -> np.nda
     return np.zeros(merge.shape[1], int)  # Far from pure, and not worth counting on every row.
 
 
-def _implies(inquiry: Inquiry, sign: Sign, min_purity: float) -> bool:
+def _implies(sign: Sign, min_purity: float) -> bool:
     if not sign.inside.any() or sign.inside.sum() == sign.totals.sum():
         return False
-    nearly_all = sign.coverage >= 0.9
     slips = (1 - sign.purity) / (1 - sign.base_rate)  # Against what chance would give.
-    if sign.state == "filled" or nearly_all:
-        pure = sign.purity >= (min_purity - 0.04 * nearly_all) and slips <= 0.1
+    if sign.state == "filled" or (sign.state != "level" and sign.coverage >= 0.6):
+        pure = sign.purity >= min_purity and slips <= 0.1
     else:
-        pure = sign.purity >= (1 + min_purity) / 2 and slips <= 0.03
-    pair = np.column_stack(
-        [sign.table[:, sign.outcome], sign.table.sum(axis=1) - sign.table[:, sign.outcome]]
-    )
-    if not (pure and inquiry.beyond_chance(bits_of(pair), sign.column.size)):
+        pure = 1 - sign.purity <= (1 - min_purity) / 2 and slips <= 0.04
+    if not pure:
         return False
     an_event = sign.base_rate <= 0.6 and (
         len(sign.totals) == 2 or sign.outcome != sign.totals.argmax()
@@ -154,8 +166,7 @@ def _implies(inquiry: Inquiry, sign: Sign, min_purity: float) -> bool:
     if sign.state == "filled":
         return sign.coverage >= 0.05
     if sign.state == "level":
-        # That a level nearly matches an outcome, with slips both ways, is merely a strong column.
-        return an_event and sign.coverage >= 0.05 and slips <= 0.03
+        return an_event and sign.coverage >= 0.05
     if sign.state == "zero":
         return an_event and sign.coverage >= 0.6
     return sign.coverage >= (0.1 if an_event and sign.state == "non-zero" else 0.6)

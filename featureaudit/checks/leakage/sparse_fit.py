@@ -80,8 +80,8 @@ def _choose(z: np.ndarray, y: np.ndarray, weights: np.ndarray) -> list[int]:
     idle = 0
     while len(chosen) < min(MOST_TERMS, len(y) // 4) and remaining > 1e-13 * total and idle < 3:
         gains = np.where(left > 1e-9 * lengths, reach**2 / np.maximum(left, 1e-300), 0)
-        best = int(gains.argmax())
-        if gains[best] <= 0:
+        best = int(gains.argmax()) if chosen else _opening(z, reach, lengths, gains, total)
+        if gains.max() <= 0:
             break
         row = (z[:, best] @ z - basis[:, best] @ basis) / np.sqrt(left[best])
         reach = reach - row * reach[best] / np.sqrt(left[best])
@@ -90,6 +90,23 @@ def _choose(z: np.ndarray, y: np.ndarray, weights: np.ndarray) -> list[int]:
         basis = np.vstack([basis, row])
         chosen.append(best)
     return _pruned(z, y, chosen, max(remaining, 1e-12 * total))
+
+
+def _opening(
+    z: np.ndarray, reach: np.ndarray, lengths: np.ndarray, gains: np.ndarray, total: float
+) -> int:
+    """The first column: one of the best pair, since neither part of a difference tells alone."""
+    alone = int(gains.argmax())
+    if gains[alone] > 0.99 * total:
+        return alone
+    some = slice(MOST_PAIRED)
+    gram = z[:, some].T @ z[:, some]
+    slopes = gram / np.maximum(lengths[some, None], 1e-300)
+    left = lengths[some] - slopes * gram
+    added = (reach[some] - slopes * reach[some, None]) ** 2 / np.maximum(left, 1e-300)
+    together = gains[some] + np.where(left > 1e-9 * lengths[some], added, 0).max(axis=1)
+    together[lengths[some] == 0] = 0
+    return int(together.argmax()) if together.max() > max(total / 2, gains[alone]) else alone
 
 
 def _pruned(z: np.ndarray, y: np.ndarray, chosen: list[int], remaining: float) -> list[int]:

@@ -89,7 +89,7 @@ def out_of_order(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     clash = (x[:, None] < x) & (y[:, None] > y)
     clash |= clash.T
     clashes = clash.sum(axis=1)
-    offenders = clashes > len(x) / 50
+    offenders = clashes > max(len(x) / 50, 4 * np.median(clashes))
     clashes = (clash & ~offenders).sum(axis=1)
     return offenders | (clash & ~offenders & (clashes[:, None] >= clashes)).any(axis=1)
 

@@ -1,0 +1,136 @@
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import stats
+from sklearn.metrics import mutual_info_score
+
+from featureaudit.describing.profile import profile
+from featureaudit.errors import InputError
+from featureaudit.measures.information import entropy, gain_ratio, mutual_information
+from featureaudit.reading.table import Field, Table, key
+from featureaudit.scanning.scan import scan
+from featureaudit.scanning.tally import Tally
+from featureaudit.settings import Settings
+from featureaudit.workers import Threads
+from tests.helpers import evidence_of
+
+FIELDS = (Field("x", "float"), Field("label", "label"), Field("y", "integer"))
+
+
+@dataclass
+class Part:
+    frame: pl.DataFrame
+    loads: int = 0
+
+    @property
+    def rows(self):
+        return self.frame.height
+
+    def load(self, positions=None):
+        self.loads += 1
+        return self.frame if positions is None else self.frame[[key(p) for p in positions]]
+
+
+def scanned(frame, partition_rows):
+    parts = tuple(map(Part, frame.iter_slices(partition_rows)))
+    return scan(Table("t", FIELDS, parts), Settings(target="y"), Threads())
+
+
+def generated(rows, seed, rare=0.3):
+    rng = np.random.default_rng(seed)
+    x = pl.Series(np.where(rng.random(rows) < 0.2, np.nan, rng.gamma(2, 3, rows)), nan_to_null=True)
+    y = np.append([0, 1], rng.random(rows - 2) < rare)
+    return pl.DataFrame({"c0": x, "c1": rng.choice(list("abcd"), rows), "c2": y})
+
+
+@settings(max_examples=25, deadline=None, derandomize=True, database=None)
+@given(st.integers(5, 300), st.integers(1, 100), st.integers(0, 99))
+def test_merged_partitions_equal_the_whole(rows, partition_rows, seed):
+    frame = generated(rows, seed)
+    whole, parts = scanned(frame, rows), scanned(frame, partition_rows)
+    assert whole.positions.tolist() == parts.positions.tolist()
+    for one, other in zip(whole.columns, parts.columns, strict=True):
+        assert one.counts.by_target.tolist() == other.counts.by_target.tolist()
+        assert one.percentiles.tolist() == other.percentiles.tolist()
+        assert (one.missing, one.distinct, one.labels) == (
+            other.missing,
+            other.distinct,
+            other.labels,
+        )
+        assert profile(one).std == pytest.approx(profile(other).std, nan_ok=True)
+
+
+def test_sample_does_not_depend_on_partitions_and_tops_up_a_rare_class():
+    frame = generated(200_000, 0, rare=0.0005)
+    one, other = scanned(frame, 70_000), scanned(frame, 33_333)
+    assert one.positions.tolist() == other.positions.tolist()
+    assert not one.complete
+    rows = one.labelled(2_000)
+    assert one.target.values[rows].sum() == frame["c2"].sum()
+    mean = np.average(one.target.values[rows], weights=one.weights(rows))
+    assert mean == pytest.approx(frame["c2"].mean())
+    assert one.count([one.target], np.sum) == frame["c2"].sum()
+
+
+def test_scan_reads_each_partition_twice():
+    assert [part.loads for part in scanned(generated(300, 0), 100).table.partitions] == [2, 2, 2]
+
+
+def test_sketch_of_distinct_values_is_close_and_merges_in_any_order():
+    values = pl.Series(np.random.default_rng(0).integers(0, 400_000, 500_000))
+    parts = [
+        Tally.of(values[start : start + 50_000], 20_000) for start in range(0, 500_000, 50_000)
+    ]
+    forwards, backwards = (reduce(Tally.merge, order).distinct for order in (parts, parts[::-1]))
+    assert forwards == backwards == pytest.approx(values.n_unique(), rel=0.03)
+
+
+def test_moments_match_scipy_far_from_zero():
+    values = 1e9 + np.random.default_rng(0).gamma(2, 3, 2_000)
+    found = profile(evidence_of({"x": np.append(values, [np.inf, np.nan])}).columns[0])
+    expected = values.mean(), values.std(ddof=1), stats.skew(values), stats.kurtosis(values)
+    assert (found.mean, found.std, found.skewness, found.kurtosis) == pytest.approx(expected)
+    assert (found.missing, found.infinite) == (1, 1)
+    assert sum(found.distribution.counts) == 2_000
+
+
+def test_information_matches_scikit_learn():
+    frame = generated(500, 1)
+    table = scanned(frame, 200).columns[1].target_table
+    expected = mutual_info_score(frame["c1"], frame["c2"]) / np.log(2)
+    spent = stats.entropy(frame["c1"].value_counts()["count"], base=2)
+    assert mutual_information(table) == pytest.approx(expected)
+    assert entropy(table.sum(axis=1)) == pytest.approx(spent)
+    assert gain_ratio(table) == pytest.approx(expected / spent)
+
+
+@pytest.mark.parametrize(
+    ("y", "task"),
+    [
+        (["a", "b"], "binary"),
+        ([1, 2, 3], "multiclass"),
+        ([0.5, 1, 2], "regression"),
+        (range(30), "regression"),
+    ],
+)
+def test_task(y, task):
+    assert evidence_of({"y": pl.Series(list(y) * 5, strict=False)}, target="y").task == task
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"target": "same"}, "only one value"),
+        ({"target": "Label"}, "Did you mean 'label'"),
+        ({"time": "label"}, "neither dates nor numbers"),
+        ({"target": "label", "group": "label"}, "two roles"),
+    ],
+)
+def test_refusals(options, words):
+    with pytest.raises(InputError, match=words):
+        evidence_of({"same": [1, 1], "label": ["a", "b"]}, **options)
