@@ -81,10 +81,7 @@ def _roles(table: Table, settings: Settings) -> dict[int, Role]:
         "time": settings.time,
         "group": settings.group,
     }
-    roles: dict[int, Role] = {}
-    for role, name in named.items():
-        if name is not None and roles.setdefault(table.position(name, f"--{role}"), role) != role:
-            raise InputError(f"{name!r} is given two roles; --{role} needs a column of its own.")
+    roles = {table.position(n, f"--{role}"): role for role, n in named.items() if n is not None}
     for name in settings.edges:
         if table.fields[table.position(name, "--edges")].storage not in ("integer", "float"):
             raise InputError(f"--edges needs a column of numbers, and {name!r} is not one.")

@@ -128,7 +128,7 @@ def test_task(y, task):
         ({"target": "same"}, "only one value"),
         ({"target": "Label"}, "Did you mean 'label'"),
         ({"time": "label"}, "neither dates nor numbers"),
-        ({"target": "label", "group": "label"}, "two roles"),
+        ({"target": "label", "group": "label"}, "only one of"),
     ],
 )
 def test_refusals(options, words):

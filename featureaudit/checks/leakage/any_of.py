@@ -106,6 +106,9 @@ def _is_definition(inquiry: Inquiry, chosen: list[Condition], wanted: np.ndarray
     limits = [condition for condition in chosen if not condition.is_flag]
     if len({c.column for c in chosen}) < 2 or len(limits) > MOST_LIMITS:
         return False
+    # Two noisy signs of the same thing overlap; the parts of a definition each add their own.
+    if max(condition.met[wanted].mean() for condition in chosen) > 0.88:
+        return False
     union = _union(chosen, len(wanted))
     wrong = union != wanted
     if wrong.sum() > 0.2 * min(wanted.sum(), (~wanted).sum()):

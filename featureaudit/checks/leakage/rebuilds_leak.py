@@ -18,7 +18,7 @@ from featureaudit.checks.leakage.inquiry import Inquiry, accuse, share_explained
 from featureaudit.errors import NotRun
 from featureaudit.scanning.evidence import Evidence
 
-ORDER = 70
+ORDER = 22
 ROWS = 1_500
 MOST_COLUMNS = 300
 MOST_SEARCHES = 8
@@ -26,11 +26,14 @@ MOST_SEARCHES = 8
 
 def run(evidence: Evidence, *, min_agreement: float = 0.9) -> Outcome:
     inquiry = Inquiry.of(evidence, ROWS)
-    # A part of a total may be made of honest columns; a leak by itself cannot be.
+    # What rebuilds a copy of the target rebuilds the target, and the formula check finds that.
     alone = [
         evidence.by_name[finding.columns[0]]
         for finding in evidence.findings
-        if len(finding.columns) == 1 and finding.severity == "high" and not finding.accepted
+        if len(finding.columns) == 1
+        and finding.severity == "high"
+        and not finding.accepted
+        and finding.check != "leakage/transformed-target"
     ]
     leaks = [column for column in alone if column.kind == "numeric" and column.distinct > 10]
     if not leaks:

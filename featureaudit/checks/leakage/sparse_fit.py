@@ -11,6 +11,8 @@ MOST_TERMS = 40
 MOST_PAIRED = 250
 KEPT_SHARE = 0.7
 ROUNDS = 4
+HANDFUL = 12
+HANDFULS = 6
 
 
 def candidates(matrix: np.ndarray, y: np.ndarray) -> Iterator[tuple[list[int], np.ndarray]]:
@@ -19,7 +21,7 @@ def candidates(matrix: np.ndarray, y: np.ndarray) -> Iterator[tuple[list[int], n
     # An exact formula holds under any weights, and these keep far-out rows from steering it.
     weights = 1 / (1 + z_y**2 + 3 * np.mean(z**2, axis=1))
     yield from _trimmed(matrix, z, z_y, weights, np.ones(len(y), bool))
-    if (rows := _rows_of_best_pair(matrix, y)) is not None:
+    if (rows := _rows_of_best_pair(z, z_y)) is not None:
         yield from _trimmed(matrix, z, z_y, weights, rows)
 
 
@@ -80,7 +82,7 @@ def _choose(z: np.ndarray, y: np.ndarray, weights: np.ndarray) -> list[int]:
     idle = 0
     while len(chosen) < min(MOST_TERMS, len(y) // 4) and remaining > 1e-13 * total and idle < 3:
         gains = np.where(left > 1e-9 * lengths, reach**2 / np.maximum(left, 1e-300), 0)
-        best = int(gains.argmax()) if chosen else _opening(z, reach, lengths, gains, total)
+        best = int(gains.argmax()) if chosen else _opening(z, y, gains)
         if gains.max() <= 0:
             break
         row = (z[:, best] @ z - basis[:, best] @ basis) / np.sqrt(left[best])
@@ -92,21 +94,24 @@ def _choose(z: np.ndarray, y: np.ndarray, weights: np.ndarray) -> list[int]:
     return _pruned(z, y, chosen, max(remaining, 1e-12 * total))
 
 
-def _opening(
-    z: np.ndarray, reach: np.ndarray, lengths: np.ndarray, gains: np.ndarray, total: float
-) -> int:
+def _opening(z: np.ndarray, y: np.ndarray, gains: np.ndarray) -> int:
     """The first column: one of the best pair, since neither part of a difference tells alone."""
-    alone = int(gains.argmax())
+    alone, total = int(gains.argmax()), y @ y
     if gains[alone] > 0.99 * total:
         return alone
-    some = slice(MOST_PAIRED)
-    gram = z[:, some].T @ z[:, some]
-    slopes = gram / np.maximum(lengths[some, None], 1e-300)
-    left = lengths[some] - slopes * gram
-    added = (reach[some] - slopes * reach[some, None]) ** 2 / np.maximum(left, 1e-300)
-    together = gains[some] + np.where(left > 1e-9 * lengths[some], added, 0).max(axis=1)
-    together[lengths[some] == 0] = 0
-    return int(together.argmax()) if together.max() > max(total / 2, gains[alone]) else alone
+    first, _, share = _best_pair(z[:, :MOST_PAIRED], y)
+    return first if share * total > max(total / 2, gains[alone]) else alone
+
+
+def _best_pair(z: np.ndarray, y: np.ndarray) -> tuple[int, int, float]:
+    """The two centred columns that explain most of a centred `y`, and the share that they do."""
+    unit = z / np.maximum(np.linalg.norm(z, axis=0), 1e-150)
+    alike, alone = unit.T @ unit, unit.T @ y / max(np.linalg.norm(y), 1e-150)
+    free = 1 - alike**2
+    added = (alone - alike * alone[:, None]) ** 2 / np.maximum(free, 1e-9)
+    shares = (alone[:, None] ** 2 + added * (free > 1e-9)) * (np.diag(alike)[:, None] > 0.5)
+    first, second = np.unravel_index(shares.argmax(), shares.shape)
+    return int(first), int(second), float(shares.max())
 
 
 def _pruned(z: np.ndarray, y: np.ndarray, chosen: list[int], remaining: float) -> list[int]:
@@ -122,22 +127,16 @@ def _pruned(z: np.ndarray, y: np.ndarray, chosen: list[int], remaining: float) -
     return [chosen[place] for place in kept]
 
 
-def _rows_of_best_pair(matrix: np.ndarray, y: np.ndarray) -> np.ndarray | None:
-    """The rows where `y` is nearest to a ± b, if some pair is very near on most.
+def _rows_of_best_pair(z: np.ndarray, y: np.ndarray) -> np.ndarray | None:
+    """The rows that suit a pair of columns which fits some handful of rows almost perfectly.
 
-    This finds a difference of two near-equal columns, neither of which tells anything alone.
+    A few gross exceptions defeat least squares on all the rows, but leave most handfuls clean.
     """
-    some, width = matrix[:32, :MOST_PAIRED].T, min(matrix.shape[1], MOST_PAIRED)
-    if width < 2 or len(y) < 32:
-        return None
-    # Differences between rows remove any constant.
-    steps, y_steps = np.diff(some), np.diff(y[:32])
-    signed = np.vstack([steps, -steps])
-    near = np.abs(y_steps - steps[:, None] - signed) <= 0.02 * np.abs(y_steps).mean()
-    hits = (near & (y_steps != 0)).sum(axis=2)
-    first, second = np.unravel_index(hits.argmax(), hits.shape)
-    if hits.max() < 10:
-        return None
-    rest = y - matrix[:, first] - matrix[:, second % width] * (1 if second < width else -1)
-    misfit = np.abs(rest - np.nanmedian(rest))
-    return misfit <= np.nanquantile(misfit, KEPT_SHARE)
+    for start in range(0, min(len(y) - HANDFUL, HANDFULS * HANDFUL), HANDFUL):
+        some, y_some = z[start : start + HANDFUL, :MOST_PAIRED], y[start : start + HANDFUL]
+        first, second, share = _best_pair(some - some.mean(axis=0), y_some - y_some.mean())
+        pair = [first, second]
+        if share > 0.998:
+            misfit = np.abs(y - predict(z[:, pair], solve(some[:, pair], y_some, np.ones(HANDFUL))))
+            return misfit <= max(np.quantile(misfit, KEPT_SHARE), 1e-9)
+    return None
