@@ -14,7 +14,7 @@ from featureaudit.checks.redundancy import overview as redundancy_overview
 from featureaudit.checks.runner import run_checks, validate_options
 from featureaudit.describing.profile import profile
 from featureaudit.describing.relation import relations
-from featureaudit.describing.summary import dataset_of, in_order_of_urgency, target_of
+from featureaudit.describing.summary import dataset_of, in_order_of_urgency, target_of, with_price
 from featureaudit.options import recorded
 from featureaudit.ranking.analysis import analyse
 from featureaudit.reading import open_table
@@ -72,7 +72,7 @@ def run_audit(
             settings=recorded(settings),
         ),
         columns=columns,
-        findings=in_order_of_urgency(evidence.findings),
+        findings=in_order_of_urgency([with_price(f, analysis.scores) for f in evidence.findings]),
         checks=tuple(runs),
         ranking=analysis.ranking,
         methods=analysis.methods,

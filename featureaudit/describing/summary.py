@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
-from featureaudit.result import Dataset, Finding, Target
+from msgspec.structs import replace
+
+from featureaudit.result import Dataset, Finding, Scores, Target
 from featureaudit.scanning.evidence import Evidence
 from featureaudit.settings import SEVERITIES
 
@@ -35,6 +37,20 @@ def target_of(evidence: Evidence) -> Target | None:
         classes=tuple(target.bin_names[place] for place in classes),
         counts=tuple(int(target.bin_rows[place]) for place in classes),
     )
+
+
+def with_price(finding: Finding, scores: Scores) -> Finding:
+    """A leak's finding, with what the leaks add to a model's score."""
+    honest, leaky = scores.honest, scores.leaky
+    if not (honest and leaky and finding.family == "leakage" and finding.proposals):
+        return finding
+    if finding.severity == "low" or finding.accepted:
+        return finding
+    price = (
+        f"The cross-validated {honest.metric} is {leaky.value:.3f} with the table's leaks, and "
+        f"{honest.value:.3f} without them."
+    )
+    return replace(finding, details=(*finding.details, price))
 
 
 def in_order_of_urgency(findings: Sequence[Finding]) -> tuple[Finding, ...]:

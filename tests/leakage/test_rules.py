@@ -59,12 +59,26 @@ def test_classes_that_honestly_lie_apart(load):
     assert leaks(pl.DataFrame(data.data).with_columns(y=data.target)) == []
 
 
-def test_strong_category_with_one_mixed_level_is_only_a_question(rng):
+def test_strong_category_with_one_mixed_level_is_no_finer_label(rng):
     smell = rng.choice(list("abcdn"), 4_000, p=[0.15, 0.15, 0.15, 0.15, 0.4])
     y = np.isin(smell, ["a", "b"]) | ((smell == "n") & (rng.random(4_000) < 0.04))
-    traits = {f"t{k}": y ^ (rng.random(4_000) < 0.08) for k in range(5)}
-    found = findings_of("leakage/", {"smell": smell, **traits, "y": y}, target="y")
-    assert [finding for finding in found if finding.severity != "low"] == []
+    assert leaks({"smell": smell, "y": y}, "determines-target") == []
+
+
+def test_pure_levels_in_many_columns_are_natural_traits(rng):
+    y = rng.random(ROWS) < 0.5
+    traits = {
+        f"t{k}": np.where(y & (rng.random(ROWS) < 0.4), "p", rng.choice(["q", "r"], ROWS))
+        for k in range(6)
+    }
+    assert leaks({**traits, "y": y}) == []
+    assert len(leaks({"t0": traits["t0"], "y": y})) == 1
+
+
+def test_two_noisy_signs_are_no_definition(rng):
+    y = rng.random(4_000) < 0.3
+    signs = {f"t{k}": y ^ (rng.random(4_000) < 0.08) for k in range(5)}
+    assert leaks({**signs, "y": y}) == []
 
 
 def test_strong_column_gets_a_low_question(rng):

@@ -34,6 +34,7 @@ def run(evidence: Evidence, *, min_levels: float = 20, min_jaggedness: float = 0
         if column.kind == "numeric"
         and column.distinct >= min_levels
         and column.whole
+        and column.real[1].max(initial=0) < column.present / 2
         and column.real[0].min(initial=0) >= 0
     ]
     columns = [column for column in repeating if _CODE_WORDS & set(words_of(column.name))]
@@ -55,6 +56,9 @@ def run(evidence: Evidence, *, min_levels: float = 20, min_jaggedness: float = 0
 
 
 def _propose(column: Column, found: Information | None) -> Proposal:
+    if not _CODE_WORDS & set(words_of(column.name)):
+        reason = "It behaves like a code. If it is one, treat it as a category."
+        return Proposal(column=column.name, action="review", reason=reason)
     if found and column.distinct > 100:
         return propose(column, found)
     reason, step = "It is a code, not a quantity.", Step(operation="to-category")

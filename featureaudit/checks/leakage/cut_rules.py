@@ -143,7 +143,7 @@ def fit_cuts(numbers: np.ndarray, classes: np.ndarray) -> CutFit | None:
     if len(present) == 2 and fit.remaining > 0.25:
         bands = (_band(numbers, classes, ends, leads[0] * s, ascending[::s]) for s in (1, -1))
         band = min(bands, key=lambda found: found.errors)
-        return band if band.errors <= fit.errors / 2 else fit
+        return band if band.errors <= fit.errors / 2 and band.error_share <= 0.04 else fit
     return fit
 
 

@@ -46,13 +46,12 @@ def run(evidence: Evidence, *, min_agreement: float = 0.75) -> Outcome:
     yield searched(columns)
     for _ in range(MOST_FORMULAS):
         formula = find_formula(inquiry.target, columns, inquiry.rows, min_agreement)
-        # One column that equals the target on most rows may only be its value a step earlier.
-        if formula is None or (
-            len(formula.columns) == 1 and formula.holding < 0.9 * formula.verdicts[1].sum()
-        ):
+        if formula is None:
             break
         finding = _finding(inquiry, formula)
-        if not finding.columns:
+        # One column that equals the target on most rows may only be its value a step earlier.
+        needed = min_agreement if len(formula.columns) > 1 else max(min_agreement, 0.9)
+        if not finding.columns or (finding.size or 0) < needed - 0.02:
             break
         yield finding
         columns = [column for column in columns if column.name not in finding.columns]

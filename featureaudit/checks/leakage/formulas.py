@@ -48,7 +48,9 @@ class Equation:
         left, right, errors = self.sides(arrays)
         allowed = np.maximum(errors[:, 0], np.minimum(errors.sum(axis=1), self.loosest))
         misfit = np.abs(left - right)
-        return misfit <= 1.05 * allowed + 1e-5 * self.loosest, np.isfinite(misfit)
+        # Several columns agree this closely only by arithmetic, done in whatever precision.
+        slack = self.loosest * (0.03 if len(self.shapes) > 2 else 1e-5)
+        return misfit <= 1.05 * allowed + slack, np.isfinite(misfit)
 
     def tally(self, *arrays: np.ndarray) -> list[int]:
         return [int(mask.sum()) for mask in self.verdicts(arrays)]
@@ -115,7 +117,8 @@ class Formula:
             parts.append((weight, _scaled(name, abs(weight))))
         if constant := self.coefficients[-1]:
             hidden = any(column.hidden for column in self._inputs)
-            parts.append((constant, "a constant" if hidden else number(abs(constant))))
+            place = 0 if parts[0][0] < 0 < constant else len(parts)
+            parts.insert(place, (constant, "a constant" if hidden else number(abs(constant))))
         text = " ".join(f"{'−' if weight < 0 else '+'} {name}" for weight, name in parts)
         return text.removeprefix("+ ")
 

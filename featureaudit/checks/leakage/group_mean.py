@@ -142,6 +142,8 @@ def _mean_of_the_others(
     ]
     for key in sorted(keys, key=lambda key: -key.distinct)[:MOST_GROUPINGS]:
         known = ~np.isnan(values + inquiry.values(key))
+        if not known.any():
+            continue
         groups = np.searchsorted(key.real[0], inquiry.values(key)[known])
         others = np.maximum(key.real[1][groups] - 1, 1)
         # The mean of the others, times their number, plus the row's own value is the group's sum.

@@ -82,6 +82,9 @@ def _calibrated(inquiry: Inquiry, column: Column) -> bool:
         noise = np.sqrt(np.bincount(tenths, x * (1 - x))) / len(x)
         rarer = min(rate, 1 - rate)
         level = abs(gaps.sum()) <= 0.02 * rarer + np.linalg.norm(noise)
+        slope = np.cov(x, y, aweights=weights)[0, 1] / np.cov(x, aweights=weights)
+        if min(y.sum(), (~y).sum()) < 30 or not 0.8 <= slope <= 1.3:
+            continue
         if level and np.abs(gaps).sum() <= 0.08 * rarer + noise.sum():
             return True
     return False

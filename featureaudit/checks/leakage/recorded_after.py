@@ -166,7 +166,9 @@ def _implies(sign: Sign, min_purity: float) -> bool:
     if sign.state == "filled":
         return sign.coverage >= 0.05
     if sign.state == "level":
-        return an_event and sign.coverage >= 0.05
+        # Among many levels, or for a common outcome, a small pure one is nothing unusual.
+        unremarkable = sign.column.distinct > 10 or sign.base_rate > 0.35
+        return an_event and sign.coverage >= (0.2 if unremarkable else 0.05)
     if sign.state == "zero":
         return an_event and sign.coverage >= 0.6
     return sign.coverage >= (0.1 if an_event and sign.state == "non-zero" else 0.6)

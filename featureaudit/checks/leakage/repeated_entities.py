@@ -26,7 +26,7 @@ FEWEST_ENTITIES = 30
 MOST_COLUMNS = 30
 
 
-def run(evidence: Evidence, *, min_likeness: float = 0.5, fixed_likeness: float = 0.95) -> Outcome:
+def run(evidence: Evidence, *, min_likeness: float = 0.5, fixed_likeness: float = 0.99) -> Outcome:
     inquiry = Inquiry.of(evidence)
     columns = [evidence.group] if evidence.group else list(filter(_entity, inquiry.suspects))
     measured = [(*_likeness(inquiry, column), column) for column in columns[:MOST_COLUMNS]]

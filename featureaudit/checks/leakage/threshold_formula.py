@@ -145,7 +145,8 @@ def _is_definition(
     tries = float(2 * matrix.shape[1]) ** terms
     if len(fit.numbers) < len(matrix) / 4 or not inquiry.beyond_chance(fit.bits, tries):
         return False
-    if not (fit.clean and fit.gapless):
+    banded = len(set(fit.rule.classes)) < len(fit.rule.classes)
+    if banded or not (fit.clean and fit.gapless):
         return False
     for spare in range(terms):
         places, weights = (

@@ -58,6 +58,8 @@ def _by_formula(inquiry: Inquiry, column: Column, min_agreement: float) -> Findi
     if formula is None:
         return None
     holding, rows = formula.count(inquiry.evidence)
+    if holding < (min_agreement - 0.02) * rows:
+        return None
     return _finding(inquiry, column, f"{formula.wording} {support(holding, rows)}.", holding / rows)
 
 
