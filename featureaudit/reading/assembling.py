@@ -1,0 +1,180 @@
+"""From a source's chunks to a typed table, parsing each chunk once where that is enough."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import partial
+
+import polars as pl
+
+from featureaudit.errors import InputError, unknown_column
+from featureaudit.phrasing import listed
+from featureaudit.reading import limits, notes, requests
+from featureaudit.reading.batches import Chunk, Source
+from featureaudit.reading.evidence import Cells, Evidence
+from featureaudit.reading.partitions import Described, Plan, Staged, join_small
+from featureaudit.reading.staging import Held, Stage
+from featureaudit.reading.table import Field, Partition, Table
+from featureaudit.reading.verdicts import Habits, Verdict, convert, decide
+from featureaudit.settings import ReadOptions
+from featureaudit.workers import Workers
+
+
+@dataclass
+class _Examined:
+    chunk: Chunk
+    rows: int
+    file: str
+    names: list[str]
+    unnamed: frozenset[str]
+    tallies: Counter[str]
+    evidence: dict[str, Evidence] = field(default_factory=dict)
+    # For each staged column, its verdict and the spellings of missing that it met.
+    assumed: dict[str, tuple[Verdict, frozenset[str]]] = field(default_factory=dict)
+    held: Held | None = None
+    size: int = 0
+    digest: bytes = b""
+
+
+def assemble(
+    name: str, source: Source, options: ReadOptions, workers: Workers, stage: Stage
+) -> Table:
+    examine = partial(
+        _examine,
+        options=options,
+        separator=source.separator,
+        stage=None if workers.remote else stage,
+        hashed=source.checksum is None,
+    )
+    parts, evidence = _gather(workers.map(examine, source.chunks), name)
+    remarks = source.notes + _compare_files(parts)
+    evidence = _wanted(evidence, parts, options, name)
+    habits = Habits.of(evidence.values(), options, source.separator)
+    verdicts = {
+        column: decide(found, options.kinds.get(column), options, habits)
+        for column, found in evidence.items()
+    }
+    requests.check_met(verdicts, evidence, options, [part.chunk for part in parts])
+    plan = Plan(tuple(verdicts), verdicts, options)
+    remarks += notes.on_rows(sum((part.tallies for part in parts), Counter()))
+    remarks += notes.on_columns(verdicts, evidence, options)
+    parts = [part for part in parts if part.rows]
+    partitions: Iterable[Partition]
+    if workers.remote:
+        partitions = [Described(part.rows, plan, part.chunk) for part in parts]
+    else:
+        partitions = workers.map(partial(_correct, plan=plan, stage=stage), parts)
+    sized = list(zip(partitions, (part.size for part in parts), strict=True))
+    values_digest = hashlib.sha256(b"".join(part.digest for part in parts)).hexdigest()
+    return Table(
+        name,
+        tuple(
+            Field(column, v.storage, v.spellings, v.guessed and v.storage == "datetime")
+            for column, v in verdicts.items()
+        ),
+        tuple(join_small(sized, len(verdicts))),
+        tuple(dict.fromkeys(remarks)),
+        source.checksum() if source.checksum else values_digest,
+    )
+
+
+def _examine(
+    chunk: Chunk, options: ReadOptions, separator: str, stage: Stage | None, hashed: bool
+) -> _Examined:
+    batch = chunk.read()
+    names = list(batch.columns)
+    part = _Examined(chunk, batch.rows, batch.file, names, batch.unnamed, batch.tallies)
+    habits, excluded = Habits(options.decimal, None, separator), set(options.exclude)
+    typed, digest = {}, hashlib.sha256()
+    for name in names:
+        raw = batch.columns.pop(name)  # Frees each column's text as soon as it is converted.
+        if name in excluded:
+            continue
+        cells = Cells(name, raw, options)
+        part.evidence[name] = cells.evidence
+        verdict = decide(cells.evidence, options.kinds.get(name), options, habits)
+        values = convert(cells, verdict)
+        part.size += int(values.estimated_size())
+        if hashed:
+            digest.update(name.encode() + _content(values))
+        if stage:
+            part.assumed[name] = verdict, frozenset(cells.evidence.gaps)
+            typed[name] = values.rechunk()
+    part.held, part.digest = stage.hold(typed) if stage else None, digest.digest()
+    return part
+
+
+def _content(values: pl.Series) -> bytes:
+    """Bytes that depend on the values alone, not on the version of a library."""
+    if values.null_count() == len(values):
+        return b"%d" % len(values)
+    if values.dtype == pl.String:
+        return values.fill_null("\x1e").str.join("\x1f").item().encode()
+    if not values.null_count():
+        return values.to_numpy().tobytes()
+    return values.is_null().to_numpy().tobytes() + values.drop_nulls().to_numpy().tobytes()
+
+
+def _gather(
+    examined: Iterable[_Examined], name: str
+) -> tuple[list[_Examined], dict[str, Evidence]]:
+    parts: list[_Examined] = []
+    merged: dict[str, Evidence] = {}
+    for part in examined:
+        for column, found in part.evidence.items():
+            merged[column] = merged[column].merge(found) if column in merged else found
+        limits.check_columns(len(merged), name)
+        part.evidence = {}
+        parts.append(part)
+    if not any(part.rows for part in parts):
+        raise InputError(f"{name} has no rows.")
+    return parts, merged
+
+
+def _compare_files(parts: list[_Examined]) -> list[str]:
+    """Files that share few columns are different tables; others get the columns that they lack."""
+    columns = {part.file: set(part.names) - part.unnamed for part in parts if part.file}
+    first = next(iter(columns), "")
+    uneven: set[str] = set()
+    for file, names in columns.items():
+        differing = names ^ columns[first]
+        if len(differing) > len(names & columns[first]):
+            raise InputError(
+                f"{first} and {file} are not parts of one table: only one of them has"
+                f" {listed([repr(name) for name in sorted(differing)])}. Name one file, or a"
+                " pattern that matches the parts of one table."
+            )
+        uneven |= differing
+    return notes.on_uneven_files(sorted(uneven))
+
+
+def _wanted(
+    evidence: dict[str, Evidence], parts: list[_Examined], options: ReadOptions, name: str
+) -> dict[str, Evidence]:
+    """Without the empty, unnamed columns that spare separators make."""
+    known = dict.fromkeys(column for part in parts for column in part.names)
+    for option, columns in (("--exclude", options.exclude), ("--kind", options.kinds)):
+        for column in columns:
+            if column not in known:
+                raise unknown_column(column, option, known)
+    unnamed = frozenset().union(*(part.unnamed for part in parts))
+    wanted = {
+        column: found
+        for column, found in evidence.items()
+        if found.forms is not None or column not in unnamed
+    }
+    if not wanted:
+        raise InputError(f"{name} has no columns{' left after --exclude' * bool(options.exclude)}.")
+    return wanted
+
+
+def _correct(part: _Examined, plan: Plan, stage: Stage) -> Partition:
+    stale = []
+    for name, (assumed, gaps) in part.assumed.items():
+        final = plan.verdicts.get(name)
+        if final and not (assumed.serves_for(final) and assumed.kept == final.kept & gaps):
+            stale.append(name)
+    assert part.held is not None
+    corrected = stage.hold(plan.converted(part.chunk, stale) if stale else {})
+    return Staged(part.rows, plan, part.held, corrected)

@@ -1,0 +1,207 @@
+"""Dates and times as text. Those with a zone are moved to UTC."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from featureaudit.errors import InputError
+
+MOMENT = pl.Datetime("us")
+ANY_ORDER, DAY_FIRST, MONTH_FIRST = "dates", "day first", "month first"
+
+_MONTH_NAMES = [
+    "jan january januar janvier janv enero ene janeiro gennaio januari",
+    "feb february februar février févr febrero fevereiro fev febbraio februari",
+    "mar march märz mär mrz mars marzo março maart",
+    "apr april avril avr abril abr aprile",
+    "may mai mayo maio maggio mei",
+    "jun june juni juin junio junho giugno",
+    "jul july juli juillet juil julio julho luglio",
+    "aug august août agosto ago augustus",
+    "sep sept september septembre septiembre setembro settembre",
+    "oct october oktober okt octobre octubre outubro ottobre",
+    "nov november novembre noviembre novembro",
+    "dec december dezember dez décembre déc diciembre dic dezembro dicembre",
+]
+_MONTHS = {name: at for at, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+_ZONE_HOURS = {"z": 0, "utc": 0, "gmt": 0, "bst": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3}
+_ZONE_HOURS |= {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8}
+_ZONE_HOURS |= {"pdt": -7, "jst": 9, "aest": 10, "aedt": 11}
+
+_NAME = f"(?:{'|'.join(_MONTHS)})"
+_WEEKDAY = r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +"
+_YEAR = "([0-9]{4}|[0-9]{2})"
+_DAY = "([0-9]{1,2})(?:st|nd|rd|th)?"
+_REST = "($|[ t,:_].*)"
+# Each rewrites one way to spell a date as year~month~day, or as year?either?either.
+_REWRITES = [
+    (r"^([0-9]{4})[-/.年년] ?([0-9]{1,2})[-/.月월] ?([0-9]{1,2})[日일]?" + _REST, "$1~$2~$3$4"),
+    (r"^([0-9]{1,2})[-/]([0-9]{1,2})[-/]" + _YEAR + _REST, "$3?$1?$2$4"),
+    (r"^([0-9]{1,2})\. ?([0-9]{1,2})\. ?([0-9]{4})" + _REST, "$3?$1?$2$4"),
+    (r"^([0-9]{2})\.([0-9]{2})\.([0-9]{2})" + _REST, "$3?$1?$2$4"),
+    (rf"^{_DAY}\.?(?: de | of |[-/ ])?({_NAME})\.?(?: de |, |[-/ ])?{_YEAR}{_REST}", "$3~$2~$1$4"),
+    (rf"^({_NAME}) +{_DAY} ([0-9]+:[0-9:]+(?: \S+)?) ([0-9]{{4}})$", "$4~$1~$2 $3"),
+    (rf"^({_NAME})\.?[-/ ]+{_DAY}(?:, ?|[-/ ]){_YEAR}{_REST}", "$3~$1~$2$4"),
+    (rf"^([0-9]{{4}})[-/ ]({_NAME})[-/ ]{_DAY}{_REST}", "$1~$2~$3$4"),
+    (rf"^({_NAME})\.?[-/ ]([0-9]{{4}})$", "$2~$1~1"),
+    (r"^((?:19|20)[0-9]{2})[-/]([0-9]{2})$", "$1~$2~1"),
+    (r"^([0-9]{2})/((?:19|20)[0-9]{2})$", "$2~$1~1"),
+    (r"^([0-9]{4})([0-9]{2})([0-9]{2})t([0-9]{2})([0-9]{2})([0-9]{2})(z?)$", "$1~$2~$3 $4:$5:$6$7"),
+]
+_PARTS = (
+    r"^(?P<year>[0-9]+)(?P<order>[~?])(?P<first>[^~?]+)[~?](?P<second>[0-9]+)"
+    r"(?:(?: at |,? +|[t:_])(?P<hour>[0-9]{1,2})(?:[:.](?P<minute>[0-9]{2}))?"
+    r"(?:[:.](?P<seconds>[0-9]{2})(?:[.,](?P<fraction>[0-9]+))?)?\s?(?:(?P<half>[ap])\.?m\.?)?)?"
+    rf" ?(?P<zone>{'|'.join(_ZONE_HOURS)})?"
+    r"(?:(?P<sign>[+-])(?P<zone_hour>[0-9]{1,2}):?(?P<zone_minute>[0-9]{2})?)?"
+    r"(?: utc|\[[a-z_/]+\]| \([a-z ]+\))?$"
+)
+_ISO = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:([T ])[0-9]{2}:[0-9]{2}(:[0-9]{2}[.0-9]*)?(Z)?)?")
+_DOTTED = r"^[0-9]{1,2}\.[ 0-9]"
+_TWO_DIGIT_PIVOT = 69  # As in POSIX: 68 is 2068, and 69 is 1969.
+
+
+@dataclass(frozen=True)
+class Dates:
+    by_order: dict[str, pl.Series]  # Null where the text is no date in that order.
+    zoned: bool = False
+    dotted: bool = False
+
+
+def may_be_dates(probe: Sequence[str]) -> bool:
+    """A look at a few values, which spares most columns the look at all of them."""
+    return all(
+        5 < len(text) < 80 and (_ISO.match(text) or _rewrite_of(text.lower())) for text in probe
+    )
+
+
+def _rewrite_of(text: str) -> bool:
+    text = re.sub(_WEEKDAY, "", text)
+    has_digit = text[-1:].isdigit() or any(map(str.isdigit, text))
+    return has_digit and any(re.match(pattern, text) for pattern, _ in _REWRITES)
+
+
+def parse(text: pl.Series, probe: Sequence[str]) -> Dates:
+    if probe and (iso := _ISO.fullmatch(probe[0])):
+        between, seconds, zone = iso.groups("")
+        layout = "%Y-%m-%d" + (between and f"{between}%H:%M") + (seconds and ":%S%.f") + zone
+        moments = text.str.to_datetime(layout, time_unit="us", strict=False, cache=False)
+        # The parser also takes a year of fewer digits, which 01-02-03 does not start with.
+        if moments.null_count() == text.null_count() and (text.str.slice(4, 1) == "-").all():
+            moments = moments.dt.replace_time_zone(None)
+            return Dates(dict.fromkeys((ANY_ORDER, DAY_FIRST, MONTH_FIRST), moments), bool(zone))
+    distinct = text.drop_nulls().unique()
+    parsed = _parse_distinct(distinct)
+    by_order = {
+        order: text.replace_strict(distinct, parsed[order], default=None, return_dtype=MOMENT)
+        for order in (ANY_ORDER, DAY_FIRST, MONTH_FIRST)
+    }
+    return Dates(by_order, bool(parsed["zoned"].any()), bool(distinct.str.contains(_DOTTED).any()))
+
+
+def _parse_distinct(text: pl.Series) -> pl.DataFrame:
+    text = text.str.to_lowercase().str.replace(_WEEKDAY, "")
+    for pattern, spelling in _REWRITES:
+        text = text.str.replace(pattern, re.sub(r"\$(\d)", r"${\1}", spelling))
+        if text.str.contains("[~?]").all():
+            break
+    parts = text.str.extract_groups(_PARTS).struct.unnest()
+    first = pl.coalesce(_whole("first"), _looked_up("first", _MONTHS))
+    parts = parts.select(
+        year=_year(),
+        first=first,
+        second=_whole("second"),
+        either=pl.col("order") == "?",
+        clock=_clock(),
+        zoned=pl.col("zone").is_not_null() | pl.col("sign").is_not_null(),
+    )
+    month_first, either = _moment("first", "second"), pl.col("either")
+    return parts.select(
+        "zoned",
+        pl.when(~either | (pl.col("first") == pl.col("second"))).then(month_first).alias(ANY_ORDER),
+        pl.when(either).then(_moment("second", "first")).otherwise(month_first).alias(DAY_FIRST),
+        month_first.alias(MONTH_FIRST),
+    )
+
+
+def _whole(part: str) -> pl.Expr:
+    return pl.col(part).cast(pl.Int64, strict=False)
+
+
+def _looked_up(part: str, known: dict[str, int]) -> pl.Expr:
+    return pl.col(part).replace_strict(known, default=None, return_dtype=pl.Int64)
+
+
+def _year() -> pl.Expr:
+    year = _whole("year")
+    century = pl.when(year < _TWO_DIGIT_PIVOT).then(2000).otherwise(1900)
+    return pl.when(pl.col("year").str.len_bytes() == 2).then(year + century).otherwise(year)
+
+
+def _clock() -> pl.Expr:
+    """Microseconds after midnight UTC; null for a time that no clock shows."""
+    hour, minute, seconds = (_whole(part).fill_null(0) for part in ("hour", "minute", "seconds"))
+    half = pl.col("half")
+    hour = pl.when(half.is_null()).then(hour).otherwise(hour % 12 + (half == "p") * 12)
+    offset = _whole("zone_hour").fill_null(0) * 60 + _whole("zone_minute").fill_null(0)
+    offset = pl.when(pl.col("sign") == "-").then(-offset).otherwise(offset)
+    offset += _looked_up("zone", _ZONE_HOURS).fill_null(0) * 60
+    micro = pl.col("fraction").str.pad_end(6, "0").str.slice(0, 6).cast(pl.Int64).fill_null(0)
+    timed = pl.col("minute").is_not_null() | half.is_not_null()
+    untimed = pl.col("hour").is_null() & pl.col("sign").is_null()
+    real = (timed | untimed) & (hour * 60 + minute <= 24 * 60) & (minute < 60) & (seconds <= 60)
+    return pl.when(real).then(((hour * 60 + minute - offset) * 60 + seconds) * 10**6 + micro)
+
+
+def _moment(month: str, day: str) -> pl.Expr:
+    spelled = pl.format("{}-{}-{}", "year", month, day)
+    midnight = spelled.str.to_date("%Y-%m-%d", strict=False).cast(MOMENT)
+    return midnight + pl.duration(microseconds="clock")
+
+
+def parse_format(text: pl.Series, layout: str) -> pl.Series:
+    """By the user's own format."""
+    padded, completed = text, layout.replace(".%f", "%.f")
+    if "%H" in layout and "%M" not in layout:  # polars takes no hour without its minute.
+        padded, completed = text + " 00", completed + " %M"
+    try:
+        moments = padded.str.to_datetime(completed, time_unit="us", strict=False)
+    except pl.exceptions.PolarsError as error:
+        raise InputError(
+            f"--date-format {layout!r} is not a format of dates; %d/%m/%Y %H:%M is one."
+        ) from error
+    moments = moments.dt.replace_time_zone(None)
+    # A four-digit year must be written with four, or every small count would be a date.
+    return moments.set(moments.dt.year() < 1000, None)
+
+
+def parse_stamps(text: pl.Series) -> pl.Series:
+    """Numbers that the user says are dates; their size tells how they count."""
+    cell = pl.col("cell")
+    number = cell.cast(pl.Float64, strict=False)
+    digits = cell.str.strip_suffix(".0")
+
+    def spelled(layout: str) -> pl.Expr:
+        return digits.str.to_datetime(layout, time_unit="us", strict=False)
+
+    def counted(microseconds: pl.Expr) -> pl.Expr:
+        return microseconds.round().cast(pl.Int64, strict=False).cast(MOMENT)
+
+    spreadsheet_days = ((number - 25_569) * 86_400).round() * 1e6
+    ways = [
+        (1e3, 3e3, spelled("%Y")),
+        (1e4, 8e4, counted(spreadsheet_days)),
+        (1e5, 3e5, spelled("%Y%m")),
+        (1e7, 3e7, spelled("%Y%m%d")),
+        (1e8, 5e9, counted(number * 1e6)),
+        (1e11, 5e12, counted(number * 1e3)),
+        (1e13, 3e13, spelled("%Y%m%d%H%M%S")),
+        (1e14, 5e15, counted(number)),
+        (1e17, 5e18, counted(number / 1e3)),
+    ]
+    moments = pl.coalesce(
+        pl.when(number.is_between(low, high)).then(way) for low, high, way in ways
+    )
+    return text.to_frame("cell").select(moments).to_series()

@@ -1,0 +1,163 @@
+"""CSV and its relatives, cut into byte ranges that each hold whole rows."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from featureaudit.errors import InputError
+from featureaudit.reading import limits, margins, records
+from featureaudit.reading.batches import Batch, blaming
+from featureaudit.reading.dialect import Dialect, too_long
+from featureaudit.reading.spellings import tidy
+from featureaudit.reading.streams import Stream
+from featureaudit.reading.table import key
+
+
+@dataclass(frozen=True)
+class TextChunk:
+    stream: Stream
+    dialect: Dialect
+    start: int
+    length: int
+    line: int
+    last: bool = False
+
+    def read(self) -> Batch:
+        layout = self.dialect.layout
+        block = self.stream.read(self.start, self.length)
+        if len(block) < self.length:
+            raise InputError(f"{self.stream.name} changed while it was being read.")
+        block, strays = records.regular(block, self.dialect.separator)
+        tallies = Counter(quote=strays)
+        with blaming(self.stream.name, "delimited text"):
+            frame = self._frame(block, tallies)
+        frame = margins.without_filler(frame, layout.header, tallies)
+        columns = dict(zip(layout.names, frame.get_columns(), strict=True))
+        return Batch(columns, self.stream.name, layout.unnamed, tallies)
+
+    def _frame(self, block: bytes, tallies: Counter[str]) -> pl.DataFrame:
+        try:
+            frame = self._parse(block, truncate=False)
+            regular = not frame.to_series(-1).null_count() or self._all_full(block, frame)
+        except (pl.exceptions.ComputeError, pl.exceptions.SchemaError):
+            frame, regular = self._parse(block, truncate=True), False
+        if self.last:
+            frame = frame.head(margins.table_end(frame, tallies))
+        return frame if regular else self._settle_odd_rows(block, frame, tallies)
+
+    def _parse(self, block: bytes, truncate: bool) -> pl.DataFrame:
+        keys = [key(place) for place in range(len(self.dialect.layout.names))]
+        separator = self.dialect.separator.decode()
+        # polars takes the width from the first line, so it is given one that is right.
+        header = separator.join(f'"{name}"' for name in keys).encode()
+        return pl.read_csv(
+            b"%b\n%b" % (header, block),
+            separator=separator,
+            schema=dict.fromkeys(keys, pl.String),
+            truncate_ragged_lines=truncate,
+        )
+
+    def _all_full(self, block: bytes, frame: pl.DataFrame) -> bool:
+        if b'"' in block or frame.width == 1:
+            return False
+        separators = np.count_nonzero(np.frombuffer(block, np.uint8) == self.dialect.separator[0])
+        return separators == frame.height * (frame.width - 1)
+
+    def _settle_odd_rows(
+        self, block: bytes, frame: pl.DataFrame, tallies: Counter[str]
+    ) -> pl.DataFrame:
+        """Deal with rows of too few or too many fields, which polars pads or cuts in silence."""
+        separator, width = self.dialect.separator, frame.width
+        ends, counts = records.field_counts(block, separator)
+        starts = np.concatenate([[0], ends[:-1]])[: frame.height]
+        counts = counts[: frame.height]
+        first_bytes = np.frombuffer(block, np.uint8)[starts]
+        if width == 1:
+            blank = np.flatnonzero(np.isin(first_bytes, list(b"\r\n")))
+            tallies["blank"] += len(blank)
+        comments = (counts != width) & (first_bytes == ord("#"))
+        for row in np.flatnonzero(comments):
+            # "#1042" starts a row of data, and "# note" a comment.
+            comments[row] = counts[row] == 1 or block[starts[row] + 1] in b" #"
+        for row in np.flatnonzero((counts > width) & ~comments):
+            text = block[starts[row] : ends[row]]
+            extra = int(counts[row]) - width
+            if text.rstrip(b"\r\n").endswith(separator * extra):
+                continue
+            if any(map(tidy, records.fields(text, separator)[width:])):
+                raise self._wrong_count(block, starts[row], counts[row])
+        filled = (frame.to_series(0).str.strip_chars().fill_null("") != "").to_numpy()
+        named = max(
+            (at for at, name in enumerate(self.dialect.layout.header) if name), default=width - 1
+        )
+        short = np.flatnonzero((counts <= named) & ~comments & (filled | (counts > 1)))
+        if self.last and short.tolist() == [len(ends) - 1] and not block.endswith(b"\n"):
+            raise self._wrong_count(block, starts[-1], counts[-1])
+        tallies.update(short=len(short), comment=int(comments.sum()))
+        return margins.without_rows(frame, blank if width == 1 else np.flatnonzero(comments))
+
+    def _wrong_count(self, block: bytes, offset: int, count: int) -> InputError:
+        line, width = self.line + block.count(b"\n", 0, offset), len(self.dialect.layout.names)
+        cause = (
+            "Put quotation marks round any cell that holds the separator, or give --separator."
+            if count > width
+            else "The file ends in the middle of that row, so it seems truncated."
+        )
+        return InputError(
+            f"Line {line} of {self.stream.name} has {count} field{'s' * int(count != 1)}, but the"
+            f" header has {width}. {cause}"
+        )
+
+
+def cut(stream: Stream, dialect: Dialect) -> Iterator[TextChunk]:
+    """The chunks, each as soon as it is known, so that parsing starts before the cutting ends."""
+    waiting = None
+    for chunk, rows in _ranges(stream, dialect):
+        if waiting and rows < margins.TAIL_ROWS and chunk.last:
+            chunk = replace(waiting, length=waiting.length + chunk.length, last=True)
+        elif waiting:
+            yield waiting
+        waiting = chunk
+    if waiting:
+        yield replace(waiting, last=True)
+
+
+def _ranges(stream: Stream, dialect: Dialect) -> Iterator[tuple[TextChunk, int]]:
+    most_rows = limits.partition_rows(len(dialect.layout.names))
+    start, line, rest = dialect.start, dialect.line, b""
+    for piece, complete in _blocks(stream, start):
+        raw = rest + piece
+        # A final CR waits for the next block, which may start with its LF.
+        block = records.with_line_feeds(raw if complete else raw.removesuffix(b"\r"))
+        ends = records.row_ends(block, dialect.separator, complete)
+        if (ends[0] if len(ends) else len(block)) > limits.MOST_ROW_BYTES:
+            raise too_long(stream.name, line)
+        begin = 0
+        for group in np.array_split(ends, -(-len(ends) // most_rows)) if len(ends) else ():
+            end = int(group[-1])
+            last = complete and end == len(block)
+            yield TextChunk(stream, dialect, start + begin, end - begin, line, last), len(group)
+            line += block.count(b"\n", begin, end) if b'"' in block else len(group)
+            begin = end
+        start, rest = start + begin, raw[begin:]
+
+
+def _blocks(stream: Stream, start: int) -> Iterator[tuple[bytes, bool]]:
+    """The stream from `start` on, each block with whether it is the last."""
+    size = limits.PARTITION_BYTES
+    if stream.is_plain:
+        total = stream.path.stat().st_size
+        for at in range(start, total, size):
+            yield stream.read(at, min(size, total - at)), at + size >= total
+        return
+    block = bytearray()
+    for piece in stream.pieces():
+        block += piece[start:]
+        start = max(start - len(piece), 0)
+        while len(block) > size:
+            yield bytes(block[:size]), False
+            del block[:size]
+    yield bytes(block), True

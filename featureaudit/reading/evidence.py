@@ -1,0 +1,197 @@
+"""What one column of one chunk could be. Evidence merges, so types come from all the rows."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from featureaudit.reading import dates, limits, numbers, spellings
+from featureaudit.reading.values import is_declared_label, is_nested, simplified
+from featureaudit.settings import ReadOptions
+
+# A form is a way to read text; those of numbers end in their decimal mark.
+WHOLE, REAL = "whole", "real"
+OWN_FORMAT, STAMPS = "own format", "stamps"
+_REAL_FORMS = frozenset({REAL + ".", REAL + ","})
+_NUMBER_FORMS = _REAL_FORMS | {WHOLE + ".", WHOLE + ","}
+_DATE_FORMS = frozenset({dates.ANY_ORDER, dates.DAY_FIRST, dates.MONTH_FIRST})
+
+_PROBE = 8
+_MOST_WORDS = 400  # More than there are countries.
+
+
+@dataclass(frozen=True)
+class Evidence:
+    forms: frozenset[str] | None = None  # Those that read every value; None without values.
+    words: frozenset[str] | None = frozenset()  # Its values; None if many, or if any is a number.
+    gaps: dict[str, int] = field(default_factory=dict)  # Cells by their spelling of missing.
+    units: frozenset[str] = frozenset()
+    # Any of text, nested, declared, duration, zoned, dotted; and code or dressed with a mark.
+    traits: frozenset[str] = frozenset()
+
+    def merge(self, other: "Evidence") -> "Evidence":
+        if self.forms is None or other.forms is None:
+            forms = other.forms if self.forms is None else self.forms
+        else:
+            forms = self.forms & other.forms
+        words = None if self.words is None or other.words is None else self.words | other.words
+        gaps = self.gaps or other.gaps
+        return Evidence(
+            forms,
+            words if words is not None and len(words) <= _MOST_WORDS else None,
+            dict(Counter(self.gaps) + Counter(other.gaps)) if self.gaps and other.gaps else gaps,
+            self.units | other.units,
+            self.traits | other.traits,
+        )
+
+
+class Cells:
+    """One column of one chunk, examined. What was parsed on the way is kept for converting."""
+
+    def __init__(self, name: str, raw: pl.Series, options: ReadOptions) -> None:
+        self.name = name
+        self.values = raw if raw.dtype == pl.String else simplified(raw)
+        self.parsed: dict[str, pl.Series] = {}
+        self._options = options
+        self._asked = options.kinds.get(name)
+        self._forms: set[str] = set()
+        self._words: frozenset[str] | None = None
+        self._gaps: dict[str, int] = {}
+        self._units: frozenset[str] = frozenset()
+        self._traits: set[str] = set()
+        self._tidied = False
+        filled = self.values.null_count() < len(raw) and self._examine(raw)
+        self.evidence = Evidence(
+            frozenset(self._forms) if filled else None,
+            self._words if filled else frozenset(),
+            self._gaps,
+            self._units,
+            frozenset(self._traits),
+        )
+
+    def text(self) -> pl.Series:
+        if self.values.dtype != pl.String:
+            return self.values.cast(pl.String)
+        return self.values if self._tidied else spellings.tidy_all(self.values)
+
+    def _examine(self, raw: pl.Series) -> bool:
+        """Gather the evidence, and say whether there is any value at all."""
+        if raw.dtype == pl.String:
+            self._traits.add("text")
+        elif is_nested(raw):
+            self._traits.add("nested")
+            self._tidied = True
+            self._check_length()
+            return True
+        elif is_declared_label(raw) and not self._asked:
+            self._traits.add("declared")
+        elif raw.dtype == pl.Duration:
+            self._traits.add("duration")
+        elif getattr(raw.dtype, "time_zone", None):
+            self._traits.add("zoned")
+        kind = self.values.dtype
+        if kind == pl.Datetime:
+            self._accept(_DATE_FORMS | {OWN_FORMAT, STAMPS}, self.values)
+            return True
+        if kind != pl.String:
+            if kind != pl.Boolean and self._asked not in ("boolean", "datetime"):
+                self._accept(_NUMBER_FORMS if kind == pl.Int64 else _REAL_FORMS, self.values)
+                return True
+            self.values = self.values.cast(pl.String)
+        return self._examine_plain_numbers() or self._examine_text()
+
+    def _accept(self, forms: frozenset[str] | set[str], values: pl.Series) -> None:
+        self._forms |= forms
+        self.parsed |= dict.fromkeys(forms, values)
+
+    def _examine_plain_numbers(self) -> bool:
+        """The fast path: a cast, and a look at the few distinct values that it failed on."""
+        text = self.values
+        head = (text.drop_nulls() if text.null_count() else text).head(_PROBE).to_list()
+        probe = [value for value in head if value not in spellings.MISSING]
+        special = self._options.date_format or self._asked in ("boolean", "datetime")
+        if special or "declared" in self._traits or not probe or not numbers.are_plain(probe):
+            return False
+        values = numbers.cast_plain(text, probe)
+        if values.null_count() > text.null_count():
+            failed = text.filter(values.is_null()).drop_nulls()
+            if not all(spellings.tidy(value) in spellings.MISSING for value in failed.unique()):
+                return False
+            for value, count in failed.rename("value").value_counts().iter_rows():
+                spelling = spellings.tidy(value)
+                self._gaps[spelling] = self._gaps.get(spelling, 0) + count
+        self._offer(numbers.Numbers(values), text, ".")
+        if values.dtype == pl.Int64:
+            self._accept({form.replace(".", ",") for form in self._forms}, values)
+        elif numbers.may_be_numbers(probe, ","):
+            self._try_numbers(text.set(values.is_null(), None), ",", probe)
+        return True
+
+    def _examine_text(self) -> bool:
+        self._check_length()
+        levels = self._tidy()
+        present = self.values
+        if levels is None or not spellings.MISSING.isdisjoint(levels):
+            missing = present.is_in(list(spellings.MISSING))
+            self._gaps = dict(present.filter(missing).rename("value").value_counts().iter_rows())
+            present = present.set(missing, None)
+        if present.null_count() == len(present):
+            return False
+        if levels is None:
+            probe = present.drop_nulls().head(_PROBE).to_list()
+        else:
+            words = levels - spellings.MISSING
+            probe = sorted(words)[:_PROBE]
+            numeric = self._asked != "boolean" and any(numbers.are_plain([word]) for word in words)
+            self._words = None if numeric or len(words) > _MOST_WORDS else words
+        if "declared" not in self._traits:
+            for mark in ".,":
+                if numbers.may_be_numbers(probe, mark):
+                    self._try_numbers(present, mark, probe)
+            self._try_dates(present, probe)
+        return True
+
+    def _check_length(self) -> None:
+        if self.values.estimated_size() > limits.MOST_CELL_BYTES:
+            limits.check_cell(self.values.str.len_bytes().fill_null(0).to_numpy().max(), self.name)
+
+    def _tidy(self) -> frozenset[str] | None:
+        """Trim the values, and return the distinct ones if they are few."""
+        self._tidied = True
+        distinct = self.values.unique()
+        if len(distinct) <= 2 * _MOST_WORDS:
+            written = frozenset(distinct.to_list()) - {None}
+            levels = frozenset(map(spellings.tidy, written))
+            if levels != written:
+                self.values = spellings.tidy_all(self.values)
+            return levels
+        self.values = spellings.tidy_all(self.values)
+        return None
+
+    def _try_numbers(self, present: pl.Series, mark: str, probe: list[str]) -> None:
+        found, plain = numbers.parse(present, mark, probe)
+        if found.values.null_count() == present.null_count():
+            self._offer(found, plain, mark)
+
+    def _offer(self, found: numbers.Numbers, plain: pl.Series, mark: str) -> None:
+        if self._asked != "numeric" and numbers.has_codes(plain, found.values):
+            self._traits.add("code" + mark)
+        whole = found.values.dtype == pl.Int64
+        self._accept({REAL + mark, WHOLE + mark} if whole else {REAL + mark}, found.values)
+        self._units |= found.units
+        if found.dressed:
+            self._traits.add("dressed" + mark)
+
+    def _try_dates(self, present: pl.Series, probe: list[str]) -> None:
+        candidates = {}
+        if self._options.date_format:
+            candidates[OWN_FORMAT] = dates.parse_format(present, self._options.date_format)
+        if self._asked == "datetime":
+            candidates[STAMPS] = dates.parse_stamps(present)
+        if dates.may_be_dates(probe):
+            found = dates.parse(present, probe)
+            candidates |= found.by_order
+            self._traits |= {name for name in ("zoned", "dotted") if getattr(found, name)}
+        for form, moments in candidates.items():
+            if moments.null_count() == present.null_count():
+                self._accept({form}, moments)

@@ -1,0 +1,100 @@
+"""pandas and polars frames. The caller's frame is never changed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from featureaudit.errors import InputError
+from featureaudit.reading import limits
+from featureaudit.reading.batches import Batch, Chunk, Source, first_line
+from featureaudit.reading.layout import unique_names
+from featureaudit.reading.staging import Stage
+from featureaudit.reading.values import from_objects
+
+NAME = "data frame"
+
+
+@dataclass(frozen=True)
+class _Slice:
+    columns: dict[str, Any]  # polars series or pandas arrays.
+    start: int
+    stop: int
+
+    def read(self) -> Batch:
+        rows = slice(self.start, self.stop)
+        return Batch({name: _series(values[rows]) for name, values in self.columns.items()})
+
+
+def frame_source(data: Any, stage: Stage) -> Source:
+    if isinstance(data, pl.LazyFrame):
+        return Source(_collected(data, stage))
+    if isinstance(data, pl.DataFrame):
+        header, columns = data.columns, data.get_columns()
+    elif (
+        any(kind.__module__.startswith("pandas") for kind in type(data).__mro__) and data.ndim == 2
+    ):
+        header, columns = _pandas_columns(data)
+    else:
+        raise InputError(
+            f"Cannot audit a {type(data).__name__}: give a path, a database URL, or a pandas or"
+            " polars data frame."
+        )
+    limits.check_columns(len(header), NAME)
+    names, _, notes = unique_names(header)
+    named, step = dict(zip(names, columns, strict=True)), limits.partition_rows(len(names))
+    return Source([_Slice(named, at, at + step) for at in range(0, len(data), step)], notes)
+
+
+def _collected(lazy: pl.LazyFrame, stage: Stage) -> Iterator[Chunk]:
+    try:
+        names, _, _ = unique_names(lazy.collect_schema().names())
+        limits.check_columns(len(names), NAME)
+        for frame in lazy.collect_batches(chunk_size=limits.partition_rows(len(names))):
+            yield stage.hold(dict(zip(names, map(_series, frame), strict=True)))
+    except (pl.exceptions.PolarsError, OSError) as error:
+        raise InputError(f"The lazy frame could not be collected: {first_line(error)}.") from error
+
+
+def _pandas_columns(frame: Any) -> tuple[list[str], list[Any]]:
+    index = frame.index
+    levels = [
+        (name, index.get_level_values(at))
+        for at, name in enumerate(index.names)
+        # After set_index(drop=False) the column is there already.
+        if name is not None and name not in frame.columns
+    ]
+    labelled = [*levels, *frame.items()]
+    return [_name(label) for label, _ in labelled], [values.array for _, values in labelled]
+
+
+def _name(label: Any) -> str:
+    if isinstance(label, tuple):
+        return "_".join(str(part) for part in label if part != "")
+    return "" if label is None else str(label)
+
+
+def _series(values: Any) -> pl.Series:
+    if isinstance(values, pl.Series):
+        return from_objects(values.to_list()) if values.dtype == pl.Object else values
+    kind = values.dtype
+    if kind.name == "category":
+        labels = pl.Series([*map(str, values.categories), None], dtype=pl.String)
+        return labels.gather(values.codes.astype(np.int64)).cast(pl.Categorical)
+    if kind.name.startswith("period"):
+        return _series(values.to_timestamp())
+    if hasattr(values, "__arrow_array__") and getattr(kind, "storage", "") == "pyarrow":
+        return pl.Series(values.__arrow_array__())
+    if getattr(kind, "tz", None):
+        return _series(values.tz_convert(None)).dt.replace_time_zone("UTC")
+    if kind.kind in "biufmM" and (array := np.asarray(values)).dtype.kind in "biufmM":
+        if kind.kind in "mM":
+            return pl.Series(array.astype(f"{kind.kind}8[us]"))
+        # A nullable integer array would come out as floats, and lose digits.
+        if array.dtype.kind == kind.kind:
+            return pl.Series(array.astype(np.float64) if array.itemsize > 8 else array)
+    objects = np.array(values.astype(object), dtype=object)
+    objects[np.asarray(values.isna())] = None
+    return from_objects(objects.tolist())

@@ -1,0 +1,104 @@
+"""The sentences of "How the file was read". They name columns, and quote no cell."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from featureaudit.phrasing import counted, listed
+from featureaudit.reading import dates
+from featureaudit.reading.evidence import STAMPS, Evidence
+from featureaudit.reading.verdicts import Verdict
+from featureaudit.settings import ReadOptions
+
+_ROWS = {
+    "blank": ("Skipped {}.", "blank row"),
+    "comment": ("Skipped {}.", "comment line"),
+    "header": ("Skipped {} further down.", "repeated header"),
+    "footer": ("Skipped {} below the table.", "footer row"),
+    "total": ("Skipped {} of totals below the table.", "row"),
+    "short": ("Found {} with too few fields; the last columns are missing there.", "row"),
+    "quote": ("Kept stray quotation marks as text in {}.", "cell"),
+}
+
+
+def _names(columns: Sequence[str]) -> str:
+    return listed([repr(column) for column in columns])
+
+
+def on_rows(tallies: Counter[str]) -> list[str]:
+    return [
+        sentence.format(counted(tallies[what], noun))
+        for what, (sentence, noun) in _ROWS.items()
+        if tallies[what]
+    ]
+
+
+def on_uneven_files(columns: Sequence[str]) -> list[str]:
+    sentence = f"Not every file has {_names(columns)}; the rows of the others count as missing."
+    return [sentence] if columns else []
+
+
+def on_columns(
+    verdicts: dict[str, Verdict], evidence: dict[str, Evidence], options: ReadOptions
+) -> list[str]:
+    columns_by_sentence = defaultdict(list)
+    spelled: dict[str, int] = {}
+    for name, verdict in verdicts.items():
+        found = evidence[name]
+        for sentence in _decisions(verdict, found, name in options.kinds):
+            columns_by_sentence[sentence].append(name)
+        if cells := sum(n for gap, n in found.gaps.items() if gap and gap not in verdict.kept):
+            spelled[name] = cells
+    if options.exclude:
+        columns_by_sentence["Left out {}, as asked."] = list(options.exclude)
+    notes = [sentence.format(_names(names)) for sentence, names in columns_by_sentence.items()]
+    if spelled:
+        notes.append(
+            f"Counted {counted(sum(spelled.values()), 'cell')} with a usual spelling of missing as"
+            f" missing, in {_names(list(spelled))}."
+        )
+    return notes
+
+
+def _decisions(verdict: Verdict, found: Evidence, asked: bool) -> Iterator[str]:
+    if verdict.storage in ("integer", "float"):
+        yield from _on_numbers(verdict, found)
+    elif verdict.storage == "datetime":
+        yield from _on_dates(verdict, found)
+    elif verdict.storage == "label" and not asked:
+        if found.forms and len(found.units) > 1:
+            yield "Kept {} as labels: the numbers have different units or currencies (--kind)."
+        elif found.forms:
+            yield "Kept {} as labels: as numbers, they would lose leading zeros or digits (--kind)."
+        if verdict.kept:
+            yield "In {}, what elsewhere spells missing is a level like the others."
+
+
+def _on_numbers(verdict: Verdict, found: Evidence) -> Iterator[str]:
+    mark = verdict.form[-1]
+    if verdict.guessed:
+        yield (
+            "In {}, the mark before three digits could be decimal or thousands; the decimal mark"
+            f" was taken to be the {'comma' if mark == ',' else 'point'} (--decimal)."
+        )
+    elif mark == ",":
+        yield "Read {} with a decimal comma (--decimal)."
+    if found.units:
+        yield "Dropped the currency, percent or unit sign in {}; the numbers are as written."
+    elif "dressed" + mark in found.traits and not verdict.guessed:
+        yield "Read {} as formatted numbers, with thousands separators or other signs."
+    if "duration" in found.traits:
+        yield "Read the durations in {} as seconds."
+
+
+def _on_dates(verdict: Verdict, found: Evidence) -> Iterator[str]:
+    if verdict.guessed:
+        yield (
+            "The dates in {} fit both day first and month first;"
+            f" {verdict.form} was assumed (--date-format)."
+        )
+    elif verdict.form in (dates.DAY_FIRST, dates.MONTH_FIRST):
+        yield f"Read the dates in {{}} {verdict.form} (--date-format)."
+    elif verdict.form == STAMPS:
+        yield "Read the numbers in {} as dates, by their size (--date-format)."
+    if "zoned" in found.traits:
+        yield "Moved the times in {} to UTC."

@@ -1,0 +1,120 @@
+"""Numbers as text: plain ones by a cast, dressed ones (1.234,50 €) by pattern."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+_SPACES = " \xa0\u202f\u2009"
+_CURRENCY = (
+    r"(?:US|AU|CA|NZ|HK|[ACRS])?\$|[€£¥₹₩₽₺₪₫฿₱]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|BRL|SEK"
+)
+# Short units count only after a space: 12m and 5g are as often codes.
+_MEASURES = "mg|kg|lbs?|oz|mm|cm|km/h|km|mph|ml|kWh|kW|min|ms|kr|zł|Kč"
+_UNIT = f"{_CURRENCY}|[%‰]|°[CF]?|{_MEASURES}"
+_AFTER = f"(?:[{_SPACES}]?(?:{_UNIT})|[{_SPACES}][gmlLsht])"
+_FULL_WIDTH = dict(zip("０１２３４５６７８９．，－＋％−–", "0123456789.,-+%--", strict=True))
+_TO_ASCII = str.maketrans(_FULL_WIDTH)
+# Zeros in front, or the plus of a telephone number, would be lost in a number.
+_CODE = r"^(?:0[0-9]|\+[0-9]{9,}$)"
+_PLAIN = re.compile(r"[+-]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]+)?|inf|infinity)", re.I)
+_PLAIN_WHOLE = re.compile(r"[+-]?[0-9]+")
+_PLAIN_COMMA = re.compile(r"-?[0-9]+(?:,[0-9]+)?")
+
+
+def _pattern(mark: str) -> str:
+    point, other = (r"\.", ",") if mark == "." else (",", ".")
+    grouped = f"[1-9][0-9]{{0,2}}(?:[{other}'’{_SPACES}][0-9]{{3}})+"
+    lakhs = "|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}" if mark == "." else ""
+    digits = f"(?:(?:{grouped}{lakhs}|[0-9]+)(?:{point}[0-9]*)?|{point}[0-9]+)(?:[eE][+-]?[0-9]+)?"
+    before = f"(?:(?:{_CURRENCY})[{_SPACES}]*)"
+    amount = f"{before}?{digits}{_AFTER}?"
+    return (
+        rf"^(?:[+-]?{amount}|{before}[+-]{digits}|\({amount}\)|{before}\({digits}\)|{amount}-"
+        r"|[+-]?(?i:inf|infinity))$"
+    )
+
+
+_DRESSED = {mark: _pattern(mark) for mark in ".,"}
+_DRESSED_HERE = {mark: re.compile(pattern) for mark, pattern in _DRESSED.items()}
+
+
+@dataclass(frozen=True)
+class Numbers:
+    values: pl.Series  # Int64 or Float64; null where the text is no number.
+    units: frozenset[str] = frozenset()
+    dressed: bool = False
+
+
+def are_plain(probe: Sequence[str]) -> bool:
+    return all(map(_PLAIN.fullmatch, probe))
+
+
+def may_be_numbers(probe: Sequence[str], marks: str = ".,") -> bool:
+    """A look at a few values, which spares most columns the look at all of them."""
+    return any(
+        all(_DRESSED_HERE[mark].match(text.translate(_TO_ASCII)) for text in probe)
+        for mark in marks
+    )
+
+
+def cast_plain(text: pl.Series, probe: Sequence[str]) -> pl.Series:
+    """Integers if every number is written as one, else floats. NaN and words become null."""
+    whole = None
+    if all(map(_PLAIN_WHOLE.fullmatch, probe)):
+        whole = text.cast(pl.Int64, strict=False)
+        if whole.null_count() == text.null_count():
+            return whole
+    real = text.cast(pl.Float64, strict=False)
+    if np.count_nonzero(np.isnan(real.to_numpy())) > real.null_count():
+        real = real.fill_nan(None)
+    return whole if whole is not None and whole.null_count() == real.null_count() else real
+
+
+def has_codes(text: pl.Series, values: pl.Series) -> bool:
+    """Whether reading this text as these numbers would lose digits."""
+    if values.dtype == pl.Float64:
+        array = values.to_numpy()
+        whole = np.flatnonzero(array == np.floor(array))
+        if not len(whole):
+            return False
+        if (huge := whole[np.abs(array[whole]) >= 2.0**63]).size:
+            digits = text.gather(huge)
+            overflows = digits.cast(pl.Int64, strict=False).is_null()
+            if (digits.str.contains(r"^[+-]?[0-9]+$") & overflows).any():
+                return True
+        text = text.gather(whole)
+    return bool(text.str.contains(_CODE).any())
+
+
+def parse(text: pl.Series, mark: str, probe: Sequence[str]) -> tuple[Numbers, pl.Series]:
+    """The numbers in trimmed text with this decimal mark, and their plain spelling."""
+    plain = None
+    if mark == "." and are_plain(probe):
+        plain = text
+    elif mark == "," and all(map(_PLAIN_COMMA.fullmatch, probe)):
+        has_points = text.str.contains(".", literal=True).any()
+        plain = None if has_points else text.str.replace(",", ".", literal=True)
+    if plain is not None:
+        values = cast_plain(plain, [value.replace(",", ".") for value in probe])
+        if values.null_count() == text.null_count():
+            return Numbers(values), plain
+    plain, units = _undress(text, mark)
+    return Numbers(cast_plain(plain, ()), units, dressed=True), plain
+
+
+def _undress(text: pl.Series, mark: str) -> tuple[pl.Series, frozenset[str]]:
+    cell = pl.col("cell")
+    negative = r"\(|-$|^[^0-9]*-"
+    ornaments = f"{_UNIT}|[{_SPACES}][gmlLsht]$|[()'’{_SPACES}{',' if mark == '.' else '.'}]"
+    digits = cell.str.replace_all(ornaments, "").str.strip_chars("+-").str.replace(",", ".")
+    minus = pl.when(cell.str.contains(negative)).then(pl.lit("-"))
+    sign = minus.when(cell.str.starts_with("+")).then(pl.lit("+")).otherwise(pl.lit(""))
+    frame = text.str.replace_many(_FULL_WIDTH).to_frame("cell")
+    frame = frame.select(
+        plain=pl.when(cell.str.contains(_DRESSED[mark])).then(sign + digits),
+        unit=cell.str.extract(f"({_UNIT}|[gmlLsht]$)"),
+    )
+    return frame["plain"], frozenset(frame["unit"].drop_nulls().unique())

@@ -1,0 +1,184 @@
+"""From the user's `data` argument to a source, and from there to a table."""
+
+import hashlib
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+from typing import IO, Any
+from urllib.parse import unquote
+
+import polars as pl
+
+from featureaudit.errors import InputError, did_you_mean
+from featureaudit.reading import sources
+from featureaudit.reading.assembling import assemble
+from featureaudit.reading.batches import Batch, Chunk, Source, first_line
+from featureaudit.reading.database import database_source
+from featureaudit.reading.formats import SQLITE_MAGIC, Opened, needs_this_machine, open_file
+from featureaudit.reading.frames import frame_source
+from featureaudit.reading.staging import Stage
+from featureaudit.reading.streams import PIECE, Stream, checksum, spool
+from featureaudit.reading.table import Table
+from featureaudit.settings import ReadOptions
+from featureaudit.workers import Workers
+
+_WEB_SCHEMES = ("http", "https", "ftp", "s3", "s3a", "gs", "az", "abfs", "abfss", "hdfs", "file")
+_HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
+
+
+@contextmanager
+def opened(data: Any, options: ReadOptions, workers: Workers) -> Iterator[Table]:
+    name = sources.display_name(data)
+    with closing(Stage()) as stage:
+        with ExitStack() as cleanup:
+            source = _source(data, options, workers, stage, cleanup)
+            cleanup.callback(getattr(source.chunks, "close", lambda: None))
+            table = assemble(name, source, options, workers, stage)
+        del source
+        yield table
+
+
+def _source(
+    data: Any, options: ReadOptions, workers: Workers, stage: Stage, cleanup: ExitStack
+) -> Source:
+    name = sources.display_name(data)
+    if sources.is_database(data) and data.partition(":")[0].lower() in _WEB_SCHEMES:
+        raise InputError(
+            f"{name} is not a path or a database. Download the file, and give its path."
+        )
+    is_path = isinstance(data, str | os.PathLike) and not sources.is_database(data)
+    paths = _paths(data) if is_path and data != sources.STANDARD_INPUT else []
+    is_sqlite = len(paths) == 1 and paths[0].is_file() and _head(paths[0]) == SQLITE_MAGIC
+    if workers.remote and (is_sqlite or not paths or not paths[0].is_file()):
+        raise needs_this_machine(name)
+    if is_sqlite or sources.is_database(data):
+        return database_source(paths[0] if is_sqlite else data, options, stage)
+    if options.query or options.table:
+        raise InputError(f"--query and --table are for databases, and {name} is not one.")
+    if not is_path:
+        return frame_source(data, stage)
+    if not paths:
+        if sys.stdin is None or sys.stdin.isatty():
+            raise InputError("Nothing is piped to standard input.")
+        streams = [_piped(sys.stdin.buffer, name, stage)]
+    else:
+        streams = _streams(paths, stage)
+    source = _files(streams, _folder_values(data, paths), options, workers, stage)
+    files = [stream.path for stream in streams]
+    if workers.remote:
+        return replace(source, checksum=lambda: _combined(workers.map(checksum, files)))
+    hashing = cleanup.enter_context(ThreadPoolExecutor(1))
+    return replace(source, checksum=hashing.submit(_combined, map(checksum, files)).result)
+
+
+def _paths(data: Any) -> list[Path]:
+    if not os.fspath(data):
+        raise InputError("The path of the data is empty.")
+    path = Path(data)
+    if paths := sources.input_paths(path):
+        return paths
+    names: list[str] = []
+    with suppress(OSError, ValueError):
+        if path.is_dir():
+            raise InputError(f"The folder {path} holds no CSV, Parquet, Arrow, Excel or JSON file.")
+        names = [other.name for other in islice(path.parent.iterdir(), 2000)]
+    # What was meant as a database URL may hold a password.
+    shown = "of that name" if re.search(r"(?i):.*@|(password|pwd)=", str(path)) else path
+    raise InputError(f"There is no file {shown}.{did_you_mean(path.name, names)}")
+
+
+def _head(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(len(SQLITE_MAGIC))
+    except OSError as error:
+        raise InputError(f"Could not open {path}: {first_line(error)}.") from error
+
+
+def _piped(file: IO[bytes], name: str, stage: Stage) -> Stream:
+    return Stream(spool(iter(partial(file.read, PIECE), b""), stage), name)
+
+
+def _streams(paths: list[Path], stage: Stage) -> list[Stream]:
+    streams = []
+    root = os.path.commonpath([path.absolute().parent for path in paths])
+    for path in paths:
+        name = str(path.absolute().relative_to(root)).encode(errors="replace").decode()
+        if path.is_file():
+            streams.append(Stream(path.absolute(), name))
+            continue
+        try:
+            with path.open("rb") as pipe:  # Such as <(command), which can be read only once.
+                streams.append(_piped(pipe, name, stage))
+        except OSError as error:
+            raise InputError(f"Could not open {path}: {first_line(error)}.") from error
+    return streams
+
+
+def _folder_values(data: Any, paths: list[Path]) -> list[dict[str, str | None]]:
+    """For each file, what the key=value folders below the given path say of its rows."""
+    if not paths or paths == [Path(data).expanduser()]:
+        return [{}]
+    given = Path(data).expanduser().parts
+    found = []
+    for path in paths:
+        folders = [
+            part for at, part in enumerate(path.parent.parts) if given[at : at + 1] != (part,)
+        ]
+        pairs = (map(unquote, folder.split("=", 1)) for folder in folders if "=" in folder[1:])
+        found.append({key: None if value == _HIVE_NULL else value for key, value in pairs})
+    return found
+
+
+@dataclass(frozen=True)
+class _InFolder:
+    chunk: Chunk
+    values: dict[str, str | None]
+
+    def read(self) -> Batch:
+        batch = self.chunk.read()
+        rows = batch.rows
+        for name, value in self.values.items():
+            batch.columns.setdefault(name, pl.repeat(value, rows, dtype=pl.String, eager=True))
+        return batch
+
+
+def _files(
+    streams: list[Stream],
+    folder_values: list[dict[str, str | None]],
+    options: ReadOptions,
+    workers: Workers,
+    stage: Stage,
+) -> Source:
+    if workers.remote:
+        files = list(workers.map(partial(_described, options=options), streams))
+    else:
+        files = [open_file(stream, options, stage) for stream in streams]
+    tables = list(chain.from_iterable(files))
+    if options.sheet and not any(table.form == "workbook" for table in tables):
+        raise InputError(f"--sheet is for workbooks, and {streams[0].name} is not one.")
+    chunks = (
+        _InFolder(chunk, values) if values else chunk
+        for file, values in zip(files, folder_values, strict=True)
+        for table in file
+        for chunk in table.chunks
+    )
+    notes = [f"Read {len(tables):,} files as one table."] if len(tables) > 1 else []
+    notes += [note for table in tables for note in table.notes]
+    return Source(chunks, notes, next((t.separator for t in tables if t.separator), ""))
+
+
+def _described(stream: Stream, options: ReadOptions) -> list[Opened]:
+    return [replace(table, chunks=list(table.chunks)) for table in open_file(stream, options, None)]
+
+
+def _combined(checksums: Iterable[str]) -> str:
+    first, *others = checksums
+    return hashlib.sha256("".join([first, *others]).encode()).hexdigest() if others else first
