@@ -17,6 +17,12 @@ class InputError(AuditError):
     exit_status = 2
 
 
+class UnknownColumn(InputError):
+    def __init__(self, message: str, name: str = "", known: Iterable[str] = ()) -> None:
+        super().__init__(message)
+        self.name, self.known = name, list(known)
+
+
 class NotRun(Exception):
     """A check or a method does not apply to this table; the message says why."""
 
@@ -32,7 +38,7 @@ def unknown_column(name: str, option: str, known: Iterable[str]) -> InputError:
     names = list(known)
     listing = ", ".join(map(repr, names[:12])) + (", …" if len(names) > 12 else "")
     hint = did_you_mean(name, names) or f" The columns are {listing}."
-    return InputError(f"The table has no column {name!r} (given as {option}).{hint}")
+    return UnknownColumn(f"The table has no column {name!r} (given as {option}).{hint}", name, names)
 
 
 def unexpected(error: BaseException) -> str:

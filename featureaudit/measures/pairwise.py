@@ -86,8 +86,8 @@ def table_associations(codes: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndar
     return cramer, np.clip((information - chance) / np.where(most > 1e-9, most, np.inf), 0, 1)
 
 
-def surely_related(table: np.ndarray) -> bool:
-    """Whether a count table departs from independence by more than chance gives once in 10,000.
+def surely_related(table: np.ndarray, z: float = 3.72) -> bool:
+    """Whether a count table departs from independence beyond chance; by default, 1 in 10,000.
 
     This is the G-test, with Wilson and Hilferty's approximation to the χ² distribution.
     """
@@ -96,7 +96,7 @@ def surely_related(table: np.ndarray) -> bool:
         return False
     deviance = 2 * np.log(2) * table.sum() * mutual_information(table)
     variance = 2 / (9 * freedom)
-    return bool(np.cbrt(deviance / freedom) > 1 - variance + 3.72 * np.sqrt(variance))
+    return bool(np.cbrt(deviance / freedom) > 1 - variance + z * np.sqrt(variance))
 
 
 def inflation_factors(correlation: np.ndarray) -> np.ndarray:

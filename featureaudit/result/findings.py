@@ -39,6 +39,12 @@ class Finding(Record, frozen=True, kw_only=True):
     def family(self) -> str:
         return self.check.partition("/")[0]
 
+    @property
+    def leaks(self) -> tuple[str, ...]:
+        """The columns that it accuses of leakage, unless the user has accepted it."""
+        accuses = self.family == "leakage" and self.severity != "low" and not self.accepted
+        return tuple(proposal.column for proposal in self.proposals) if accuses else ()
+
 
 class CheckRun(Record, frozen=True, kw_only=True):
     check: str

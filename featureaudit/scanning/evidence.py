@@ -160,12 +160,7 @@ class Evidence:
     @cached_property
     def leaks(self) -> frozenset[str]:
         """The columns accused of leakage so far, unless the user has accepted the finding."""
-        return frozenset(
-            proposal.column
-            for finding in self.findings
-            if finding.family == "leakage" and finding.severity != "low" and not finding.accepted
-            for proposal in finding.proposals
-        )
+        return frozenset(name for finding in self.findings for name in finding.leaks)
 
     @cached_property
     def dropped(self) -> dict[str, Finding]:

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from featureaudit.reading.table import Field
+from featureaudit.scanning.mixed import decimal_mark_if_mixed
 from featureaudit.settings import Kind
 
 FEWEST_ROWS = 20  # Below this, all values differing says nothing.
@@ -32,7 +33,9 @@ def kind_of(field: Field, cells: pl.Series, present: int, distinct: int) -> Kind
         return field.storage
     unique_share = distinct / present if present >= FEWEST_ROWS else 0.0
     if field.storage == "label":
-        return _kind_of_labels(cells, unique_share, distinct)
+        kind = _kind_of_labels(cells, unique_share, distinct)
+        measured = not named_like_a_key(field.name) and kind == "identifier"
+        return "categorical" if measured and decimal_mark_if_mixed(cells) else kind
     if distinct == 2 and set(cells.drop_nulls().unique()) == {0, 1}:
         return "boolean"
     if unique_share >= NEARLY_UNIQUE and _numbers_identify(field.name, cells):

@@ -11,6 +11,7 @@ from featureaudit import phrasing
 from featureaudit.reading.table import Field
 from featureaudit.result import Role
 from featureaudit.scanning.encoding import Encoder
+from featureaudit.scanning.mixed import decimal_mark_if_mixed
 from featureaudit.settings import Kind
 
 EPOCH = datetime(1970, 1, 1)
@@ -58,6 +59,11 @@ class Outline:
     @property
     def hidden(self) -> bool:
         return self.private or self.redacted
+
+    @cached_property
+    def mixed(self) -> str | None:
+        """If its labels are numbers but for a few words, their decimal mark."""
+        return decimal_mark_if_mixed(self.cells) if self.field.storage == "label" else None
 
     @cached_property
     def whole(self) -> bool:

@@ -29,6 +29,7 @@ def run(evidence: Evidence, *, max_levels: float = 100, min_rows_per_level: floa
         column
         for column in categories
         if column.name not in evidence.dropped
+        and not column.mixed  # Its fault is the words among its numbers.
         and column.distinct > min(max_levels, max(column.present / min_rows_per_level, FEW_LEVELS))
     ]
     yield f"Most levels in a category: {max((c.distinct for c in categories), default=0):,}."

@@ -1,0 +1,180 @@
+"""The recipe as a scikit-learn transformer."""
+
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.model_selection import KFold
+from sklearn.preprocessing import TargetEncoder
+from sklearn.utils.validation import check_is_fitted
+
+from featureaudit.advice.recipe import Recipe
+from featureaudit.errors import InputError
+from featureaudit.phrasing import listed
+from featureaudit.reading import open_table
+from featureaudit.reading.layout import unique_names
+from featureaudit.result import Audit
+from featureaudit.settings import ReadOptions
+
+FOLDS = 5
+
+
+class AuditTransformer(TransformerMixin, BaseEstimator):
+    """Carries out an audit's recommendations on a pandas or polars frame, and returns the same kind.
+
+    The audit says what to do. `fit` learns the caps, bins, scales, levels and target encodings from
+    the training rows alone. The output holds features only: no target, time or group column.
+
+    As in scikit-learn's `TargetEncoder`, `fit_transform` encodes each row from the other folds, so
+    it differs from `fit` followed by `transform`.
+
+    Parameters
+    ----------
+    audit : Audit
+    selected_only : bool
+        Keep only the features that the audit selected.
+    """
+
+    def __init__(self, audit: Audit, selected_only: bool = False) -> None:
+        self.audit = audit
+        self.selected_only = selected_only
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        self._fit(X, y)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> Any:
+        return _frame_like(X, self._fit(X, y))
+
+    def transform(self, X: Any) -> Any:
+        check_is_fitted(self)
+        read, native, guessed = self._read(self.recipe_, X)
+        if doubtful := guessed - self.guessed_dates_:
+            raise InputError(
+                f"The dates in {listed(sorted(doubtful))} fit both day first and month first. "
+                "Convert them to a date type first."
+            )
+        made = self._run(read, native)
+        encoded = {name: enc.transform(_labels(made[name])) for name, enc in self.encoders_.items()}
+        return _frame_like(X, self._with_encoded(made, encoded))
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        check_is_fitted(self)
+        return np.array(self.names_out_, dtype=object)
+
+    def __repr__(self, N_CHAR_MAX: int = 0) -> str:
+        name = self.audit.dataset.name
+        return f"AuditTransformer(<audit of {name}>, selected_only={self.selected_only})"
+
+    def _fit(self, X: Any, y: Any) -> dict[str, Any]:
+        recipe = Recipe.of(self.audit, selected_only=self.selected_only, for_model=True)
+        recipe.refuse_withheld_placeholders()
+        read, native, self.guessed_dates_ = self._read(recipe, X)
+        self.recipe_ = recipe.fitted(read)
+        made = self._run(read, native)
+        self.encoders_ = {
+            entry.name: self._encoder()
+            for entry in recipe.entries
+            if entry.kept and any(step.operation == "target-encode" for step in entry.steps)
+        }
+        if self.encoders_ and y is None:
+            raise InputError(f"fit needs y, to encode {listed(list(self.encoders_))} by the target.")
+        encoded = {
+            name: encoder.fit_transform(_labels(made[name]), np.asarray(y).ravel())
+            for name, encoder in self.encoders_.items()
+        }
+        made = self._with_encoded(made, encoded)
+        self.names_out_ = list(made)
+        self.feature_names_in_ = np.array(list(map(str, X.columns)), dtype=object)
+        self.n_features_in_ = len(X.columns)
+        return made
+
+    def _encoder(self) -> TargetEncoder:
+        numeric = self.audit.target is not None and self.audit.target.task == "regression"
+        folds = KFold(FOLDS, shuffle=True, random_state=0)
+        encoder = TargetEncoder(target_type="continuous" if numeric else "auto", cv=folds)
+        return encoder.set_output(transform="default")
+
+    def _read(
+        self, recipe: Recipe, X: Any
+    ) -> tuple[dict[str, pl.Series], dict[str, Any], set[str]]:
+        """The columns as the audit would read them; those that need no reading; guessed dates."""
+        given = _columns(X)
+        recipe.require(given)
+        terms = {name for c in recipe.combinations for name in (c.left, c.right)}
+        entries = tuple(
+            e for e in recipe.entries if e.steps or e.name in terms or _is_text(given[e.name])
+        )
+        wanted = {entry.name: given[entry.name] for entry in entries}
+        native = {e.name: given[e.name] for e in recipe.entries if e.name not in wanted}
+        if not wanted:
+            return {}, native, set()
+        own = self.audit.provenance.settings.reading
+        kinds = replace(recipe, entries=entries).kinds(own.kinds)
+        kinds |= {e.name: e.kind for e in entries if e.kind in ("boolean", "datetime")}
+        dated = any(e.kind == "datetime" and _is_text(given[e.name]) for e in entries)
+        date_format = own.date_format if dated else None
+        options = ReadOptions(decimal=own.decimal, date_format=date_format, kinds=kinds)
+        with open_table(_frame_like(X, wanted), options) as table:
+            frame = pl.concat([partition.load() for partition in table.partitions])
+            read = {field.name: values for field, values in zip(table.fields, frame, strict=True)}
+            return read, native, recipe.guessed_dates(table)
+
+    def _run(self, read: dict[str, pl.Series], native: dict[str, Any]) -> dict[str, Any]:
+        labels = {e.name for e in self.recipe_.entries if e.kind in ("categorical", "text")}
+        made = self.recipe_.run(read | native)  # No step touches a native column.
+        for name in made.keys() - native.keys():
+            if made[name].dtype in (pl.Boolean, pl.Null):
+                made[name] = made[name].cast(pl.String if name in labels else pl.Float64)
+        return made
+
+    def _with_encoded(self, made: dict[str, Any], encoded: dict[str, np.ndarray]) -> dict[str, Any]:
+        columns = {}
+        for name, values in made.items():
+            if name not in encoded:
+                columns[name] = values
+                continue
+            for title, numbers in zip(
+                self.encoders_[name].get_feature_names_out([name]), encoded[name].T, strict=True
+            ):
+                columns[title if title == name else self.recipe_.new_name(title, made)] = pl.Series(numbers)
+        return columns
+
+
+def _columns(X: Any) -> dict[str, Any]:
+    """By the names that the audit gave them."""
+    if isinstance(X, pl.DataFrame):
+        return dict(zip(unique_names(X.columns)[0], X, strict=True))
+    if not hasattr(X, "iloc") or X.ndim != 2:
+        raise InputError(f"The transformer takes a pandas or polars frame, not a {type(X).__name__}.")
+    names, _, _ = unique_names(list(map(str, X.columns)))
+    return dict(zip(names, (values.array for _, values in X.items()), strict=True))
+
+
+def _is_text(values: Any) -> bool:
+    return str(values.dtype).lower().startswith(("str", "object", "large_string"))
+
+
+def _labels(values: pl.Series) -> np.ndarray:
+    return values.fill_null("").to_numpy().astype(object)[:, None]
+
+
+def _frame_like(X: Any, columns: dict[str, Any]) -> Any:
+    if isinstance(X, pl.DataFrame):
+        return pl.DataFrame(columns)
+    import pandas as pd
+
+    arrays = {
+        name: _as_array(values) if isinstance(values, pl.Series) else values
+        for name, values in columns.items()
+    }
+    # A named index would be read as one more column, which does no harm.
+    return pd.DataFrame(arrays, index=X.index)
+
+
+def _as_array(values: pl.Series) -> Any:
+    import pandas as pd
+
+    return pd.array(values.to_list(), dtype="str") if values.dtype == pl.String else values.to_numpy()

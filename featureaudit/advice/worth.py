@@ -1,0 +1,57 @@
+"""What the ranking says of a column that no finding speaks against."""
+
+from featureaudit.measures.pairwise import surely_related
+from featureaudit.ranking.analysis import Analysis
+from featureaudit.scanning.column import Column
+from featureaudit.scanning.evidence import Evidence
+
+
+class Worth:
+    def __init__(self, evidence: Evidence, analysis: Analysis) -> None:
+        self.has_target = evidence.target is not None
+        self.ranked = {ranked.column: ranked for ranked in analysis.ranking}
+        self.ranks = sum(ranked.rank is not None for ranked in analysis.ranking)
+        self.selected = frozenset(analysis.selected)
+        self.combined = {name for c in analysis.combinations for name in (c.left, c.right)}
+        self.keepers = {
+            finding.columns[0]: proposal.column
+            for finding in evidence.findings
+            if finding.family == "redundancy" and not finding.accepted
+            for proposal in finding.proposals
+            if proposal.action == "drop"
+        }
+        everything, selection = analysis.scores.honest, analysis.scores.selected
+        self.selection_suffices = bool(
+            self.selected
+            and everything
+            and selection
+            and selection.value >= everything.value - everything.error
+        )
+
+    def why_useless(self, column: Column) -> str:
+        """Not being selected is no reason to drop: that takes three kinds of evidence together."""
+        name, ranked = column.name, self.ranked.get(column.name)
+        needed = name in self.selected or name in self.combined or name in self.keepers
+        rejected = ranked is not None and ranked.boruta == "rejected"
+        if needed or column.mixed or not (rejected and self.selection_suffices):
+            return ""
+        if surely_related(column.target_table, z=2.33):
+            return ""
+        return (
+            "It shows no link to the target, does no better than shuffled columns, and the "
+            "selected features score as well without it."
+        )
+
+    def why_kept(self, column: Column) -> str:
+        ranked = self.ranked.get(column.name)
+        if ranked is None or ranked.rank is None or not self.has_target:
+            spare = self.keepers.get(column.name)
+            return f"It stands in for {spare}." if spare else "No check asks for a change."
+        rank = f"ranks {ranked.rank:,} of {self.ranks:,}"
+        if column.name in self.selected:
+            return f"It is selected, and {rank}."
+        if not self.selected:
+            return f"It {rank}, and no check asks for a change."
+        if ranked.boruta == "confirmed":
+            return f"It {rank} and carries signal, but the selected features do as well without it."
+        return f"It {rank}: harmless, but not among the selected features."

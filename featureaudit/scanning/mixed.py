@@ -1,0 +1,37 @@
+"""Columns of labels that are numbers but for a few words."""
+
+import polars as pl
+
+from featureaudit.reading import numbers
+
+ROWS = 2_000
+LEAST_SHARE = 0.8
+FEWEST_NUMBERS = 10
+MOST_WORDS = 20
+
+
+def as_numbers(cells: pl.Series, mark: str) -> pl.Series:
+    """The cells as reading would parse them with this decimal mark; words become missing."""
+    if cells.dtype != pl.String:
+        return cells.cast(pl.Float64)
+    return numbers.parse(cells, mark, ())[0].values.cast(pl.Float64)
+
+
+def decimal_mark_if_mixed(cells: pl.Series) -> str | None:
+    """The decimal mark of its numbers, if this is a column of quantities with a few words."""
+    if cells.dtype != pl.String:
+        return None
+    some = cells.drop_nulls().head(ROWS)
+    numerals = some.filter(some.str.contains(r"^\W{0,3}\d[\d.,' ]*(e[+-]?\d+)?\W{0,2}$"))
+    if len(numerals) < max(LEAST_SHARE * len(some), 1) or numerals.n_unique() < FEWEST_NUMBERS:
+        return None
+    if numerals.str.contains(r"^0\d").any():  # Zeros in front belong to codes.
+        return None
+    mark = min(".,", key=lambda mark: as_numbers(some, mark).null_count())
+    words = some.filter(as_numbers(some, mark).is_null())
+    if len(words) > (1 - LEAST_SHARE) * len(some) or words.n_unique() > MOST_WORDS:
+        return None
+    if words.is_empty() and numerals.str.contains(r"^\+?\d{9}").all():  # Too long to be quantities.
+        return None
+    # Letters joined to digits, as in A4 or 1037B, make the rest codes too.
+    return None if words.unique().str.contains(r"\pL\d|\d\p{Lu}").sum() > 2 else mark

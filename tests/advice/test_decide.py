@@ -1,0 +1,80 @@
+from typing import get_args
+
+import numpy as np
+import pytest
+
+from featureaudit.advice.decide import recommend
+from featureaudit.ranking.analysis import Analysis
+from featureaudit.result import Ranked, Score, Scores
+from featureaudit.result.advice import Operation
+from featureaudit.result.storage import dumps
+from featureaudit.settings import Acceptance
+from tests.helpers import audit_of, evidence_of
+
+EXPECTED = {
+    "id": ("drop", []),
+    "signal": ("keep", []),
+    "copy": ("drop", []),
+    "refund": ("drop", []),
+    "heat": ("transform", ["placeholders-to-missing"]),
+    "ratio": ("transform", ["infinities-to-missing"]),
+    "load": ("transform", ["cap-outliers"]),
+    "income": ("transform", ["log"]),
+    "dose": ("transform", ["to-number"]),
+    "city": ("transform", ["placeholders-to-missing", "merge-spellings"]),
+    "make": ("transform", ["group-rare-levels"]),
+    "shop": ("transform", ["target-encode"]),
+    "cabin": ("transform", ["split-compound"]),
+    "wave": ("transform", ["bin"]),
+    "bytes": ("transform", ["standardise"]),
+    "budget": ("transform", ["min-max"]),
+    "zip_code": ("transform", ["to-category"]),
+    "born": ("transform", ["split-date"]),
+    "y": ("keep", []),
+}
+
+
+def test_one_action_for_each_column_and_every_operation_among_them(audit):
+    found = {r.column: (r.action, [s.operation for s in r.steps]) for r in audit.recommendations}
+    assert found == EXPECTED
+    assert {name for _, steps in found.values() for name in steps} == set(get_args(Operation))
+
+
+def test_an_accepted_finding_asks_for_nothing():
+    x = np.random.default_rng(0).normal(size=200)
+    (finding,) = audit_of({"a": x, "b": x}, depth="quick").findings
+    accepted = (Acceptance(id=finding.id, reason="They will part."),)
+    audit = audit_of({"a": x, "b": x}, depth="quick", accepted=accepted)
+    assert [r.action for r in audit.recommendations] == ["keep", "keep"]
+
+
+@pytest.mark.parametrize(("selected_score", "noise"), [(0.80, "drop"), (0.70, "keep")])
+def test_only_what_is_shown_useless_is_dropped(selected_score, noise):
+    rng = np.random.default_rng(0)
+    a, weak, idle, unsure = rng.normal(size=(4, 2_000))
+    columns = {"a": a, "weak": weak, "idle": idle, "unsure": unsure, "y": a + weak / 2 > 0}
+    verdicts = {"a": "confirmed", "weak": "rejected", "idle": "rejected", "unsure": "tentative"}
+    everything, selection = (
+        Score(metric="AUC", value=value, error=0.01, rows=2_000, folds="")
+        for value in (0.8, selected_score)
+    )
+    analysis = Analysis(
+        ranking=tuple(Ranked(column=name, rank=1, boruta=v) for name, v in verdicts.items()),
+        selected=("a",),
+        scores=Scores(honest=everything, selected=selection),
+    )
+    actions = [r.action for r in recommend(evidence_of(columns, target="y"), analysis)]
+    assert actions == ["keep", "keep", noise, "keep", "keep"]
+
+
+def test_nothing_is_dropped_for_its_rank_without_a_target():
+    matrix = np.random.default_rng(0).normal(size=(5, 300))
+    audit = audit_of(dict(zip("abcde", matrix, strict=True)))
+    assert {r.action for r in audit.recommendations} == {"keep"}
+
+
+def test_a_redacted_audit_holds_no_values_in_its_advice(train):
+    audit = audit_of(train, target="y", depth="quick", redact=True)
+    steps = [step for r in audit.recommendations for step in r.steps]
+    assert {step.operation for step in steps if step.numbers} == {"log"}
+    assert not [word for word in (b'"NY', b"refused", b"-999") if word in dumps(audit)]

@@ -1,0 +1,123 @@
+from datetime import datetime, timedelta
+
+import numpy as np
+import pytest
+
+from tests.helpers import audit_of, evidence_of, findings_of
+
+ROWS = 1_000
+
+
+def draw():
+    return np.random.default_rng(0)
+
+
+def planted(values, code, rows=30):
+    values = list(values)
+    values[:rows] = [code] * rows
+    return values
+
+
+def masked(values, name="x", **others):
+    column = evidence_of({name: values, **others}).columns[0]
+    return [column.show(value) for value in column.plan.placeholders]
+
+
+def days(start, count=ROWS, step=1):
+    return [start + timedelta(days=step * day) for day in range(count)]
+
+
+@pytest.mark.parametrize(
+    ("values", "code", "shown"),
+    [
+        (draw().normal(10, 5, ROWS), -999.0, "-999"),
+        (draw().normal(10, 5, ROWS), 999.9, "999.9"),
+        (draw().normal(0, 1, ROWS), -200.0, "-200"),
+        (draw().uniform(600, 2000, ROWS), -200.0, "-200"),
+        (draw().integers(1, 6, ROWS).tolist(), 99, "99"),
+        (draw().integers(1, 3, ROWS).tolist(), 9, "9"),
+        (draw().integers(1, 400, ROWS).tolist(), -1, "-1"),
+        (draw().uniform(0, 1, ROWS), -1.0, "-1"),
+        (draw().integers(-15000, 0, ROWS).tolist(), 365243, "365,243"),
+        (draw().integers(0, 900, ROWS).tolist(), 65535, "65,535"),
+        (draw().normal(170, 10, ROWS).round(1), 0.0, "0"),
+        (draw().normal(-74, 0.1, ROWS), 0.0, "0"),
+        (draw().choice(["red", "blue"], ROWS).tolist(), "Not_Specified", "Not_Specified"),
+        (days(datetime(2020, 1, 1)), datetime(1900, 1, 1), "1900-01-01"),
+        (days(datetime(2020, 1, 1)), datetime(9999, 12, 31), "9999-12-31"),
+        (days(datetime(1950, 1, 2), step=17), datetime(1970, 1, 1), "1970-01-01"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_planted_placeholder_is_found(values, code, shown):
+    assert masked(values) == []
+    assert masked(planted(values, code)) == [shown]
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    {
+        "visits": draw().poisson(1.5, ROWS),
+        "skewed_amount": planted(draw().lognormal(8, 1, ROWS).round(), 0.0, 800),
+        "unnamed_skew": planted(draw().gamma(2, 1, ROWS).round(1), 0.0, 300),
+        "hours_worked": planted(draw().normal(40, 4, ROWS).round(1), 0.0, 150),
+        "top_of_scale": np.minimum(draw().normal(80, 20, ROWS).round(), 99),
+        "through_minus_one": np.maximum(draw().normal(4, 2, ROWS).round(), -1),
+        "direction": draw().integers(-1, 2, ROWS),
+        "two_classes": draw().choice([-1, 1], ROWS),
+        "prices": draw().choice([9, 19, 29, 49, 199, 999], ROWS),
+        "powers": draw().choice([1, 10, 100, 1000, 10000], ROWS),
+        "a_far_district": draw().choice([1, 2, 3, 4, 5, 6, 7, 8, 24], ROWS),
+        "none_is_an_answer": draw().choice(["none", "mild", "severe", "other"], ROWS),
+        "yearly_from_1970": [datetime(1970 + row % 40, 1, 1) for row in range(ROWS)],
+    }.items(),
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_honest_values_are_left_alone(name, values):
+    assert masked(values, name) == []
+
+
+def test_a_family_of_codes_and_both_ends():
+    values = draw().integers(1, 30, ROWS).tolist()
+    values[:40] = [-9, 997, 998, 999] * 10
+    assert masked(values) == ["-9", "997", "998", "999"]
+
+
+def test_a_code_that_is_plain_elsewhere_needs_less_proof():
+    wide = planted(draw().normal(0, 40, ROWS), -250.0)
+    assert masked(wide) == []
+    assert masked(wide, other=planted(draw().normal(5, 1, ROWS), -250.0)) == ["-250"]
+
+
+def test_doubtful_zeros_count_when_they_fall_on_unmeasured_rows():
+    level = planted(np.maximum(draw().lognormal(4.8, 0.6, ROWS), 20).round(), 0.0, 300)
+    rng = np.random.default_rng(1)
+    others = {name: planted(rng.normal(100, 10, ROWS).round(1), 0.0) for name in "ab"}
+    assert masked(level, **others) == ["0"]
+    assert masked(level[::-1], **others) == []
+
+
+@pytest.mark.parametrize("classes", [["known", "unknown"], [0, -999]])
+def test_a_target_never_loses_one_of_two_classes(classes):
+    evidence = evidence_of({"x": range(100), "y": classes * 50}, target="y")
+    assert (evidence.task, evidence.target.plan.placeholders) == ("binary", ())
+
+
+def test_one_finding_for_many_columns_and_one_for_the_target():
+    rng = draw()
+    columns = {name: planted(rng.normal(size=ROWS), -999.0) for name in "abcy"}
+    features, target = findings_of("quality/disguised-missing", columns, target="y")
+    assert (features.columns, features.severity, features.size) == (tuple("abc"), "medium", 0.03)
+    assert (target.columns, target.severity) == (("y",), "high")
+
+
+def test_placeholders_stay_out_of_the_statistics():
+    values = planted(draw().normal(10, 1, ROWS), -999.0)
+    profile = audit_of({"x": values}, depth="quick").columns[0]
+    assert profile.mean == pytest.approx(np.mean(values[30:]))
+
+
+def test_a_redacted_finding_withholds_the_value():
+    values = planted(draw().normal(10, 1, ROWS), -999.0)
+    (finding,) = findings_of("quality/disguised-missing", {"x": values}, redact=True)
+    assert "999" not in repr((finding.message, finding.tables, finding.proposals))
