@@ -57,7 +57,10 @@ def apply_audit(
     shape = f"{counted(table.rows, 'row')} and {counted(columns, 'column')}"
     return [
         *_account(audit, recipe, set(names)),
-        *([f"Left as they are, since the audit withholds their values: {_some(skipped)}."] * bool(skipped)),
+        *(
+            [f"Left as they are, since the audit withholds their values: {_some(skipped)}."]
+            * bool(skipped)
+        ),
         *([f"{'Passed on' if passed else 'Left out'}, not audited: {_some(new)}."] * bool(new)),
         f"Wrote {shape} to {output}.",
     ]

@@ -61,10 +61,16 @@ def _improved(evidence: Evidence, column: Column, voices: list[Voice], worth: Wo
     return [*voices, Voice(proposal)] if proposal else voices
 
 
-def _decide(evidence: Evidence, column: Column, voices: list[Voice], worth: Worth) -> Recommendation:
+def _decide(
+    evidence: Evidence, column: Column, voices: list[Voice], worth: Worth
+) -> Recommendation:
     if column.role != "feature":
         # The target, the time and the group are never dropped, and their values only put right.
-        voices = [v for v in voices if v.finding is None or (v.proposal.action != "drop" and not _reshaped([v]))]
+        voices = [
+            v
+            for v in voices
+            if v.finding is None or (v.proposal.action != "drop" and not _reshaped([v]))
+        ]
     by_action: dict[Action, list[Voice]] = defaultdict(list)
     for voice in voices:
         by_action[voice.proposal.action].append(voice)

@@ -84,7 +84,8 @@ def _compound_step(cells: pl.Series) -> Step | None:
         pieces = cells.str.splitn(separator, usual + 1).struct.unnest()
         levels = [piece.n_unique() for piece in pieces]
         numeric = [
-            piece.str.strip_chars().cast(pl.Float64, strict=False).null_count() == piece.null_count()
+            piece.str.strip_chars().cast(pl.Float64, strict=False).null_count()
+            == piece.null_count()
             for piece in pieces
         ]
         few = min(MOST_PART_LEVELS, cells.n_unique() / 2)

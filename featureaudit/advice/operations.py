@@ -160,7 +160,11 @@ def _compound_parts(values: pl.Series, separator: str, *sorts: str) -> Parts:
 
 def describe(step: Step) -> str:
     """What the step does, as a clause in the past tense."""
-    first, last = (number(v, 6) for v in (*step.numbers[:1], *step.numbers[-1:])) if step.numbers else ("", "")
+    first, last = (
+        (number(v, 6) for v in (*step.numbers[:1], *step.numbers[-1:]))
+        if step.numbers
+        else ("", "")
+    )
     return {
         "placeholders-to-missing": "made placeholders missing",
         "infinities-to-missing": "made infinities missing",

@@ -86,7 +86,9 @@ class Recipe:
         for entry in self.entries:
             if entry.kept and entry.name in columns:
                 for suffix, values in entry.made(columns[entry.name], entry.steps).items():
-                    made[self.new_name(entry.name + suffix, made) if suffix else entry.name] = values
+                    made[self.new_name(entry.name + suffix, made) if suffix else entry.name] = (
+                        values
+                    )
         by_name = {entry.name: entry for entry in self.entries}
         for c in self.combinations:
             left, right = (by_name[name].cleaned(columns[name]) for name in (c.left, c.right))

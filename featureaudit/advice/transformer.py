@@ -80,7 +80,9 @@ class AuditTransformer(TransformerMixin, BaseEstimator):
             if entry.kept and any(step.operation == "target-encode" for step in entry.steps)
         }
         if self.encoders_ and y is None:
-            raise InputError(f"fit needs y, to encode {listed(list(self.encoders_))} by the target.")
+            raise InputError(
+                f"fit needs y, to encode {listed(list(self.encoders_))} by the target."
+            )
         encoded = {
             name: encoder.fit_transform(_labels(made[name]), np.asarray(y).ravel())
             for name, encoder in self.encoders_.items()
@@ -139,7 +141,9 @@ class AuditTransformer(TransformerMixin, BaseEstimator):
             for title, numbers in zip(
                 self.encoders_[name].get_feature_names_out([name]), encoded[name].T, strict=True
             ):
-                columns[title if title == name else self.recipe_.new_name(title, made)] = pl.Series(numbers)
+                columns[title if title == name else self.recipe_.new_name(title, made)] = pl.Series(
+                    numbers
+                )
         return columns
 
 
@@ -148,7 +152,9 @@ def _columns(X: Any) -> dict[str, Any]:
     if isinstance(X, pl.DataFrame):
         return dict(zip(unique_names(X.columns)[0], X, strict=True))
     if not hasattr(X, "iloc") or X.ndim != 2:
-        raise InputError(f"The transformer takes a pandas or polars frame, not a {type(X).__name__}.")
+        raise InputError(
+            f"The transformer takes a pandas or polars frame, not a {type(X).__name__}."
+        )
     names, _, _ = unique_names(list(map(str, X.columns)))
     return dict(zip(names, (values.array for _, values in X.items()), strict=True))
 
@@ -177,4 +183,6 @@ def _frame_like(X: Any, columns: dict[str, Any]) -> Any:
 def _as_array(values: pl.Series) -> Any:
     import pandas as pd
 
-    return pd.array(values.to_list(), dtype="str") if values.dtype == pl.String else values.to_numpy()
+    return (
+        pd.array(values.to_list(), dtype="str") if values.dtype == pl.String else values.to_numpy()
+    )

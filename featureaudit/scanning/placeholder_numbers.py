@@ -118,7 +118,7 @@ def _is_code(
             abs(value) >= 999 and spike and steps >= 10 and gap >= reach / 4
         )
     if value in shared and value not in range(-8, 10):
-        return steps >= 10 and gap >= reach / 4
+        return steps >= (3 if spike else 10) and gap >= reach / 4
     if value == 9 and far in (0, 1) and near <= 5 and near - far + 1 == len(rest):
         # A questionnaire's "no answer", unless the answers thin out as a count's do.
         return times >= 5 and bool(rest_rows[0] >= 0.05 * rest_rows.sum())

@@ -32,12 +32,16 @@ def messy_table(rows, seed):
             "city": spoilt(rng.choice(["NY", "LA", "unknown"], rows), "ny", 0.1),
             "make": spoilt(rng.choice(["a", "b"], rows), np.char.add("r", shop.astype(str)), 0.005),
             "shop": np.char.add("s", shop.astype(str)),
-            "cabin": [f"{'ABCDE'[d]}/{n}" for d, n in zip(deck, rng.integers(1, 900, rows), strict=True)],
+            "cabin": [
+                f"{'ABCDE'[d]}/{n}" for d, n in zip(deck, rng.integers(1, 900, rows), strict=True)
+            ],
             "wave": wave,
             "bytes": rng.normal(0, 1e7, rows),
             "budget": rng.uniform(0, 1e7, rows),
             "zip_code": rng.integers(10_000, 10_030, rows),
-            "born": [datetime(1975, 1, 2) + timedelta(int(d)) for d in rng.integers(0, 9_000, rows)],
+            "born": [
+                datetime(1975, 1, 2) + timedelta(int(d)) for d in rng.integers(0, 9_000, rows)
+            ],
             "y": y,
         }
     )

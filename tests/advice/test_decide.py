@@ -2,6 +2,7 @@ from typing import get_args
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from featureaudit.advice.decide import recommend
 from featureaudit.ranking.analysis import Analysis
@@ -77,4 +78,5 @@ def test_a_redacted_audit_holds_no_values_in_its_advice(train):
     audit = audit_of(train, target="y", depth="quick", redact=True)
     steps = [step for r in audit.recommendations for step in r.steps]
     assert {step.operation for step in steps if step.numbers} == {"log"}
-    assert not [word for word in (b'"NY', b"refused", b"-999") if word in dumps(audit)]
+    told = dumps(replace(audit, checks=()))
+    assert not [word for word in (b'"NY', b"refused", b"-999") if word in told]

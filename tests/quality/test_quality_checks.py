@@ -89,7 +89,9 @@ def test_an_outlier_outside_the_sample_is_counted(rng, monkeypatch):
 def test_heavy_tails_are_no_outliers(rng):
     columns = {f"lognormal{k}": rng.lognormal(0, 2, ROWS) for k in range(15)}
     columns |= {f"pareto{k}": rng.pareto(1.2, ROWS) for k in range(15)}
-    columns |= {f"sparse{k}": rng.lognormal(5, 1, ROWS) * (rng.random(ROWS) < 0.02) for k in range(15)}
+    columns |= {
+        f"sparse{k}": rng.lognormal(5, 1, ROWS) * (rng.random(ROWS) < 0.02) for k in range(15)
+    }
     assert findings_of("quality/outliers", columns) == []
 
 
@@ -103,7 +105,9 @@ def test_skew_is_one_finding_and_not_blamed_on_an_outlier(clean, rng):
 
 def test_skewness_of_counted_values(rng):
     values = rng.poisson(2, 500).astype(float)
-    assert tails.skewness(*np.unique(values, return_counts=True)) == pytest.approx(stats.skew(values))
+    assert tails.skewness(*np.unique(values, return_counts=True)) == pytest.approx(
+        stats.skew(values)
+    )
 
 
 @pytest.mark.parametrize("mark", ".,")

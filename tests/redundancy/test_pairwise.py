@@ -73,7 +73,9 @@ def test_every_cluster_is_contiguous_in_the_order(matrix):
 @pytest.mark.parametrize("shape", [(300, 8), (30, 90)])
 def test_principal_components(shape):
     rng = np.random.default_rng(0)
-    matrix = rng.normal(size=(shape[0], 3)) @ rng.normal(size=(3, shape[1])) + rng.normal(size=shape)
+    matrix = rng.normal(size=(shape[0], 3)) @ rng.normal(size=(3, shape[1])) + rng.normal(
+        size=shape
+    )
     found = exhibits(evidence_of({f"x{k}": column for k, column in enumerate(matrix.T)}))[-1]
     pca = PCA(0.95).fit(scale(matrix))
     assert found.figures["components_for_95"] == pca.n_components_

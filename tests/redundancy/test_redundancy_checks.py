@@ -52,7 +52,9 @@ def test_identical_is_counted_on_rows_outside_the_sample(rng, monkeypatch):
     x = rng.integers(0, 50, 20_000)
     y = x.copy()
     y[np.argmax(sampling.lots(np.arange(20_000)))] += 1
-    assert [f.message for f in found({"x": x, "y": y})] == ["y equals x on all but 1 of 20,000 rows."]
+    assert [f.message for f in found({"x": x, "y": y})] == [
+        "y equals x on all but 1 of 20,000 rows."
+    ]
 
 
 def test_exceptions_that_predict_the_target_are_not_dropped(rng):
@@ -99,15 +101,21 @@ def test_one_shared_huge_row_makes_no_formula(rng):
 def test_a_monotone_transform_is_a_spare_but_a_noisy_one_is_not(rng):
     x = rng.uniform(1, 9, ROWS)
     assert summary({"x": x, "inverse": 1 / x}) == [("monotone", ("x", "inverse"), ["drop"])]
-    assert summary({"x": x, "near": x + rng.normal(0, 0.4, ROWS)}) == [("correlated", ("x", "near"), [])]
+    assert summary({"x": x, "near": x + rng.normal(0, 0.4, ROWS)}) == [
+        ("correlated", ("x", "near"), [])
+    ]
 
 
 def test_a_code_and_its_label_but_not_a_measurement(rng):
     code = rng.integers(0, 12, ROWS)
     label = np.array([f"site {k}" for k in rng.permutation(12)])[code]
-    assert summary({"code": code, "label": label}) == [("code-and-label", ("code", "label"), ["drop"])]
+    assert summary({"code": code, "label": label}) == [
+        ("code-and-label", ("code", "label"), ["drop"])
+    ]
     latitude = rng.uniform(40, 60, 12)[code]
-    assert summary({"label": label, "latitude": latitude}) == [("determines", ("label", "latitude"), [])]
+    assert summary({"label": label, "latitude": latitude}) == [
+        ("determines", ("label", "latitude"), [])
+    ]
 
 
 def test_a_quantity_determines_its_bands(rng):
@@ -144,7 +152,11 @@ def test_many_clusters_make_one_finding(rng):
 
 @pytest.mark.parametrize("rows", [6, 12, 40])
 def test_chance_gives_nothing_on_few_rows_and_many_columns(rng, rows):
-    parts = rng.normal(size=(rows, 400)), rng.random((rows, 400)) < 0.1, rng.integers(0, 3, (rows, 400))
+    parts = (
+        rng.normal(size=(rows, 400)),
+        rng.random((rows, 400)) < 0.1,
+        rng.integers(0, 3, (rows, 400)),
+    )
     assert found(pl.DataFrame(np.hstack(parts))) == []
 
 

@@ -41,7 +41,9 @@ def run(evidence: Evidence) -> Outcome:
             columns=names(found),
             message=message,
             remedy="Replace each word by a number or a missing value, then audit again.",
-            tables=table("Words", ("Column", "Words"), [(c.name, t) for c, (t, _) in found.items()]),
+            tables=table(
+                "Words", ("Column", "Words"), [(c.name, t) for c, (t, _) in found.items()]
+            ),
             size=max(counts) / evidence.rows,
             proposals=tuple(
                 propose(

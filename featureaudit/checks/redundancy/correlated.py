@@ -22,7 +22,7 @@ from featureaudit.checks.catalogue import Outcome
 from featureaudit.checks.redundancy import rules
 from featureaudit.checks.redundancy.copies import preference, why_kept
 from featureaudit.checks.redundancy.screen import Pair, screen_of
-from featureaudit.checks.redundancy.wording import bundled
+from featureaudit.checks.redundancy.wording import bundled, unreported
 from featureaudit.measures.information import mutual_information
 from featureaudit.measures.pairwise import correlations, ranked, standardised
 from featureaudit.phrasing import counted, listed
@@ -38,16 +38,12 @@ Links = dict[Column, dict[Column, float]]
 
 def run(evidence: Evidence, *, strength: float = 0.95) -> Outcome:
     screen = screen_of(evidence)
-    usable = {column for column in evidence.usable if column.kind != "identifier"}
-    told = {f.columns for f in evidence.findings if f.check == "redundancy/determines"}
+    strong = (pair for pair, rho in screen.correlated.items() if abs(rho) >= strength)
     links: Links = defaultdict(dict)
-    for pair, rho in screen.correlated.items():
-        left, right = pair
-        known = {(left.name, right.name), (right.name, left.name)} & told
-        if abs(rho) >= strength and usable.issuperset(pair) and not known:
-            rho = _beyond_chance(evidence, pair, rho)
-            if abs(rho) >= strength:
-                links[left][right] = links[right][left] = rho
+    for left, right in unreported(evidence, strong):
+        rho = _beyond_chance(evidence, (left, right), screen.correlated[left, right])
+        if abs(rho) >= strength:
+            links[left][right] = links[right][left] = rho
     findings = [_finding(evidence, cluster, links) for cluster in _clusters(links)]
     remedy = "Let the ranking choose within each group, or keep the column that the table names."
     yield from bundled(findings, "strongly correlated columns", remedy)

@@ -19,7 +19,7 @@ from featureaudit.checks.catalogue import Outcome
 from featureaudit.checks.redundancy import rules
 from featureaudit.checks.redundancy.rules import Curve, Lookup
 from featureaudit.checks.redundancy.screen import repeats, screen_of
-from featureaudit.checks.redundancy.wording import bundled, on_rows
+from featureaudit.checks.redundancy.wording import bundled, on_rows, unreported
 from featureaudit.phrasing import counted, listed
 from featureaudit.result import Finding
 from featureaudit.scanning.column import Column
@@ -33,8 +33,8 @@ MOST_BANDS = 20
 
 
 def run(evidence: Evidence, *, agreement: float = 0.999) -> Outcome:
-    usable = {column for column in evidence.usable if column.kind not in ("identifier", "datetime")}
-    pairs = [pair for pair in screen_of(evidence).dependent if usable.issuperset(pair)]
+    pairs = unreported(evidence, screen_of(evidence).dependent)
+    pairs = [(left, right) for left, right in pairs if "datetime" not in (left.kind, right.kind)]
     claims = [
         (rule, pair) for pair in pairs[:MOST_PAIRS] if (rule := _rule(evidence, *pair, agreement))
     ]
@@ -46,7 +46,7 @@ def run(evidence: Evidence, *, agreement: float = 0.999) -> Outcome:
     told: set[Column] = set()
     for left in sorted(settles, key=lambda c: (-len(settles[c]), c.ordered, c.position)):
         # What settles most of a table identifies its rows, even if they repeat.
-        identifies = len(settles[left]) > max(len(usable) / 2, 4)
+        identifies = len(settles[left]) > max(len(evidence.usable) / 2, 4)
         news = {right: count for right, count in settles[left].items() if right not in told}
         if news and left not in told and not identifies:
             findings.append(_finding(evidence, left, news))

@@ -1,10 +1,11 @@
 """Findings about groups of columns."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from featureaudit.checks.catalogue import Outcome
 from featureaudit.checks.redundancy.copies import Copy, unfit, why_kept
+from featureaudit.checks.redundancy.screen import Pair
 from featureaudit.measures.counts import crosstab
 from featureaudit.measures.pairwise import surely_related
 from featureaudit.phrasing import counted, listed, number
@@ -35,6 +36,21 @@ def bundled(findings: Sequence[Finding], what: str, remedy: str) -> Iterator[Fin
         sampled=any(finding.sampled for finding in findings),
         proposals=tuple(proposal for finding in findings for proposal in finding.proposals),
     )
+
+
+def unreported(evidence: Evidence, pairs: Iterable[Pair]) -> list[Pair]:
+    """The pairs of usable columns whose likeness no finding has told of, even an accepted one."""
+    usable = {column for column in evidence.usable if column.kind != "identifier"}
+    told: dict[str, set[str]] = defaultdict(set)
+    for finding in evidence.findings:
+        if finding.family == "redundancy" and finding.check != "redundancy/linear-combination":
+            for name in finding.columns:
+                told[name].add(finding.id)
+    return [
+        (left, right)
+        for left, right in pairs
+        if left in usable and right in usable and told[left.name].isdisjoint(told[right.name])
+    ]
 
 
 def on_rows(evidence: Evidence, exceptions: int) -> str:
