@@ -19,7 +19,7 @@ SEPARATORS = ("/", "|", ";", ":", "_", " x ", "-")
 MOST_PARTS = 4
 MOST_PART_LEVELS = 50
 FAR_SCALE = 1_000
-# A part of the calendar means something once the dates span two of its cycles.
+# A part of the calendar means something once there are many dates, over two of its cycles.
 CYCLES = {"month": 700 * DAY, "weekday": 14 * DAY, "hour": 2 * DAY}
 
 
@@ -43,7 +43,7 @@ def split_date(evidence: Evidence, column: Column) -> Proposal | None:
     rows = evidence.labelled(ROWS) if evidence.target else np.arange(evidence.uniform(ROWS).stop)
     rows = rows[~np.isnan(column.values[rows])]
     parts = []
-    for part in (part for part, cycle in CYCLES.items() if span >= cycle):
+    for part in (part for part, cycle in CYCLES.items() if span >= cycle and column.distinct >= 24):
         values = as_floats(date_part(column.cells[rows], part))
         if _tells(evidence, rows, values) if evidence.target else len(set(values)) > 1:
             parts.append(part)
@@ -104,7 +104,7 @@ def bin_noisy(evidence: Evidence, column: Column) -> Proposal | None:
         return None
     rows = evidence.labelled(ROWS)
     rows = rows[~np.isnan(column.values[rows])]
-    if len(rows) < 50 * BINS:
+    if len(rows) < 200 * BINS:
         return None
     x = (average_ranks(column.values[rows]) - 1) / len(rows)
     y = average_ranks(evidence.target.values[rows])
@@ -134,10 +134,12 @@ def rescale(columns: Sequence[Column]) -> Iterator[Proposal]:
     spreads = {column: std for column, (_, std, _, _) in shapes.items() if 0 < std < np.inf}
     if len(spreads) < 3:
         return
-    usual = float(np.median(list(spreads.values())))
+    ascending = sorted(spreads.values())
+    third = len(ascending) // 3
+    usual = float(np.median(ascending))
     for column, spread in spreads.items():
-        wide = spread > FAR_SCALE * max(usual, 1)
-        if wide or spread < min(usual, 1) / FAR_SCALE:
+        wide = spread > FAR_SCALE * max(ascending[-1 - third], 1)
+        if wide or spread < min(ascending[third], 1) / FAR_SCALE:
             times = number(float(f"{spread / usual if wide else usual / spread:.2g}"))
             reason = (
                 f"Its spread is {times} times {'wider' if wide else 'narrower'} than is usual "

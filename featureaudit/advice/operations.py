@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from featureaudit.measures import tails
 from featureaudit.measures.spelling import folded
-from featureaudit.phrasing import number
+from featureaudit.phrasing import listed, number
 from featureaudit.result import Step
 from featureaudit.result.advice import Operation
 from featureaudit.scanning.binning import plan_cuts
@@ -172,15 +172,12 @@ def describe(step: Step) -> str:
         "to-category": "made labels of the codes",
         "merge-spellings": "merged spellings",
         "group-rare-levels": f"kept {len(step.labels):,} levels and made the rest “{OTHER}”",
-        "target-encode": (
-            "left as labels, because target encoding in a file would leak the target into your "
-            "folds; the transformer encodes it safely"
-        ),
+        "target-encode": "left as labels, as only the transformer can target-encode without a leak",
         "bin": f"cut into {len(step.numbers) + 1} bins",
         "cap-outliers": f"capped at {first} and {last}",
         "log": "took log(1 + x)" if first == "1" else f"took log(1 + x / {first})",
         "min-max": "scaled the audited range to 0–1",
         "standardise": f"subtracted {first} and divided by {last}",
-        "split-date": f"split into {', '.join(step.labels)}",
+        "split-date": f"made columns of its {listed(step.labels)}",
         "split-compound": f"split into {len(step.labels) - 1} parts",
     }[step.operation]

@@ -12,7 +12,6 @@ _ANY_PHONE = r"^\+?[\d\s().\-/]{7,20}((x|ext\.?)\s?\d+)?$"
 # Forms that little else shares, whatever the column is called.
 _FORMS = {
     "e-mail addresses": _EMAIL,
-    "social security numbers": r"^\d{3}-\d{2}-\d{4}$",
     "phone numbers": (
         r"^(\+\d{1,3}[\s.\-]?(\(\d{1,4}\)[\s.\-]?)?\d([\s\-]?\d){7,11}"
         r"|(\+?1[\s.\-])?(\(\d{3}\)\s?|\d{3}[\s.\-])\d{3}[\s.\-]\d{4})(\s?x\d+)?$"
@@ -44,6 +43,9 @@ def personal_data(name: str, cells: pl.Series) -> str | None:
         # A few addresses among other text are as private as a column of them.
         if _share(some, form) >= (0.1 if form == _EMAIL else 0.6):
             return what
+    # Invoices and parts are numbered in this form too, so it takes the name as well.
+    if words & {"ssn", "social"} and _share(some, r"^\d{3}-?\d{2}-?\d{4}$") >= 0.6:
+        return "social security numbers"
     if words & _PHONE_WORDS and _are_phone_numbers(some, words):
         return "phone numbers"
     return "payment card numbers" if _are_card_numbers(some) else None

@@ -36,7 +36,7 @@ def detached_codes(outlines: Sequence[Outline]) -> Found:
     # Among thousands of columns, one column's code says nothing of the rest.
     shared = frozenset(code for code, times in known.items() if times >= len(outlines) / 100)
     for outline in outlines if shared else ():
-        if shared.intersection(outline.levels[:MOST_CODES], outline.levels[-MOST_CODES:]):
+        if shared.intersection([*outline.levels[:MOST_CODES], *outline.levels[-MOST_CODES:]]):
             found[outline.position] = _codes(outline, shared)
     return found
 

@@ -28,7 +28,7 @@ def run(evidence: Evidence) -> Outcome:
         yield Finding(
             severity="medium",
             columns=names(columns),
-            message=f"{each} {'seem' if columns[1:] else 'seems'} to hold personal data.",
+            message=f"There seems to be personal data in {each}.",
             remedy="Remove personal data before the table is shared or trained on.",
             sampled=True,
             proposals=tuple(

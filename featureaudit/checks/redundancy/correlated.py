@@ -31,14 +31,15 @@ from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
 
 ORDER = 40
-NEARLY_THE_SAME = 0.995
+NEARLY_THE_SAME = 0.999
 
 Links = dict[Column, dict[Column, float]]
 
 
 def run(evidence: Evidence, *, strength: float = 0.95) -> Outcome:
     screen = screen_of(evidence)
-    strong = (pair for pair, rho in screen.correlated.items() if abs(rho) >= strength)
+    usable = {column for column in evidence.usable if column.kind != "identifier"}
+    strong = (p for p, rho in screen.correlated.items() if abs(rho) >= strength and usable >= {*p})
     links: Links = defaultdict(dict)
     for left, right in unreported(evidence, strong):
         rho = _beyond_chance(evidence, (left, right), screen.correlated[left, right])

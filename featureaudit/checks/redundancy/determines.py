@@ -17,6 +17,7 @@ import numpy as np
 
 from featureaudit.checks.catalogue import Outcome
 from featureaudit.checks.redundancy import rules
+from featureaudit.checks.redundancy.copies import copies_of
 from featureaudit.checks.redundancy.rules import Curve, Lookup
 from featureaudit.checks.redundancy.screen import repeats, screen_of
 from featureaudit.checks.redundancy.wording import bundled, on_rows, unreported
@@ -24,17 +25,26 @@ from featureaudit.phrasing import counted, listed
 from featureaudit.result import Finding
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
-from featureaudit.scanning.kinds import named_like_a_key
 
 ORDER = 20
 FITTED_ROWS = 10_000
 MOST_PAIRS = 300
 MOST_BANDS = 20
+ROWS_PER_LEVEL = 20  # Fractions that recur this often belong to a place or a period.
 
 
 def run(evidence: Evidence, *, agreement: float = 0.999) -> Outcome:
-    pairs = unreported(evidence, screen_of(evidence).dependent)
-    pairs = [(left, right) for left, right in pairs if "datetime" not in (left.kind, right.kind)]
+    kinds = ("numeric", "categorical", "boolean")
+    usable = {column for column in evidence.usable if column.kind in kinds}
+    # A column that was set aside for its many levels lives on in what it determines.
+    sources = usable | {
+        column
+        for name, finding in evidence.dropped.items()
+        if finding.family == "cardinality" and (column := evidence.by_name[name]).kind in kinds
+    }
+    sources -= {copy.spare for copy in copies_of(evidence)}
+    dependent = screen_of(evidence).dependent
+    pairs = unreported(evidence, (p for p in dependent if p[0] in sources and p[1] in usable))
     claims = [
         (rule, pair) for pair in pairs[:MOST_PAIRS] if (rule := _rule(evidence, *pair, agreement))
     ]
@@ -67,7 +77,7 @@ def _rule(evidence: Evidence, left: Column, right: Column, agreement: float) -> 
     if len(x) < 30 or len(left.real[0]) < len(right.real[0]):
         return None
     rule = Lookup.of(x, y)
-    has_levels = not left.ordered or left.distinct <= MOST_BANDS or named_like_a_key(left.name)
+    has_levels = not left.ordered or left.whole or left.distinct <= left.present / ROWS_PER_LEVEL
     if has_levels and repeats(left):
         # A level seen once agrees with anything, so only its further rows are evidence.
         _, sizes = np.unique(y, return_counts=True)
@@ -88,14 +98,17 @@ def _rule(evidence: Evidence, left: Column, right: Column, agreement: float) -> 
 
 def _finding(evidence: Evidence, left: Column, settled: dict[Column, int]) -> Finding:
     names = [column.name for column in settled]
+    remedy = (
+        f"Trees can use them all. For a linear model keep {left.name}, which holds all the "
+        f"information, or {listed(names)} if that is detail enough."
+    )
+    if left.name in evidence.dropped:
+        remedy = f"{left.name} is set aside, so check that {listed(names)} can't stand in for it."
     return Finding(
         severity="low",
         columns=(left.name, *names),
         message=(
             f"{left.name} determines {listed(names)} {on_rows(evidence, max(settled.values()))}."
         ),
-        remedy=(
-            f"Trees can use them all. For a linear model keep {left.name}, which holds all the "
-            f"information, or {listed(names)} if that is detail enough."
-        ),
+        remedy=remedy,
     )

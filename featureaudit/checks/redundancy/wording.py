@@ -39,18 +39,13 @@ def bundled(findings: Sequence[Finding], what: str, remedy: str) -> Iterator[Fin
 
 
 def unreported(evidence: Evidence, pairs: Iterable[Pair]) -> list[Pair]:
-    """The pairs of usable columns whose likeness no finding has told of, even an accepted one."""
-    usable = {column for column in evidence.usable if column.kind != "identifier"}
+    """The pairs whose likeness no finding has told of, not even an accepted one."""
     told: dict[str, set[str]] = defaultdict(set)
     for finding in evidence.findings:
         if finding.family == "redundancy" and finding.check != "redundancy/linear-combination":
             for name in finding.columns:
                 told[name].add(finding.id)
-    return [
-        (left, right)
-        for left, right in pairs
-        if left in usable and right in usable and told[left.name].isdisjoint(told[right.name])
-    ]
+    return [(left, right) for left, right in pairs if told[left.name].isdisjoint(told[right.name])]
 
 
 def on_rows(evidence: Evidence, exceptions: int) -> str:
