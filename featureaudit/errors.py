@@ -38,7 +38,9 @@ def unknown_column(name: str, option: str, known: Iterable[str]) -> InputError:
     names = list(known)
     listing = ", ".join(map(repr, names[:12])) + (", …" if len(names) > 12 else "")
     hint = did_you_mean(name, names) or f" The columns are {listing}."
-    return UnknownColumn(f"The table has no column {name!r} (given as {option}).{hint}", name, names)
+    return UnknownColumn(
+        f"The table has no column {name!r} (given as {option}).{hint}", name, names
+    )
 
 
 def unexpected(error: BaseException) -> str:

@@ -135,7 +135,7 @@ def rescale(columns: Sequence[Column]) -> Iterator[Proposal]:
     if len(spreads) < 3:
         return
     ascending = sorted(spreads.values())
-    third = len(ascending) // 3
+    third = (len(ascending) + 1) // 3
     usual = float(np.median(ascending))
     for column, spread in spreads.items():
         wide = spread > FAR_SCALE * max(ascending[-1 - third], 1)

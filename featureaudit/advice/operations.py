@@ -100,7 +100,7 @@ def carry_out(step: Step, values: pl.Series) -> Parts:
         case "bin":
             done = _binned(as_floats(values), step.numbers)
         case "cap-outliers":
-            done = _series(np.clip(as_floats(values), *step.numbers))
+            done = _series(np.clip(as_floats(values), step.numbers[0], step.numbers[1]))
         case "log":
             done = _series(tails.signed_log(as_floats(values), step.numbers[0]))
         case "min-max" | "standardise":

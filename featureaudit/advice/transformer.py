@@ -22,7 +22,7 @@ FOLDS = 5
 
 
 class AuditTransformer(TransformerMixin, BaseEstimator):
-    """Carries out an audit's recommendations on a pandas or polars frame, and returns the same kind.
+    """Carries out an audit's recommendations on a pandas or polars frame, giving the same kind.
 
     The audit says what to do. `fit` learns the caps, bins, scales, levels and target encodings from
     the training rows alone. The output holds features only: no target, time or group column.

@@ -55,7 +55,7 @@ def write(parts: Iterable[pl.DataFrame], output: Path) -> int:
                         include_header=not width,
                         separator=SEPARATORS[suffix],
                         datetime_format="%Y-%m-%d %H:%M:%S%.f",
-                        # A row of one empty cell would otherwise be a blank line, which readers skip.
+                        # A row of one empty cell would be a blank line, which readers skip.
                         null_value='""' if part.width == 1 else "",
                     )
                     width = part.width

@@ -69,7 +69,9 @@ def test_every_format_in_many_parts(audit, fresh, applied, tmp_path, monkeypatch
     monkeypatch.setattr(limits, "partition_rows", lambda columns: 70)
     lines = apply_audit(audit, fresh, tmp_path / f"parts.{suffix}")
     out = READERS[suffix](tmp_path / f"parts.{suffix}")
-    assert_frame_equal(out.drop("born").cast(dict(expected.drop("born").schema)), expected.drop("born"))
+    assert_frame_equal(
+        out.drop("born").cast(dict(expected.drop("born").schema)), expected.drop("born")
+    )
     assert str(out["born"][0]) == str(fresh["born"][0].date())
     assert "Left out 3 columns, as the audit advises: id, copy and refund." in lines
 
