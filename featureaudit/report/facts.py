@@ -46,7 +46,7 @@ def gist(column: ColumnProfile, rows: int) -> str:
         about = "" if column.percentiles_basis == "exact" else "≈ "
         return f"{low} to {high}, median {about}{median}"
     if column.hidden:
-        return "Values withheld"
+        return "Values withheld" if column.mean is None else "Range withheld"
     levels = list(column.levels.items())
     if not levels and column.distribution:
         levels = list(zip(column.distribution.labels, column.distribution.counts, strict=True))
