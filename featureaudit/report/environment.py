@@ -33,6 +33,7 @@ def environment() -> Environment:
         listed=phrasing.listed,
         moment=text.moment,
         percent=phrasing.percent,
+        sentence=text.sentence,
         shortened=text.shortened,
         thousands="{:,}".format,
     )

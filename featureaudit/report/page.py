@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 from markupsafe import Markup
 
 from featureaudit.report.charts.drawing import AnyChart
 from featureaudit.report.charts.target import TargetPlots, target_plots
+from featureaudit.report.names import with_short_names
 from featureaudit.report.summary import Summary
 from featureaudit.report.text import printable
 from featureaudit.result import (
@@ -50,11 +51,11 @@ PAPER = Room(
 )  # fmt: skip
 
 
-@dataclass(frozen=True)
 class Page:
-    audit: Audit
-    room: Room
-    charts: list[AnyChart] = field(default_factory=list)  # Those drawn so far.
+    def __init__(self, audit: Audit, room: Room) -> None:
+        self.audit, self.room = with_short_names(audit), room
+        self.full_names = [column.name for column in audit.columns]
+        self.charts: list[AnyChart] = []  # Those drawn so far.
 
     def register(self, chart: AnyChart) -> int:
         self.charts.append(chart)

@@ -1,11 +1,12 @@
 """What every format opens with: the verdict, the scores, and what to do with the columns."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
 from featureaudit.phrasing import counted, listed
-from featureaudit.result import Action, Audit, CheckRun, Finding
+from featureaudit.result import Action, Audit, CheckRun, Finding, Recommendation
 from featureaudit.settings import SEVERITIES
 
 ACTIONS: tuple[Action, ...] = ("drop", "review", "transform", "keep")
@@ -116,11 +117,17 @@ class Summary:
 
     @cached_property
     def actions(self) -> dict[Action, list[str]]:
-        """The features by what should happen to them, best-ranked first."""
+        """The features by what should happen to them, with the most pressing or best-ranked first."""
         features = {column.name for column in self.audit.columns if column.role == "feature"}
         rank = {entry.column: entry.rank or 0 for entry in self.audit.ranking}
+        urgency = {finding.id: place for place, finding in enumerate(self.pressing)}
+
+        def order(advice: Recommendation) -> tuple[float, int]:
+            cited = (urgency.get(id, math.inf) for id in advice.findings if advice.action != "keep")
+            return min(cited, default=math.inf), rank.get(advice.column, 0)
+
         grouped: dict[Action, list[str]] = {action: [] for action in ACTIONS}
-        for advice in sorted(self.audit.recommendations, key=lambda a: rank.get(a.column, 0)):
+        for advice in sorted(self.audit.recommendations, key=order):
             if advice.column in features:
                 grouped[advice.action].append(advice.column)
         return grouped

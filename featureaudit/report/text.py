@@ -20,6 +20,10 @@ def shortened(text: str, most: int) -> str:
     return f"{text[: most - tail - 1]}…{text[len(text) - tail :]}"
 
 
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def moment(timestamp: str) -> str:
     """An ISO timestamp in UTC, to the minute."""
     try:

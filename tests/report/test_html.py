@@ -60,6 +60,14 @@ def test_a_wide_table_shows_what_matters_and_says_what_was_left_out():
     assert_links_lead_somewhere(html)
 
 
+def test_a_very_long_name_is_spelt_out_only_in_its_own_row():
+    name = 'Naive "Bayes" ' + "Classifier_" * 9 + "mon_2"
+    html = render_html(full_audit(name))
+    assert visible(html).count("Classifier_" * 9) == 1
+    assert "…assifier_mon_2 has a high fault" in visible(html)
+    assert_links_lead_somewhere(html)
+
+
 @pytest.mark.parametrize(
     ("target", "words"),
     [(None, "no target"), ("spend", "Mean and spread of spend"), ("plan", "each class of plan")],

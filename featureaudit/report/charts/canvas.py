@@ -22,7 +22,7 @@ def colour(place: int) -> str:
 
 
 class Canvas:
-    """Styles are painted in the order of their first use, and all text on top."""
+    """The grid is painted first, then each style in the order of its first use, then the text."""
 
     def __init__(self, width: float) -> None:
         self.width = width
@@ -86,7 +86,8 @@ class Canvas:
 
     @property
     def content(self) -> Markup:
-        paths = (f'<path {style} d="{"".join(d)}"/>' for style, d in self._paths.items())
+        grid_first = sorted(self._paths.items(), key=lambda path: RULE not in path[0])
+        paths = (f'<path {style} d="{"".join(d)}"/>' for style, d in grid_first)
         texts = "".join(f"<g {style}>{''.join(t)}</g>" for style, t in self._texts.items())
         font = f'font-family="Audit Sans,Source Sans 3,Arial,sans-serif" font-size="{SIZE}"'
         return Markup("".join(paths) + (f"<g {font}>{texts}</g>" if texts else ""))

@@ -90,7 +90,7 @@ def side_grid(canvas: Canvas, frame: Frame) -> None:
 def _horizontal(canvas: Canvas, plot: Plot) -> Frame:
     labels, left = gutter(plot.categories, canvas.width * 0.42)
     abreast = sum(series.style == "bar" for series in plot.series) if plot.side_by_side else 1
-    row = max(27 if any(len(lines) > 1 for lines in labels) else 18, 9 * abreast + 5)
+    row = max(27 if any(len(lines) > 1 for lines in labels) else 18, 15 * abreast)
     top = canvas.height + (17 if any(mark.label for mark in plot.marks) else 2)
     x = Axis(-0.5, len(labels) - 0.5)
     frame = Frame(x, _y_axis(plot, 5), left, top, canvas.width - 14, top + row * len(labels), True)

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby, zip_longest
 
-from featureaudit.report.charts.canvas import ALERT, INK, MUTED, Canvas, colour
+from featureaudit.phrasing import number, percent
+from featureaudit.report.charts.canvas import ALERT, INK, MUTED, PAPER, Canvas, colour
 from featureaudit.report.charts.frame import Frame, bar_room, draw_frame, positions
 from featureaudit.report.charts.lettering import fit, measure
 from featureaudit.result import Figure, Mark, Plot, Series
@@ -41,6 +42,7 @@ def _bars(canvas: Canvas, frame: Frame, plot: Plot) -> None:
     room = room if plot.categories else bar_room(plot) * 0.9
     stacked: defaultdict[tuple[float, bool], float] = defaultdict(float)
     intervals = []
+    numbered = len(bars) == abreast and _has_room_for_figures(frame, plot, abreast)
     for order, (fill, series) in enumerate(bars):
         for x, y, low, high in _points(series):
             if x is None or y is None:
@@ -53,8 +55,31 @@ def _bars(canvas: Canvas, frame: Frame, plot: Plot) -> None:
                 canvas.box(fill, frame.point(start, base), frame.point(end, base + y))
             if low is not None and high is not None:
                 intervals.append([frame.point(start + room / abreast / 2, v) for v in (low, high)])
+            elif numbered and y >= 0:
+                _figure(canvas, frame, plot, start + room / abreast / 2, y)
     for interval in intervals:
         canvas.line(INK, interval, 1.2)
+
+
+def _has_room_for_figures(frame: Frame, plot: Plot, abreast: int) -> bool:
+    if any(series.style != "bar" for series in plot.series) or not plot.categories:
+        return False
+    return frame.horizontal or len(plot.categories) * abreast <= 8
+
+
+def _figure(canvas: Canvas, frame: Frame, plot: Plot, x: float, y: float) -> None:
+    """A bar's value, just past its end; or just inside, if it fills the frame."""
+    words = percent(y) if plot.y_scale == "share" else number(y, 3)
+    across, down = frame.point(x, y)
+    if not frame.horizontal:
+        inside = down - 10 < frame.top
+        canvas.text(
+            words, (across, down + (9 if inside else -7)), "middle", PAPER if inside else INK
+        )
+    elif across + 4 + measure(words) > canvas.width:
+        canvas.text(words, (across - 4, down), "end", PAPER)
+    else:
+        canvas.text(words, (across + 4, down), fill=INK)
 
 
 def _line(canvas: Canvas, frame: Frame, series: Series, stroke: str) -> None:
