@@ -24,4 +24,5 @@ $(UV):
 
 .venv/.synced: pyproject.toml uv.lock | $(UV)
 	$(UV) sync --frozen --quiet
+	$(BIN)/python -m compileall -q featureaudit
 	touch $@

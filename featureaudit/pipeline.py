@@ -12,6 +12,7 @@ from featureaudit.advice.decide import recommend
 from featureaudit.checks.drift import overview as drift_overview
 from featureaudit.checks.redundancy import overview as redundancy_overview
 from featureaudit.checks.runner import run_checks, validate_options
+from featureaudit.cluster import workers_at
 from featureaudit.describing.profile import profile
 from featureaudit.describing.relation import relations
 from featureaudit.describing.summary import dataset_of, in_order_of_urgency, target_of, with_price
@@ -24,7 +25,6 @@ from featureaudit.result.storage import as_stored
 from featureaudit.scanning.evidence import ReferenceRole
 from featureaudit.scanning.scan import scan
 from featureaudit.settings import Settings
-from featureaudit.workers import Threads
 
 Progress = Callable[[str, float], None]  # What is starting, and the share of the work done.
 
@@ -41,8 +41,8 @@ def run_audit(
     """Audit `data`. A reference is anything that `data` can be, an audit's JSON, or an `Audit`."""
     now = now or datetime.now(UTC)
     validate_options(settings)
-    workers = Threads()
     with ExitStack() as stack:
+        workers = stack.enter_context(workers_at(settings.scheduler))
         progress("Reading", 0.0)
         table = stack.enter_context(open_table(data, settings.reading, workers))
         progress("Counting", 0.25)

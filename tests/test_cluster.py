@@ -1,0 +1,89 @@
+"""A real loopback cluster of worker processes gives the same audit as this machine's threads."""
+
+import os
+import signal
+import socket
+
+import polars as pl
+import pytest
+
+from benchmarks.tables import synthetic
+from featureaudit import cluster
+from featureaudit.errors import InputError
+from featureaudit.pipeline import run_audit
+from featureaudit.settings import Settings
+
+distributed = pytest.importorskip("distributed")
+pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning")
+
+ROLES = {"target": "target", "time": "timestamp", "depth": "quick"}
+
+
+@pytest.fixture(scope="module")
+def client():
+    with (
+        distributed.LocalCluster(
+            host="127.0.0.1",
+            n_workers=2,
+            threads_per_worker=1,
+            env={"POLARS_MAX_THREADS": "1"},
+            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+            dashboard_address=None,
+            worker_dashboard_address="127.0.0.1:0",
+        ) as local,
+        distributed.Client(local, set_as_default=False) as connected,
+    ):
+        yield connected
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("parts")
+    frame = synthetic(80_000, 12).with_columns(
+        refund=pl.when(pl.col("target") == 1).then(pl.col("float_0").abs()),
+        twin=pl.col("int_0"),
+    )
+    for place, part in enumerate(frame.iter_slices(10_000)):
+        part.write_parquet(folder / f"part-{place}.parquet")
+        part.write_csv(folder / f"part-{place}.csv")
+    return folder
+
+
+def essentials(audit):
+    counts = [(c.name, c.kind, c.missing, c.distinct, c.relation) for c in audit.columns]
+    return audit.dataset.rows, counts, [(f.id, f.message) for f in audit.findings], audit.ranking
+
+
+@pytest.mark.parametrize("pattern", ["*.parquet", "*.csv"])
+def test_cluster_equals_local(client, folder, pattern):
+    local = run_audit(str(folder / pattern), Settings(**ROLES))
+    remote = run_audit(str(folder / pattern), Settings(**ROLES, scheduler=client.scheduler.address))
+    assert ("refund",) in [finding.columns for finding in local.findings]
+    assert essentials(remote) == essentials(local)
+
+
+def test_worker_killed_midway(client, folder, monkeypatch):
+    data = str(folder / "*.parquet")
+    local = run_audit(data, Settings(**ROLES))
+    victim = min(client.run(os.getpid).values())
+    outcome, calls = cluster.Cluster._outcome, []
+
+    def kill_during_the_scan(self, future):
+        calls.append(future.key)
+        if len(calls) == 11:
+            os.kill(victim, signal.SIGKILL)
+        return outcome(self, future)
+
+    monkeypatch.setattr(cluster.Cluster, "_outcome", kill_during_the_scan)
+    remote = run_audit(data, Settings(**ROLES, scheduler=client.scheduler.address))
+    assert len(calls) > 16
+    assert essentials(remote) == essentials(local)
+
+
+def test_unreachable_scheduler(folder, monkeypatch):
+    monkeypatch.setattr(cluster, "PATIENCE", 0.5)
+    with socket.socket() as reserved:  # Bound but not listening, so nothing else can answer.
+        reserved.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"
+        with pytest.raises(InputError, match="Could not reach a Dask scheduler"):
+            run_audit(str(folder / "*.parquet"), Settings(scheduler=address))
