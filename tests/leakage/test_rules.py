@@ -151,6 +151,15 @@ def test_round_goal_is_spared(rng):
     assert finding.columns == ("raised",)
 
 
+def test_formula_that_defines_one_class_of_several(rng):
+    home, away = rng.lognormal(5, 1, (2, ROWS)).round(1)
+    y = np.where(home > away, "won", rng.choice(["lost", "abandoned", "void"], ROWS))
+    (finding,) = leaks({"home": home, "away": away, "y": y})
+    assert finding.message.startswith("y is won exactly when home ")
+    (finding,) = leaks({"margin": home - away, "y": y})
+    assert finding.check == "leakage/determines-target"
+
+
 def test_risk_factors_are_no_definition(rng):
     flags = {f"f{k}": rng.random(ROWS) < 0.15 for k in range(3)}
     assert leaks({**flags, "y": np.any([*flags.values()], axis=0) & (rng.random(ROWS) < 0.8)}) == []

@@ -49,7 +49,7 @@ def _assembled(inquiry: Inquiry) -> list[Moment]:
         months = numbers[np.where(known, months, 0).astype(int)]
     count = np.where(known, (years - 1970) * 12 + months - 1, 0).astype(int)
     firsts = count.astype("datetime64[M]").astype("datetime64[s]").astype(float)
-    name = f"the date in {year.name}, {month.name} and {day.name}"
+    name = f"{year.name}/{month.name}/{day.name}"
     return [Moment(name, np.where(known, firsts + (days - 1) * 86_400, np.nan), None)]
 
 

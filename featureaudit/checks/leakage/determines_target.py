@@ -15,8 +15,8 @@ import numpy as np
 
 from featureaudit.checks.catalogue import Outcome
 from featureaudit.checks.leakage import charts
-from featureaudit.checks.leakage.cut_rules import fit_cuts
-from featureaudit.checks.leakage.inquiry import Inquiry, accuse, share_explained, support
+from featureaudit.checks.leakage.cut_rules import NEGLIGIBLE, CutRule, fit_cuts
+from featureaudit.checks.leakage.inquiry import Contrast, Inquiry, accuse, share_explained, support
 from featureaudit.checks.leakage.level_rules import LevelFit
 from featureaudit.checks.leakage.strength import explained_by, strongest
 from featureaudit.measures.counts import crosstab, dense_codes
@@ -53,29 +53,36 @@ def _by_cuts(inquiry: Inquiry, column: Column, max_exceptions: float) -> Finding
     if not column.ordered or len(column.real[0]) <= inquiry.class_count:
         return None
     values = inquiry.values(column)
-    fit = fit_cuts(values, inquiry.classes)
-    if not fit or len(fit.numbers) < len(values) / 4:
-        return None
-    if fit.error_share > max_exceptions or fit.remaining > 0.4 or not fit.clean:
-        return None
-    # With few values, "beside the cut" is most of the table, and the levels are the better test.
-    if not inquiry.beyond_chance(fit.bits) or (column.distinct <= 10 and fit.remaining > 0.005):
-        return None
-    if not fit.gapless and _classes_lie_apart(inquiry, column):
-        return None
-    target, rule, size = inquiry.target, fit.rule, inquiry.class_count
-    binning = target.plan.binning
-    table = inquiry.evidence.count([column, target], lambda x, y: rule.table(x, binning(y), size))
+    for contrast in inquiry.contrasts:
+        fit = fit_cuts(values, contrast(inquiry.y))
+        if not fit or len(fit.numbers) < len(values) / 4 or fit.remaining > 0.4:
+            continue
+        whole = contrast is inquiry.contrasts[0]
+        # With few values, "beside the cut" is most of the table, and the levels are a better test.
+        exact = fit.remaining <= NEGLIGIBLE
+        if fit.error_share > max_exceptions or not (exact or (whole and column.distinct > 10)):
+            continue
+        if not (fit.clean and inquiry.beyond_chance(fit.bits)):
+            continue
+        if fit.gapless or (whole and not _classes_lie_apart(inquiry, column)):
+            return _cut_finding(inquiry, column, fit.rule, contrast)
+    return None
+
+
+def _cut_finding(inquiry: Inquiry, column: Column, rule: CutRule, contrast: Contrast) -> Finding:
+    target, names = inquiry.target, contrast.names
+    table = inquiry.evidence.count(
+        [column, target], lambda x, y: rule.table(x, contrast(y), len(names))
+    )
     holding, rows = rule.holding(table), int(table.sum())
-    wording = rule.wording(target.name, target.bin_names, column.name, column.show)
     title = f"{target.name} by {column.name}"
     return accuse(
         [column],
         "high",
-        f"{wording}, {support(holding, rows)}.",
+        f"{rule.wording(target.name, names, column.name, column.show)}, {support(holding, rows)}.",
         REASON,
         size=holding / rows,
-        chart=charts.stacked(title, rule.stretch_names(column.show), target.bin_names[:-1], table),
+        chart=charts.stacked(title, rule.stretch_names(column.show), names, table),
     )
 
 

@@ -75,7 +75,7 @@ def _revealing_gap(
     assert column is not None
     other = first if blamed is second else second
     gap = gap if blamed is second else -gap
-    subject = f"the days from {other.name} to {column.name}"
+    subject = f"{column.name} − {other.name} (in days)"
     # If one of the dates tells as much by itself, the target has a trend and no leak.
     if max(share_explained(d.column) for d in (first, second) if d.column) > 0.6:
         return None

@@ -11,15 +11,29 @@ from featureaudit.errors import NotRun
 from featureaudit.measures.information import entropy, mutual_information
 from featureaudit.phrasing import percent
 from featureaudit.result import Action, Finding, Proposal
+from featureaudit.scanning.binning import Binning
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
 from featureaudit.settings import Severity
 
 ROWS = 20_000
 FEWEST_ROWS = 20
+MOST_SINGLED_OUT = 3
 # A pattern must be about this many bits less likely than the search was wide: 1 in 30,000.
 SURPRISE = 15
 REMEDY = "Drop {them} before training, or rebuild {them} from what is known at prediction time."
+
+
+@dataclass(frozen=True, eq=False)
+class Contrast:
+    """The target's classes as they are, or one of them against the rest. It holds no data."""
+
+    names: list[str]
+    binning: Binning
+    merged: np.ndarray  # The class of each of the target's bins, "missing" included.
+
+    def __call__(self, y: np.ndarray) -> np.ndarray:
+        return self.merged[self.binning(y)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +61,18 @@ class Inquiry:
     @property
     def class_count(self) -> int:
         return self.target.size - 1
+
+    @cached_property
+    def contrasts(self) -> list[Contrast]:
+        """All the classes, then each common one against the rest: a rule may define only one."""
+        names, binning = self.target.bin_names[:-1], self.target.plan.binning
+        bins = np.arange(self.target.size)
+        found = [Contrast(names, binning, bins)]
+        sizes = np.bincount(self.classes)
+        for one in np.argsort(-sizes, kind="stable")[: MOST_SINGLED_OUT * (len(names) > 2)]:
+            merged = np.append(bins[:-1] == one, 2)
+            found.append(Contrast([f"not {names[one]}", names[one]], binning, merged))
+        return found
 
     @cached_property
     def suspects(self) -> list[Column]:

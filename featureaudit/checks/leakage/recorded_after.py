@@ -75,14 +75,15 @@ class Sign:
     @property
     def mild(self) -> bool:
         """Whether it marks only a part of a common outcome, as an honest trait could."""
-        return self.state != "filled" and self.coverage < 0.9 and self.base_rate > 0.15
+        common = 0.15 < self.base_rate <= 0.65
+        return self.state != "filled" and 0.02 <= self.coverage < 0.9 and common
 
 
 def run(evidence: Evidence, *, min_purity: float = 0.95) -> Outcome:
     inquiry = Inquiry.of(evidence)
     merge, names = _outcomes(inquiry)
     pure = {
-        column: [sign for sign in _signs(inquiry, column, merge) if _implies(sign, min_purity)]
+        column: [sign for sign in _signs(inquiry, column, merge) if _pure(sign, min_purity)]
         for column in inquiry.suspects
     }
     # Pure levels all over a table, and for a common outcome, are the mark of natural kinds.
@@ -91,7 +92,8 @@ def run(evidence: Evidence, *, min_purity: float = 0.95) -> Outcome:
         telling = [
             sign
             for sign in signs
-            if inquiry.beyond_chance(sign.bits, column.size)
+            if _remarkable(sign)
+            and inquiry.beyond_chance(sign.bits, column.size)
             and not (sign.mild and natural >= MANY_PURE_COLUMNS)
         ]
         if telling:
@@ -150,16 +152,16 @@ def _rows_at_zero(inquiry: Inquiry, column: Column, merge: np.ndarray) -> np.nda
     return np.zeros(merge.shape[1], int)  # Far from pure, and not worth counting on every row.
 
 
-def _implies(sign: Sign, min_purity: float) -> bool:
+def _pure(sign: Sign, min_purity: float) -> bool:
     if not sign.inside.any() or sign.inside.sum() == sign.totals.sum():
         return False
     slips = (1 - sign.purity) / (1 - sign.base_rate)  # Against what chance would give.
     if sign.state == "filled" or (sign.state != "level" and sign.coverage >= 0.6):
-        pure = sign.purity >= min_purity and slips <= 0.1
-    else:
-        pure = 1 - sign.purity <= (1 - min_purity) / 2 and slips <= 0.04
-    if not pure:
-        return False
+        return sign.purity >= min_purity and slips <= 0.1
+    return 1 - sign.purity <= (1 - min_purity) / 2 and slips <= 0.04
+
+
+def _remarkable(sign: Sign) -> bool:
     an_event = sign.base_rate <= 0.6 and (
         len(sign.totals) == 2 or sign.outcome != sign.totals.argmax()
     )

@@ -18,8 +18,9 @@ import numpy as np
 
 from featureaudit.checks.catalogue import Outcome
 from featureaudit.checks.leakage import charts
-from featureaudit.checks.leakage.cut_rules import MOST_CLASSES, CutFit, fit_cuts
+from featureaudit.checks.leakage.cut_rules import MOST_CLASSES, CutFit, CutRule, fit_cuts
 from featureaudit.checks.leakage.inquiry import (
+    Contrast,
     Inquiry,
     accuse,
     searched,
@@ -79,15 +80,17 @@ def run(evidence: Evidence, *, max_exceptions: float = 0.06) -> Outcome:
 
 def _search(inquiry: Inquiry, columns: list[Column], max_exceptions: float) -> Finding | None:
     matrix = np.column_stack([inquiry.values(column) for column in columns])
-    fits = []
-    for multiplies in (False, True):
-        for combination in _promising(matrix, inquiry.classes, multiplies):
-            fit = fit_cuts(combination(*matrix.T[list(combination.places)]), inquiry.classes)
-            if fit and fit.error_share <= max_exceptions and fit.remaining <= 0.3:
-                fits.append((fit, combination))
-    for fit, combination in sorted(fits, key=lambda p: (p[0].error_share, len(p[1].places))):
-        if _is_definition(inquiry, fit, combination, matrix):
-            return _finding(inquiry, fit, combination, [columns[k] for k in combination.places])
+    for contrast in inquiry.contrasts:
+        classes, fits = contrast(inquiry.y), []
+        for multiplies in (False, True):
+            for combination in _promising(matrix, classes, multiplies):
+                fit = fit_cuts(combination(*matrix.T[list(combination.places)]), classes)
+                if fit and fit.error_share <= max_exceptions and fit.remaining <= 0.3:
+                    fits.append((fit, combination))
+        for fit, combination in sorted(fits, key=lambda p: (p[0].error_share, len(p[1].places))):
+            if _is_definition(inquiry, fit, combination, matrix, classes):
+                named = [columns[place] for place in combination.places]
+                return _finding(inquiry, fit.rule, combination, named, contrast)
     return None
 
 
@@ -138,7 +141,7 @@ def _promising(matrix: np.ndarray, classes: np.ndarray, multiplies: bool) -> Ite
 
 
 def _is_definition(
-    inquiry: Inquiry, fit: CutFit, combination: Combination, matrix: np.ndarray
+    inquiry: Inquiry, fit: CutFit, combination: Combination, matrix: np.ndarray, classes: np.ndarray
 ) -> bool:
     """A clean cut through dense rows, which is lost without any one of the columns."""
     terms = len(combination.places)
@@ -154,7 +157,7 @@ def _is_definition(
             for items in (combination.places, combination.weights)
         )
         shorter = Combination(places, weights, combination.multiplies)
-        rival = fit_cuts(shorter(*matrix.T[list(places)]), inquiry.classes)
+        rival = fit_cuts(shorter(*matrix.T[list(places)]), classes)
         gain = (rival.error_share - fit.error_share) * len(fit.numbers) if rival else np.inf
         if gain < max(fit.errors / 2, 8 + 2 * np.log2(matrix.shape[1])):
             return False
@@ -162,12 +165,16 @@ def _is_definition(
 
 
 def _finding(
-    inquiry: Inquiry, fit: CutFit, combination: Combination, columns: list[Column]
+    inquiry: Inquiry,
+    rule: CutRule,
+    combination: Combination,
+    columns: list[Column],
+    contrast: Contrast,
 ) -> Finding:
-    target, rule, size = inquiry.target, fit.rule, inquiry.class_count
-    binning = target.plan.binning
+    target, names = inquiry.target, contrast.names
     table = inquiry.evidence.count(
-        [target, *columns], lambda y, *arrays: rule.table(combination(*arrays), binning(y), size)
+        [target, *columns],
+        lambda y, *arrays: rule.table(combination(*arrays), contrast(y), len(names)),
     )
     holding, rows = rule.holding(table), int(table.sum())
     subject = combination.wording([column.name for column in columns])
@@ -182,12 +189,10 @@ def _finding(
     return accuse(
         sorted(accused, key=lambda column: column.position),
         "high",
-        f"{rule.wording(target.name, target.bin_names, subject, show)}, {support(holding, rows)}.",
+        f"{rule.wording(target.name, names, subject, show)}, {support(holding, rows)}.",
         "It is part of the formula that defines the target.",
         size=holding / rows,
-        chart=charts.stacked(
-            f"{target.name} by {subject}", rule.stretch_names(show), target.bin_names[:-1], table
-        ),
+        chart=charts.stacked(f"{target.name} by {subject}", rule.stretch_names(show), names, table),
     )
 
 
