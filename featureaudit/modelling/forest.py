@@ -7,13 +7,17 @@ import numpy as np
 
 from featureaudit.modelling.outcome import Outcome
 
-MOST_TRIED = 12  # Columns tried at each split.
+FEW_ROWS = 1_500  # Below this, trees gain more from differing than from choosing well.
+USUALLY_TRIED = 12  # Columns tried at each split.
+# A split is the best of several, so it counts towards importance only past this multiple of chance.
+LUCK = 4
 
 
 @dataclass(frozen=True, eq=False)
 class Forest:
     trees: list[Any]  # scikit-learn's `Tree` structures.
     leaves: list[np.ndarray]  # Each tree's prediction at each node.
+    importances: np.ndarray  # The share of the outcome's variance that each column's splits remove.
 
     def predict(self, matrix: np.ndarray) -> np.ndarray:
         """One number a row, or a share for each class; what `Outcome.score` takes."""
@@ -23,39 +27,75 @@ class Forest:
             total += leaves[tree.apply(matrix)]
         return total / len(self.trees)
 
-    def importances(self) -> np.ndarray:
-        """Trees × columns: the impurity that each column's splits remove."""
-        return np.array([tree.compute_feature_importances(normalize=False) for tree in self.trees])
-
 
 def grow_forest(
-    matrix: np.ndarray, outcome: Outcome, rows: np.ndarray, trees: int = 16, seed: int = 0
+    matrix: np.ndarray,
+    outcome: Outcome,
+    rows: np.ndarray,
+    trees: int = 16,
+    seed: int = 0,
+    tree_rows: int | None = None,
 ) -> Forest:
-    """Extremely randomised trees (Geurts et al., 2006) on those `rows` of the matrix."""
+    """Extremely randomised trees (Geurts et al., 2006), each on `tree_rows` of those `rows`."""
     from sklearn import config_context
     from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
 
-    inputs, truth = np.asfortranarray(matrix[rows], np.float32), outcome.values[rows]
-    width = inputs.shape[1]
+    width, size = matrix.shape[1], min(tree_rows or len(rows), len(rows))
+    tried = max(width // 2, 3) if size < FEW_ROWS else width
     # Squared error on 0 and 1 is the Gini impurity, and the regressor has less overhead.
     model = (ExtraTreeClassifier if outcome.multiclass else ExtraTreeRegressor)(
-        max_features=min(width, max(3, width // 2), MOST_TRIED),
-        min_samples_leaf=max(round(len(rows) ** 0.5 / 10), 2),
+        max_features=min(width, tried, max(USUALLY_TRIED, int(width**0.5))),
+        min_samples_leaf=max(round(size**0.5 / 20), 1),
         random_state=np.random.RandomState(seed),
     )
-    seen = np.unique(truth) if outcome.multiclass else None
-    grown, leaves = [], []
+    columns = matrix.T.astype(np.float32, copy=False)
+    grown, values = [], []
     with config_context(skip_parameter_validation=True):
-        for _ in range(trees):
-            tree = model.fit(inputs, truth, check_input=False).tree_
-            grown.append(tree)
-            leaves.append(_predictions(tree, seen, outcome.classes))
-    return Forest(grown, leaves)
+        for draw in outcome.draws(rows, size, trees, seed):
+            inputs, truth = columns.take(draw, axis=1).T, outcome.values[draw]
+            for _ in range(trees if size == len(rows) else 1):
+                grown.append(model.fit(inputs, truth, check_input=False).tree_)
+                values.append(_node_values(model, outcome))
+    return _shrunk(grown, np.concatenate(values), width)
 
 
-def _predictions(tree: Any, seen: np.ndarray | None, classes: int) -> np.ndarray:
-    if seen is None:
-        return tree.value[:, 0, 0].astype(np.float32)
-    shares = np.zeros((tree.node_count, classes), np.float32)
-    shares[:, seen] = tree.value[:, 0]
+def _node_values(model: Any, outcome: Outcome) -> np.ndarray:
+    values = model.tree_.value[:, 0].astype(np.float32)
+    if not outcome.multiclass or values.shape[1] == outcome.classes:
+        return values
+    shares = np.zeros((len(values), outcome.classes), np.float32)
+    shares[:, model.classes_] = values
     return shares
+
+
+def _shrunk(trees: list[Any], values: np.ndarray, width: int) -> Forest:
+    """Scale each split's step by the part of its gain that chance does not explain.
+
+    So a handful of deep trees neither overfits one noisy column nor blurs a sharp rule.
+    """
+    sizes = np.array([tree.node_count for tree in trees])
+    starts = sizes.cumsum() - sizes
+    left, right, column, impurity, rows = (
+        np.concatenate([getattr(tree, name) for tree in trees])
+        for name in ("children_left", "children_right", "feature", "impurity", "n_node_samples")
+    )
+    splits = np.flatnonzero(left >= 0)
+    left, right = (side[splits] + np.repeat(starts, sizes)[splits] for side in (left, right))
+    squares = impurity * rows
+    remaining = squares[left] + squares[right]
+    gain = np.maximum(squares[splits] - remaining, 1e-12)
+    chance = squares[splits] / (rows[splits] - 1)
+    kept = np.maximum(1 - chance / gain, 0).astype(np.float32)[:, None]
+
+    # One more node, worth nothing, stands above the roots.
+    above = np.full(len(values) + 1, len(values))
+    steps = np.vstack([values, np.zeros_like(values[:1])])
+    for side in (left, right):
+        above[side] = splits
+        steps[side] = (values[side] - values[splits]) * kept
+    for _ in range(max(tree.max_depth for tree in trees).bit_length()):
+        steps += steps.take(above, axis=0)  # Each round doubles the length of path summed.
+        above = above[above]
+    totals = steps[:-1] if values.shape[1] > 1 else steps[:-1, 0]
+    earned = np.bincount(column[splits], np.maximum(gain - LUCK * chance, 0), width)
+    return Forest(trees, np.split(totals, starts[1:]), earned / (squares[starts].sum() or 1.0))

@@ -20,6 +20,15 @@ def rank_rows(values: np.ndarray) -> np.ndarray:
     return ranks
 
 
+def standardised(values: np.ndarray) -> np.ndarray:
+    """Mean 0 and variance 1 along the last axis, in float32; all 0 where nothing varies."""
+    centred = values.astype(np.float32)
+    centred -= centred.mean(axis=-1, keepdims=True)
+    spread = np.sqrt((centred * centred).mean(axis=-1, keepdims=True))
+    centred /= np.where(spread > 1e-5, spread, np.inf)
+    return centred
+
+
 def auc(positive: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """The area under the ROC curve, along the last axis; NaN without both kinds of row."""
     found = positive.sum(axis=-1, dtype=float)

@@ -4,8 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from featureaudit.modelling.metrics import auc, mean_auc, r_squared
+from featureaudit.modelling.metrics import auc, mean_auc, r_squared, standardised
 from featureaudit.scanning.evidence import Evidence
+
+# A number is capped this many spans outside the middle 98%, or one typo would decide every R².
+WILD = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,11 +23,16 @@ class Outcome:
 
     @classmethod
     def of_numbers(cls, numbers: np.ndarray) -> "Outcome":
-        # Dividing first keeps the squares of huge values finite.
-        numbers = numbers / (np.abs(numbers).max(initial=0) or 1.0)
-        if len(numbers):
-            numbers = (numbers - numbers.mean()) / (numbers.std() or 1.0)
-        return cls(numbers, 0)
+        if not len(numbers):
+            return cls(numbers, 0)
+        # Dividing first keeps the sums and squares of huge values finite.
+        numbers = numbers / (np.abs(numbers).max() or 1.0)
+        low = np.quantile(numbers, 0.01, method="higher")
+        high = np.quantile(numbers, 0.99, method="lower")
+        if high > low:
+            numbers = numbers.clip(low - WILD * (high - low), high + WILD * (high - low))
+            numbers = numbers / np.abs(numbers).max()
+        return cls((numbers - numbers.mean()) / (numbers.std() or 1.0), 0)
 
     @classmethod
     def of_target(cls, evidence: Evidence, rows: np.ndarray) -> "Outcome":
@@ -68,3 +76,33 @@ class Outcome:
         order = np.argsort(classes, kind="stable")
         turn = np.arange(len(rows)) - np.searchsorted(classes[order], classes[order])
         return rows[np.sort(order[np.argsort(turn, kind="stable")[:most]])]
+
+    def draws(self, rows: np.ndarray, size: int, count: int, seed: int) -> list[np.ndarray]:
+        """`count` draws of `size` rows, in `thinned` class shares; one draw if that is all rows."""
+        if size >= len(rows):
+            return [rows]
+        rows = np.random.default_rng(seed).permutation(rows)
+        classes = self.values if self.classes else np.zeros(len(self.values), int)
+        pool = rows[np.argsort(classes[rows], kind="stable")]
+        have = np.bincount(classes[rows])
+        wanted = np.bincount(classes[self.thinned(rows, size)], minlength=len(have))
+        owner = np.repeat(np.arange(len(have)), wanted)
+        place = np.arange(size) - (wanted.cumsum() - wanted)[owner]
+        # Each draw moves on through its class's rows, so the draws overlap as little as they can.
+        stride = np.maximum(have // count, np.minimum(wanted, have - wanted))[owner]
+        first = (have.cumsum() - have)[owner]
+        return [pool[first + (place + turn * stride) % have[owner]] for turn in range(count)]
+
+    def contrasts(self, rows: np.ndarray, most: int, seed: int = 0) -> np.ndarray:
+        """The outcome as standardised numbers, contrasts × rows.
+
+        Each class stands against the rest; or, with more than `most`, random halves of them do.
+        """
+        truth = self.values[rows]
+        if not self.multiclass:
+            return standardised(truth[None])
+        sides = np.eye(self.classes, dtype=bool)
+        if self.classes > most:
+            halves = np.tile(np.arange(self.classes) % 2 == 1, (most, 1))
+            sides = np.random.default_rng(seed).permuted(halves, axis=1)
+        return standardised(sides[:, truth])

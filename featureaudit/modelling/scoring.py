@@ -3,17 +3,15 @@
 from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
-import numpy as np
-
 from featureaudit.errors import NotRun
-from featureaudit.modelling.folds import Fold, Folds, Split, make_folds, respected
-from featureaudit.modelling.forest import grow_forest
-from featureaudit.modelling.inputs import Inputs
-from featureaudit.modelling.outcome import Outcome
-from featureaudit.modelling.quiet import quietly
+from featureaudit.modelling.folds import Fold, Split, respected
+from featureaudit.modelling.quiet import in_parallel, load_models, quietly
+from featureaudit.modelling.trial import Trial
 from featureaudit.result import Score
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
+
+NO_MODELS = "The quick depth fits no models."
 
 # By the target's `Column`, which every copy of one scan's `Evidence` shares.
 _scores: WeakKeyDictionary[Column, dict[tuple, Score]] = WeakKeyDictionary()
@@ -27,38 +25,21 @@ def held_out_score(
     `NotRun` at quick depth, and when the rows are too few.
     """
     if evidence.settings.depth == "quick":
-        raise NotRun("The quick depth fits no models.")
+        raise NotRun(NO_MODELS)
     known = _scores.setdefault(evidence.need_target(), {})
     if not columns:
         raise NotRun("No column is left for a model to use.")
     columns = sorted(columns, key=lambda column: column.position)
     key = (tuple(column.position for column in columns), any(respected(evidence, split)))
     if key not in known:
-        known[key] = _cross_validate(evidence, columns, split)
+        known[key] = _cross_validate(Trial.of(evidence, columns, split))
     return known[key]
 
 
-def summarise(scores: Sequence[float] | np.ndarray, outcome: Outcome, folds: Folds) -> Score:
-    """The folds' scores as their mean and its standard error."""
-    return Score(
-        metric=outcome.metric,
-        value=float(np.mean(scores)),
-        error=float(np.std(scores, ddof=1) / np.sqrt(len(scores))),
-        rows=len(outcome.values),
-        folds=folds.description,
-    )
-
-
-def _cross_validate(evidence: Evidence, columns: Sequence[Column], split: Split) -> Score:
-    rows = evidence.labelled(6_000)
-    outcome = Outcome.of_target(evidence, rows)
-    folds = make_folds(evidence, rows, outcome, split)
-    inputs = Inputs.of(columns, rows)
-
+def _cross_validate(trial: Trial) -> Score:
     def score(fold: Fold) -> float:
-        matrix = inputs.matrix(outcome, fold.train)
-        forest = grow_forest(matrix, outcome, outcome.thinned(fold.train, 2_000), trees=12)
-        return float(outcome.score(forest.predict(matrix[fold.test]), fold.test, fold.train))
+        return trial.fit_and_score(trial.inputs.matrix(trial.outcome, fold.train), fold)
 
+    load_models()
     with quietly():
-        return summarise([score(fold) for fold in folds.each], outcome, folds)
+        return trial.summary(in_parallel(score, trial.folds.each))

@@ -1,0 +1,77 @@
+"""Some columns, the target and the folds, ready for models."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from featureaudit.modelling.effort import EFFORTS, Effort
+from featureaudit.modelling.folds import Fold, Folds, Split, make_folds
+from featureaudit.modelling.forest import Forest, grow_forest
+from featureaudit.modelling.inputs import Inputs
+from featureaudit.modelling.outcome import Outcome
+from featureaudit.result import Score
+from featureaudit.scanning.column import Column
+from featureaudit.scanning.evidence import Evidence
+
+MANY_CLASSES = 12  # Past this, every prediction is so long that fewer rows are used.
+ROUGH_ROWS, ROUGH_FOREST_ROWS, ROUGH_TREES = 2_000, 8_000, 12
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    columns: tuple[Column, ...]
+    rows: np.ndarray  # In the sample.
+    outcome: Outcome
+    folds: Folds
+    effort: Effort
+    inputs: Inputs
+
+    @classmethod
+    def of(
+        cls, evidence: Evidence, columns: Sequence[Column], split: Split = "respectful"
+    ) -> "Trial":
+        """`NotRun` with no target, or when the rows make no folds."""
+        effort, rows = EFFORTS[evidence.settings.depth], cls.rows_of(evidence)
+        outcome = Outcome.of_target(evidence, rows)
+        folds = make_folds(evidence, rows, outcome, split, effort.folds)
+        return cls(tuple(columns), rows, outcome, folds, effort, Inputs.of(columns, rows))
+
+    @staticmethod
+    def rows_of(evidence: Evidence) -> np.ndarray:
+        classes = evidence.need_target().size if evidence.classifies else 0
+        most = EFFORTS[evidence.settings.depth].rows / max(classes / MANY_CLASSES, 1) ** 0.6
+        return evidence.labelled(int(most))
+
+    def forest(self, matrix: np.ndarray, train: np.ndarray) -> Forest:
+        trees = self.effort.trees(len(train))
+        return grow_forest(matrix, self.outcome, train, trees, tree_rows=self.effort.tree_rows)
+
+    def score(self, forest: Forest, matrix: np.ndarray, fold: Fold) -> float:
+        predicted = forest.predict(matrix[fold.test])
+        return float(self.outcome.score(predicted, fold.test, fold.train))
+
+    def fit_and_score(self, matrix: np.ndarray, fold: Fold) -> float:
+        return self.score(self.forest(matrix, fold.train), matrix, fold)
+
+    def rough_score(self, matrix: np.ndarray, fold: Fold) -> float:
+        """With a smaller forest: enough for a few columns."""
+        size = min(len(fold.train), ROUGH_ROWS)
+        trees = min(ROUGH_FOREST_ROWS // size, ROUGH_TREES)
+        forest = grow_forest(matrix, self.outcome, fold.train, trees, tree_rows=size)
+        return self.score(forest, matrix, fold)
+
+    def summary(self, scores: Sequence[float] | np.ndarray) -> Score:
+        """The folds' scores as their mean and its standard error."""
+        return Score(
+            metric=self.outcome.metric,
+            value=float(np.mean(scores)),
+            error=float(standard_error(np.asarray(scores))),
+            rows=len(self.rows),
+            folds=self.folds.description,
+        )
+
+
+def standard_error(scores: np.ndarray) -> np.ndarray:
+    """Of the mean over the first axis, which is the folds."""
+    return scores.std(axis=0, ddof=1) / np.sqrt(len(scores))

@@ -1,0 +1,99 @@
+"""The correlation or test that suits the kinds of a feature and the target."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from featureaudit.measures.counts import crosstab, dense_codes
+from featureaudit.modelling.inputs import rank_shares
+from featureaudit.modelling.outcome import Outcome
+from featureaudit.ranking.binned import blocks
+from featureaudit.ranking.vote import Vote
+from featureaudit.result import Method
+from featureaudit.scanning.column import Column
+
+METHOD = Method(
+    key="association",
+    title="Association",
+    family="filter",
+    description="From 0 to 1: Spearman's ρ for two numbers, the correlation ratio η of the ranks "
+    "(with the Kruskal–Wallis test) for a number and labels, and Cramér's V (with the χ² test) "
+    "for two sets of labels. η and V are corrected for bias.",
+)
+SMALLEST_P = 0.001
+
+Tests = tuple[np.ndarray, np.ndarray, np.ndarray]  # Effect, chi-square and degrees of freedom.
+
+
+def associate(
+    columns: Sequence[Column], rows: np.ndarray, outcome: Outcome
+) -> tuple[Vote, list[str], np.ndarray]:
+    """The vote, each column's result in words, and its p-value."""
+    from scipy.special import chdtrc
+
+    found = np.zeros((3, len(columns)))
+    numbers = np.flatnonzero([column.ordered for column in columns])
+    for block in blocks(len(numbers), len(rows)):
+        ranks = rank_shares(np.array([columns[place].values[rows] for place in numbers[block]]))
+        if outcome.classes:
+            found[:, numbers[block]] = correlation_ratio(ranks, outcome.values)
+        else:
+            found[:, numbers[block]] = spearman(ranks, outcome.values)
+    target_ranks = rank_shares(outcome.values[None].astype(float))
+    for place in np.setdiff1d(np.arange(len(columns)), numbers):
+        codes, size = dense_codes(columns[place].values[rows])
+        if outcome.classes:
+            found[:, place] = cramers_v(crosstab(codes, outcome.values, (size, outcome.classes)))
+        else:
+            found[:, place] = np.ravel(correlation_ratio(target_ranks, codes))
+    effects, chances = found[0], chdtrc(np.maximum(found[2], 1), found[1])
+    names = ("Cramér's V", "η") if outcome.classes else ("η", "Spearman's ρ")
+    words = [
+        f"{names[column.ordered]} = {effect:.2f}, "
+        + (f"p < {SMALLEST_P}" if chance < SMALLEST_P else f"p = {chance:.2g}")
+        for column, effect, chance in zip(columns, effects.tolist(), chances.tolist(), strict=True)
+    ]
+    return Vote(METHOD, np.abs(effects), len(rows)), words, chances
+
+
+def spearman(ranks: np.ndarray, numbers: np.ndarray) -> Tests:
+    """Of each row of `rank_shares` with the numbers, where both are present."""
+    present = ranks >= 0
+    _, codes, counts = np.unique(numbers, return_inverse=True, return_counts=True)
+    # The numbers are ranked afresh among each column's own rows.
+    ends, order = counts.cumsum(), np.argsort(codes, kind="stable")
+    upto = present[:, order].cumsum(axis=1, dtype=np.float32)[:, ends - 1]
+    middles = upto - np.diff(upto, axis=1, prepend=np.float32(0)) / 2
+    rows = upto[:, -1:]
+    own, other = (ranks - 0.5) * present, (middles[:, codes] / np.maximum(rows, 1) - 0.5) * present
+    scale = np.sqrt((own**2).sum(axis=1) * (other**2).sum(axis=1))
+    rho = (own * other).sum(axis=1) / np.where(scale > 0, scale, np.inf)
+    return rho, np.maximum(rows[:, 0] - 1, 0) * rho**2, np.ones(len(rho))
+
+
+def correlation_ratio(ranks: np.ndarray, groups: np.ndarray) -> Tests:
+    """Of each row of `rank_shares` with the dense codes `groups`: Kelley's ε, and Kruskal's H."""
+    order = np.argsort(groups, kind="stable")
+    starts = np.flatnonzero(np.diff(groups[order], prepend=-1))
+    ranks = ranks[:, order]
+    present = ranks >= 0
+    centred = (ranks - 0.5) * present
+    counts = np.add.reduceat(present, starts, axis=1, dtype=int)
+    sums = np.add.reduceat(centred, starts, axis=1, dtype=float)
+    total, rows = (centred**2).sum(axis=1), counts.sum(axis=1)
+    freedom = (counts > 0).sum(axis=1) - 1
+    share = (sums**2 / np.maximum(counts, 1)).sum(axis=1) / np.where(total > 0, total, np.inf)
+    statistic = share * np.maximum(rows - 1, 0)
+    corrected = (statistic - freedom) / np.maximum(rows - 1 - freedom, 1)
+    return np.sqrt(corrected.clip(0, 1)) * (freedom > 0), statistic, freedom
+
+
+def cramers_v(table: np.ndarray) -> tuple[float, float, int]:
+    """With Bergsma's correction, of a table with no empty row or column."""
+    total, (height, width) = table.sum(), table.shape
+    ratios = table**2 / np.outer(table.sum(axis=1), table.sum(axis=0))
+    statistic, freedom = max(total * (ratios.sum() - 1), 0), (height - 1) * (width - 1)
+    bias = 1 / max(total - 1, 1)
+    most = min(side - 1 - (side - 1) ** 2 * bias for side in (height, width))
+    effect = np.sqrt(max(statistic / total - freedom * bias, 0) / most) if most > 1e-9 else 0.0
+    return min(effect, 1.0), statistic, freedom

@@ -1,0 +1,76 @@
+"""Boruta (Kursa and Rudnicki, 2010): does a feature beat the best of its shuffled rivals?"""
+
+from math import comb
+from typing import Literal
+
+import numpy as np
+
+from featureaudit.modelling.forest import grow_forest
+from featureaudit.modelling.outcome import Outcome
+from featureaudit.modelling.trial import Trial
+from featureaudit.ranking.binned import explained
+from featureaudit.ranking.screen import CANDIDATES, MOST_ROWS
+from featureaudit.ranking.study import Study
+from featureaudit.ranking.vote import Vote
+from featureaudit.result import Method
+
+Verdict = Literal["confirmed", "tentative", "rejected"]
+
+METHOD = Method(
+    key="boruta",
+    title="Boruta",
+    family="wrapper",
+    description="The share of rounds in which the feature matters more to a forest than every "
+    "shuffled shadow column. A binomial test then confirms or rejects it, or leaves it tentative.",
+)
+SIGNIFICANCE = 0.05  # Shared out among the columns.
+FEWEST_SHADOWS = 5
+ROUNDS_PER_SHUFFLE = 2
+SHARE_OF_ROWS = 0.7  # Each round draws afresh, so that a chance pattern does not win them all.
+
+
+def vote(study: Study) -> Vote:
+    trial, candidates = study.trial, study.whole.screen.candidates
+    rounds, random = trial.effort.boruta_rounds, np.random.default_rng(0)
+    size = min(int(SHARE_OF_ROWS * len(trial.rows)), trial.effort.tree_rows // 2)
+    trees = max(trial.effort.trees(size) // 3, 4)
+    hits = np.zeros(len(candidates))
+    for turn, rows in enumerate(trial.outcome.draws(study.whole.fold.train, size, rounds, 0)):
+        if turn % ROUNDS_PER_SHUFFLE == 0:
+            shadows = _shadows(trial, random)
+        matrix = np.vstack([study.whole.matrix.T.take(rows, axis=1), shadows.take(rows, axis=1)])
+        outcome = Outcome(trial.outcome.values[rows], trial.outcome.classes)
+        found = grow_forest(matrix.T, outcome, np.arange(size), trees, turn).importances
+        hits += found[: len(candidates)] > found[len(candidates) :].max()
+    scores = np.full(len(trial.columns), np.nan)
+    scores[candidates] = hits / rounds
+    return Vote(METHOD, scores, len(trial.rows))
+
+
+def verdicts(shares: np.ndarray, rounds: int) -> dict[int, Verdict]:
+    """By place, of the columns that were tested."""
+    tested = np.flatnonzero(~np.isnan(shares))
+    at_most = np.cumsum([comb(rounds, hits) / 2**rounds for hits in range(rounds + 1)])
+    unlikely = at_most < SIGNIFICANCE / len(tested)
+
+    def verdict(hits: int) -> Verdict:
+        if unlikely[rounds - hits]:
+            return "confirmed"
+        return "rejected" if unlikely[hits] else "tentative"
+
+    return {int(place): verdict(round(shares[place] * rounds)) for place in tested}
+
+
+def _shadows(trial: Trial, random: np.random.Generator) -> np.ndarray:
+    """Shuffled columns × rows, encoded and screened as the real ones were: with the same luck."""
+    everything, found = np.arange(len(trial.rows)), []
+    for _ in range(-(-FEWEST_SHADOWS // len(trial.columns))):
+        order = random.permutation(everything)
+        outcome = Outcome(trial.outcome.values[order], trial.outcome.classes)
+        shares = trial.inputs.matrix(outcome, everything).T
+        if len(shares) > CANDIDATES:
+            rows = outcome.thinned(everything, MOST_ROWS)
+            alone = explained(shares.take(rows, axis=1), outcome, rows)
+            shares = shares[np.argsort(-alone, kind="stable")[:CANDIDATES]]
+        found.append(shares.take(np.argsort(order), axis=1))
+    return np.vstack(found)

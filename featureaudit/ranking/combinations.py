@@ -1,0 +1,90 @@
+"""Ratios, products and differences of two selected numbers that gain on held-out rows."""
+
+from itertools import combinations
+from typing import Literal
+
+import numpy as np
+
+from featureaudit.modelling.inputs import rank_shares
+from featureaudit.modelling.trial import Trial, standard_error
+from featureaudit.ranking.binned import explained
+from featureaudit.ranking.study import Run, Study
+from featureaudit.result import Combination
+
+Operation = Literal["ratio", "product", "difference"]
+Recipe = tuple[Operation, int, int]
+
+OPERATIONS = {"ratio": np.divide, "product": np.multiply, "difference": np.subtract}
+SIGNS = {"ratio": "/", "product": "×", "difference": "−"}
+MOST_NUMBERS = 6
+FEWEST_VALUES = 6
+SCREENING_ROWS = 2_000
+SHORTLIST = 4
+MOST_TRIED = 2
+# The gain must pass all three: a share of the error that was left, a floor, and its own noise.
+SHARE_OF_ERROR, LEAST_GAIN, ERRORS = 0.05, 0.002, 3
+
+
+def suggest(study: Study, size: int) -> tuple[Combination, ...]:
+    """Those that every fold's training rows shortlist, and that add to its `size` features."""
+    trial = study.trial
+    first, *others = (_shortlist(trial, run, size) for run in study.runs)
+    agreed = [recipe for recipe in first if all(recipe in found for found in others)]
+    before = np.array([run.scores[size] for run in study.runs])
+    found = []
+    for recipe in agreed[:MOST_TRIED]:
+        new = rank_shares(_combined(trial, recipe, trial.rows)[None])
+        gains = np.array([_score_with(trial, run, size, new) for run in study.runs]) - before
+        bar = max(SHARE_OF_ERROR * (1 - before.mean()), LEAST_GAIN, ERRORS * standard_error(gains))
+        if gains.mean() > bar:
+            found.append(_describe(trial, recipe, float(before.mean()), float(gains.mean())))
+    return tuple(sorted(found, key=lambda combination: -combination.gain))
+
+
+def _shortlist(trial: Trial, run: Run, size: int) -> list[Recipe]:
+    """Each pair's best operation, if it tells more than either number, or than their plain sum."""
+    train = trial.outcome.thinned(run.fold.train, SCREENING_ROWS)
+    rows, columns = trial.rows[train], trial.columns
+    numbers = [
+        int(place)
+        for place in run.order[:size]
+        if columns[place].kind == "numeric" and columns[place].distinct >= FEWEST_VALUES
+    ]
+    found = []
+    for left, right in combinations(sorted(numbers[:MOST_NUMBERS]), 2):
+        recipes: list[Recipe] = [("difference", left, right), ("product", left, right)]
+        for above, below in ((left, right), (right, left)):
+            if 0 not in columns[below].real[0]:
+                recipes.append(("ratio", above, below))
+                break
+        a, b = columns[left].values[rows], columns[right].values[rows]
+        made = [*(_combined(trial, recipe, rows) for recipe in recipes), a, b, a + b]
+        shares = explained(rank_shares(np.array(made)), trial.outcome, train)
+        best = int(shares.argmax())
+        if best < len(recipes) and shares[best] > shares[-3:].max():
+            found.append((shares[best] - shares[-3:-1].max(), recipes[best]))
+    return [recipe for _, recipe in sorted(found, reverse=True)[:SHORTLIST]]
+
+
+def _combined(trial: Trial, recipe: Recipe, rows: np.ndarray) -> np.ndarray:
+    operation, *places = recipe
+    values = OPERATIONS[operation](*(trial.columns[place].values[rows] for place in places))
+    return np.where(np.isfinite(values), values, np.nan)
+
+
+def _score_with(trial: Trial, run: Run, size: int, new: np.ndarray) -> float:
+    selected = trial.inputs.matrix(trial.outcome, run.fold.train, np.sort(run.order[:size]))
+    return trial.fit_and_score(np.vstack([selected.T, new]).T, run.fold)
+
+
+def _describe(trial: Trial, recipe: Recipe, before: float, gain: float) -> Combination:
+    operation, left, right = recipe[0], trial.columns[recipe[1]].name, trial.columns[recipe[2]].name
+    return Combination(
+        name=f"{left} {SIGNS[operation]} {right}",
+        operation=operation,
+        left=left,
+        right=right,
+        gain=gain,
+        reason=f"Added to the selected features, it raises the held-out {trial.outcome.metric} "
+        f"from {before:.3f} to {before + gain:.3f}.",
+    )

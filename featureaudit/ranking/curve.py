@@ -1,0 +1,123 @@
+"""Occam's razor: the held-out score against the number of features, and where to stop."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from featureaudit.modelling.trial import Trial, standard_error
+from featureaudit.phrasing import counted
+from featureaudit.ranking.study import Study
+from featureaudit.result import Exhibit, Mark, Plot, Score, Series
+
+LEAST_ERROR = 0.001  # Scores are shown to three places; a smaller gain earns no feature.
+NEAR_BEST = 0.01
+# The best of a dozen cross-validated scores is a good deal luckier than one test's score.
+BEYOND_CHANCE = 3.5
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    trial: Trial
+    sizes: list[int]  # Rising.
+    scores: np.ndarray  # Folds × sizes.
+
+    @classmethod
+    def of(cls, study: Study) -> "Curve":
+        sizes = sorted(study.runs[0].scores)
+        scores = [[run.scores[size] for size in sizes] for run in study.runs]
+        return cls(study.trial, sizes, np.array(scores))
+
+    @cached_property
+    def means(self) -> np.ndarray:
+        return self.scores.mean(axis=0)
+
+    @cached_property
+    def error(self) -> float:
+        """The standard error for comparing sizes on the same folds (Loftus and Masson, 1994).
+
+        A fold that is hard for every size says nothing about which size is best, so each fold's
+        own level is taken out. The error is pooled over the sizes that are in the running.
+        """
+        plain = float(standard_error(self.scores[:, self.means.argmax()]))
+        close = self.scores[:, self.means >= self.means.max() - 3 * plain - NEAR_BEST]
+        if close.shape[1] < 2:
+            return max(plain, LEAST_ERROR)
+        errors = standard_error(close - close.mean(axis=1, keepdims=True))
+        pooled = float(np.sqrt((errors**2).sum() / (len(errors) - 1)))
+        return max(min(pooled, plain), LEAST_ERROR)
+
+    @cached_property
+    def chosen(self) -> int:
+        """The fewest features within one error of the best; none if the best could be luck."""
+        gain = self.means.max() - self.trial.outcome.trivial
+        if gain <= max(self._luck(), self.error):
+            return 0
+        return self.sizes[int(np.argmax(self.means >= self.means.max() - self.error))]
+
+    def _luck(self) -> float:
+        """The gain over the trivial score that unrelated features seldom reach."""
+        outcome, folds = self.trial.outcome, self.trial.folds.each
+        if not outcome.classes:
+            return BEYOND_CHANCE**2 / 2 / sum(len(fold.test) for fold in folds)
+        variance = 0.0
+        for fold in folds:
+            rows, counts = len(fold.test), np.bincount(outcome.values[fold.test])
+            counts = counts[counts > 0]
+            # Of the Mann–Whitney statistic; the classes' AUCs have one degree of freedom less.
+            variance += ((rows + 1) / (12 * counts * (rows - counts))).mean() / (len(counts) - 1)
+        return min(BEYOND_CHANCE * variance**0.5 / len(folds), 0.45)
+
+    def score(self, size: int) -> Score:
+        return self.trial.summary(self.scores[:, self.sizes.index(size)])
+
+
+def exhibit(curve: Curve) -> Exhibit:
+    outcome, best = curve.trial.outcome, int(curve.means.argmax())
+    means = np.append(outcome.trivial, curve.means)
+    errors = np.append(0, np.full(len(curve.sizes), curve.error))
+    sizes = [0, *curve.sizes]
+    at = sizes.index(curve.chosen)
+    verdict = (
+        f"{counted(curve.chosen, 'feature')}: {outcome.metric} {means[at]:.3f}, within one "
+        f"standard error ({curve.error:.3f}) of the best, which is {curve.means[best]:.3f} "
+        f"with {curve.sizes[best]:,}."
+        if curve.chosen
+        else f"No set of features beats knowing nothing ({outcome.metric} {outcome.trivial:g}) by "
+        f"more than luck would, so none is selected. The best scores {curve.means[best]:.3f}."
+    )
+    plot = Plot(
+        title="Held-out score by number of features",
+        series=(
+            Series(
+                name=outcome.metric,
+                style="line",
+                y=tuple(means.tolist()),
+                low=tuple((means - errors).tolist()),
+                high=tuple((means + errors).tolist()),
+            ),
+        ),
+        categories=tuple(f"{size:,}" for size in sizes),
+        x_label="Features",
+        y_label=outcome.metric,
+        marks=(Mark(axis="x", at=at, label="selected"),),
+        reading=verdict,
+    )
+    return Exhibit(
+        key="curve",
+        section="ranking",
+        title="How many features are enough",
+        text=(
+            f"A forest was scored on {len(curve.trial.rows):,} rows in "
+            f"{curve.trial.folds.description}. Each fold chose its own features from its training "
+            "rows. The error shown is that of one size against another on the same folds.",
+        ),
+        charts=(plot,),
+        figures={
+            "selected": curve.chosen,
+            "selected_score": float(means[at]),
+            "best": curve.sizes[best],
+            "best_score": float(curve.means[best]),
+            "error": curve.error,
+        },
+    )

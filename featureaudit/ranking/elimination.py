@@ -1,0 +1,52 @@
+"""Recursive elimination: fit a forest, let the weakest columns go, and fit again."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from featureaudit.modelling.forest import Forest
+from featureaudit.modelling.trial import Trial
+from featureaudit.ranking.novelty import by_novelty, correlations
+from featureaudit.ranking.screen import CANDIDATES, MOST_ROWS, Screen
+
+SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 13, 17, 24, 36, CANDIDATES, 100, 170, 300)
+# Among more columns than this, a forest can overlook a pair that only works together.
+CROWD = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    places: np.ndarray  # The columns still in, in the table's order.
+    matrix: np.ndarray  # Every row × those.
+    forest: Forest
+    order: np.ndarray  # Every column, best first, as things stand after this forest.
+
+
+def sizes_for(width: int) -> list[int]:
+    """From all the columns down to one."""
+    sizes = [size for size in reversed(SIZES) if size < 0.9 * width or size == CANDIDATES < width]
+    return [width, *sizes]
+
+
+def eliminate(
+    trial: Trial, matrix: np.ndarray, train: np.ndarray, screen: Screen, scored: bool
+) -> Iterator[Stage]:
+    """One stage for each size. Down to `CANDIDATES` columns, the screen decides which go.
+
+    The larger forests are therefore grown only if they are to be `scored`.
+    """
+    order, candidates = screen.order, screen.candidates
+    correlation = correlations(matrix.T[candidates].take(train[:MOST_ROWS], axis=1))
+    for size in sizes_for(len(order)):
+        if size > CANDIDATES and not scored:
+            continue
+        places = np.sort(order[:size])
+        kept = matrix if size == len(order) else matrix.T[places].T
+        forest = trial.forest(kept, train)
+        if size <= CANDIDATES:
+            worth = np.maximum(forest.importances, screen.paired[places] * (size > CROWD))
+            among = np.searchsorted(candidates, places)
+            best_first, _ = by_novelty(worth, correlation[np.ix_(among, among)])
+            order = np.concatenate([places[best_first], order[size:]])
+        yield Stage(places, kept, forest, order)

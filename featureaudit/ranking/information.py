@@ -1,0 +1,102 @@
+"""Entropy, mutual information and gain ratio, with what chance gives taken off beside them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from featureaudit.measures.chance_information import entropies, information
+from featureaudit.measures.counts import crosstab, dense_codes
+from featureaudit.ranking.binned import blocks
+from featureaudit.ranking.vote import Vote
+from featureaudit.result import Method
+from featureaudit.scanning.binning import Levels
+from featureaudit.scanning.column import Column
+from featureaudit.scanning.evidence import Evidence
+
+METHOD = Method(
+    key="information",
+    title="Information",
+    family="filter",
+    description="Mutual information with the target (the same figure as information gain), in "
+    "bits, less what a shuffled column with the same bins would get. Identifiers score about 0.",
+)
+GAIN_RATIO = Method(
+    key="gain_ratio",
+    title="Gain ratio",
+    family="filter",
+    description="Mutual information per bit of the feature's own entropy. It favours rare flags "
+    "and makes no allowance for chance, so it is shown but has no say in the consensus.",
+)
+ENTROPY = Method(
+    key="entropy",
+    title="Entropy",
+    family="filter",
+    description="How much the feature varies, in bits. It says nothing of usefulness.",
+)
+
+
+@dataclass(frozen=True)
+class Figures:
+    """Of one feature. Only the entropy is known without a target."""
+
+    entropy: float
+    sampled: bool
+    mutual: float | None = None
+    adjusted: float | None = None
+    gain_ratio: float | None = None
+    rows: int = 0
+    normal_score: float = 0.0  # Of the G-test against independence.
+
+
+def measure(evidence: Evidence) -> dict[Column, Figures]:
+    """Of every feature: from the counts of all rows, or from the sample where bins lump labels."""
+    lumped = {column for column in evidence.features if _lumps(column)}
+    exact = [column for column in evidence.features if column not in lumped]
+    found: dict[Column, Figures] = {}
+    for block in blocks(len(exact), 10 * (evidence.target.size if evidence.target else 1)):
+        tables = [column.counts.by_target for column in exact[block]]
+        found |= zip(exact[block], _figures(evidence, tables, sampled=False), strict=True)
+    for column in lumped:
+        [found[column]] = _figures(
+            evidence, [_sample_table(evidence, column)], not evidence.complete
+        )
+    return found
+
+
+def votes(columns: Sequence[Column], figures: dict[Column, Figures]) -> list[Vote]:
+    each = [figures[column] for column in columns]
+    rows = max(item.rows for item in each)
+    return [
+        Vote(METHOD, np.array([item.adjusted for item in each]), rows),
+        Vote(GAIN_RATIO, np.array([item.gain_ratio for item in each]), rows, counts=False),
+    ]
+
+
+def _lumps(column: Column) -> bool:
+    return isinstance(column.plan.binning, Levels) and column.plan.binning.others
+
+
+def _sample_table(evidence: Evidence, column: Column) -> np.ndarray:
+    rows, target = evidence.uniform(), evidence.target
+    codes, size = dense_codes(column.values[rows])
+    if target is None:
+        return np.bincount(codes)[:, None]
+    return crosstab(codes, target.codes[rows], (size, target.size))
+
+
+def _figures(evidence: Evidence, tables: list[np.ndarray], sampled: bool) -> list[Figures]:
+    """The tables' last column holds the rows whose target is missing."""
+    entropy = entropies([table.sum(axis=1) for table in tables]).tolist()
+    if evidence.target is None:
+        return [Figures(bits, sampled) for bits in entropy]
+    found, rows = information([table[:, :-1] for table in tables]), int(tables[0][:, :-1].sum())
+    ratio = found.mutual / np.where(found.entropy > 0, found.entropy, np.inf)
+    # Wilson and Hilferty's cube root, for a chi-square with chance's mean.
+    spread = 1 / (9 * np.maximum(found.chance * rows * np.log(2), 0.5))
+    normal = (np.cbrt(found.mutual / np.maximum(found.chance, 1e-15)) - 1 + spread) / spread**0.5
+    figures = np.column_stack([found.mutual, found.mutual - found.chance, ratio, normal]).tolist()
+    return [
+        Figures(bits, sampled, mutual, adjusted, gain_ratio, rows, normal_score)
+        for bits, (mutual, adjusted, gain_ratio, normal_score) in zip(entropy, figures, strict=True)
+    ]

@@ -1,0 +1,51 @@
+"""A selection that needs no model: for the quick depth, and for tables too small for folds."""
+
+from collections.abc import Sequence
+from statistics import NormalDist
+
+import numpy as np
+
+from featureaudit.modelling.inputs import Inputs
+from featureaudit.modelling.outcome import Outcome
+from featureaudit.phrasing import counted, percent
+from featureaudit.ranking.information import Figures
+from featureaudit.ranking.novelty import by_novelty, correlations
+from featureaudit.ranking.screen import CANDIDATES, MOST_ROWS, screen
+from featureaudit.result import Exhibit
+
+FALSE_ALARM_RATE = 0.01  # Of selecting anything for an unrelated target, by each of the tests.
+COVERED = 0.95
+
+
+def select(
+    inputs: Inputs, outcome: Outcome, figures: Sequence[Figures], chances: np.ndarray
+) -> np.ndarray:
+    """The places chosen, best first. `chances` are the p-values of the association tests."""
+    rows = np.arange(len(outcome.values))
+    matrix = inputs.matrix(outcome, rows)
+    screened = screen(matrix, outcome, rows)
+    rate = FALSE_ALARM_RATE / len(figures)
+    normal_scores = np.array([each.normal_score for each in figures])
+    related = (normal_scores > -NormalDist().inv_cdf(rate)) | (chances < rate)
+    worth = np.maximum(screened.alone, 0) * related + screened.paired
+    places = screened.order[worth[screened.order] > 0][:CANDIDATES]
+    if not len(places):
+        return places
+    order, added = by_novelty(worth[places], correlations(matrix[:MOST_ROWS, places].T))
+    return places[order[: np.searchsorted(added.cumsum(), COVERED * added.sum()) + 1]]
+
+
+def exhibit(selected: int, reason: str) -> Exhibit:
+    return Exhibit(
+        key="model-free-selection",
+        section="ranking",
+        title="Selected without a model",
+        text=(
+            f"{reason} So a rule chose {counted(selected, 'feature')}, and no held-out score "
+            "vouches for them.",
+            "Of the features related to the target beyond chance, alone or in a pair, it takes "
+            f"the strongest until they hold {percent(COVERED)} of the total. What a feature shares "
+            "with a stronger one does not count.",
+        ),
+        figures={"selected": selected},
+    )

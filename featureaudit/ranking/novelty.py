@@ -1,0 +1,33 @@
+"""An order of columns in which a near-copy of an earlier one has to wait."""
+
+import numpy as np
+
+from featureaudit.modelling.metrics import standardised
+
+FLOOR = 0.05  # Even a column that the others predict keeps this share of its worth.
+
+
+def correlations(shares: np.ndarray) -> np.ndarray:
+    """Between the rows of a columns × rows matrix."""
+    scaled = standardised(shares)
+    return (scaled @ scaled.T).astype(float) / shares.shape[1]
+
+
+def by_novelty(worth: np.ndarray, correlation: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The order, and each pick's worth × the share of its variance that earlier picks leave.
+
+    This is a Cholesky factorisation that pivots on worth.
+    """
+    size = len(worth)
+    factors, unexplained = np.zeros((size, size)), np.ones(size)
+    worth, taken = np.maximum(worth, 0) + 1e-12, np.zeros(size, bool)
+    order, added = np.zeros(size, int), np.zeros(size)
+    for step in range(size):
+        offers = np.where(taken, -1, worth * np.maximum(unexplained, FLOOR))
+        best = order[step] = offers.argmax()
+        added[step], taken[best] = offers[best], True
+        if unexplained[best] > FLOOR:
+            shared = correlation[best] - factors[:step, best] @ factors[:step]
+            factors[step] = shared / np.sqrt(unexplained[best])
+            unexplained -= factors[step] ** 2
+    return order, added
