@@ -27,6 +27,11 @@ def _transform(column: Column, reason: str, step: Step) -> Proposal:
     return Proposal(column=column.name, action="transform", reason=reason, step=step)
 
 
+def _filled_rows(evidence: Evidence, column: Column) -> np.ndarray:
+    rows = evidence.labelled(ROWS) if evidence.target else np.arange(evidence.uniform(ROWS).stop)
+    return rows[~np.isnan(column.values[rows])]
+
+
 def _tells(evidence: Evidence, rows: np.ndarray, values: np.ndarray) -> bool:
     """Whether these values, of these labelled rows, are related to the target."""
     target = evidence.need_target()
@@ -40,8 +45,7 @@ def split_date(evidence: Evidence, column: Column) -> Proposal | None:
     if column.field.storage != "datetime" or len(column.real[0]) < 2:
         return None
     span = column.percentiles[-1] - column.percentiles[0]
-    rows = evidence.labelled(ROWS) if evidence.target else np.arange(evidence.uniform(ROWS).stop)
-    rows = rows[~np.isnan(column.values[rows])]
+    rows = _filled_rows(evidence, column)
     parts = []
     for part in (part for part, cycle in CYCLES.items() if span >= cycle and column.distinct >= 24):
         values = as_floats(date_part(column.cells[rows], part))
@@ -62,8 +66,9 @@ def split_compound(evidence: Evidence, column: Column) -> Proposal | None:
     """For a category of many levels such as 120/80 or B/12/left, whose parts are far simpler."""
     if column.kind != "categorical" or column.ordered or column.personal or column.distinct < 30:
         return None
-    rows = evidence.labelled(ROWS) if evidence.target else np.arange(evidence.uniform(ROWS).stop)
-    rows = rows[~np.isnan(column.values[rows])]
+    if not any(separator in label for label in column.labels[:3] for separator in SEPARATORS):
+        return None
+    rows = _filled_rows(evidence, column)
     cells = column.cells[rows].cast(pl.String)
     step = _compound_step(cells) if len(cells) else None
     if step is None:
@@ -102,8 +107,7 @@ def bin_noisy(evidence: Evidence, column: Column) -> Proposal | None:
         return None
     if column.distinct < 10 * BINS or not surely_related(column.target_table[:-1]):
         return None
-    rows = evidence.labelled(ROWS)
-    rows = rows[~np.isnan(column.values[rows])]
+    rows = _filled_rows(evidence, column)
     if len(rows) < 200 * BINS:
         return None
     x = (average_ranks(column.values[rows]) - 1) / len(rows)

@@ -63,8 +63,9 @@ def _usual_spellings(labels: pl.Series) -> tuple[str, ...]:
 
 
 def _mean_and_spread(levels: np.ndarray, rows: np.ndarray) -> tuple[float, float]:
-    mean = np.average(levels, weights=rows)
-    return mean, np.sqrt(np.average((levels - mean) ** 2, weights=rows))
+    unit = np.abs(levels).max() or 1.0  # Keeps the squares from overflowing.
+    mean = np.average(levels / unit, weights=rows)
+    return mean * unit, np.sqrt(np.average((levels / unit - mean) ** 2, weights=rows)) * unit
 
 
 _NUMBERS: dict[str, Callable[[np.ndarray, np.ndarray], tuple[float, ...]]] = {

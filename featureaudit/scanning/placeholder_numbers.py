@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,7 +15,7 @@ Found = dict[int, list[float]]  # By column position.
 
 MOST_CODES = 4  # At one end, as in 996, 997, 998 and 999.
 MANY_LEVELS = 10
-_NINES = re.compile(r"9{2,}|9{2,}[5-8]|9[6-8]|7{3,}|8{3,}|99925")
+_NINES = re.compile(r"9{2,}|9{2,}[5-8]|9[6-8]|7{2,}|8{2,}|99925")
 _TYPE_LIMITS = frozenset(2.0**bits - less for bits in (15, 16, 31, 32, 63) for less in (0, 1))
 # Of things counted, paid, used or done, none at all is an honest amount.
 _AMOUNTS = frozenset(
@@ -105,11 +106,12 @@ def _is_code(
     spike = times >= 5 and times >= 3 * rest_rows[:3].max()
     many = len(rest) >= MANY_LEVELS
     if value < 0 <= near < far:  # The only negative value.
-        if gap >= 5 * reach and (_looks_like_code(value) or times >= 3):
+        whole = value == int(value)  # Centring a column of mostly zeros leaves a fraction here.
+        if gap >= 5 * reach and (_looks_like_code(value) or (whole and times >= 3)):
             return True
         if gap <= 1:
-            return many and (spike or (steps >= 10 and times >= 3))
-        if steps >= 2 and times >= 3 and len(rest) >= 4 and value == int(value):
+            return whole and many and (spike or (steps >= 10 and times >= 3))
+        if steps >= 2 and times >= 3 and len(rest) >= 4 and whole:
             return value == -1 or steps >= 10 or (steps >= 3 and (spike or value >= -9))
     if _looks_like_code(value) and not _are_prices(value, rest):
         if times == 1:
@@ -130,15 +132,33 @@ def _are_prices(value: float, rest: np.ndarray) -> bool:
     return value > 0 and bool(np.mean(np.floor(rest[:MANY_LEVELS]) % 10 == 9) >= 0.5)
 
 
+@dataclass(frozen=True)
+class _Zeros:
+    rows: int
+    share: float
+    nearest: float  # The least other value, over their median.
+    deviations: float  # From zero to that median, in robust standard deviations.
+
+    @property
+    def impossible(self) -> bool:
+        """The commoner or the rarer the zeros, the further the other values must keep away."""
+        if self.share > 0.25:
+            return self.nearest >= 0.8
+        if self.rows < 3:
+            return self.nearest >= 0.5 and self.deviations >= 5
+        if self.nearest >= 0.5:
+            return self.deviations >= 3
+        return self.nearest >= 0.2 and self.deviations >= 3.5
+
+
 def impossible_zeros(outlines: Sequence[Outline], codes: Found) -> list[int]:
     """The positions of the columns in which zero stands for "not measured"."""
     sure, possible = [], []
     for outline in outlines:
         if measured := _zero_apart(outline, codes.get(outline.position, [])):
-            nearest, deviations, share = measured
-            if share <= 0.25 and (nearest >= 0.5 or (nearest >= 0.2 and deviations >= 3.5)):
+            if measured.impossible:
                 sure.append(outline)
-            elif share <= 0.6:
+            elif measured.share <= 0.6 and measured.rows >= 3:
                 possible.append(outline)
     if len(sure) >= 2:
         unmeasured = np.any([outline.raw == 0 for outline in sure], axis=0)
@@ -146,11 +166,8 @@ def impossible_zeros(outlines: Sequence[Outline], codes: Found) -> list[int]:
     return [outline.position for outline in sure]
 
 
-def _zero_apart(outline: Outline, codes: list[float]) -> tuple[float, float, float] | None:
-    """For a repeated zero beside a measurement that never comes near it, and otherwise None:
-
-    the nearest value over the median, the median in standard deviations, and the share of zeros.
-    """
+def _zero_apart(outline: Outline, codes: list[float]) -> _Zeros | None:
+    """The zeros of a measurement that otherwise never comes near zero."""
     levels, rows = _finite(outline)
     if codes:
         real = ~np.isin(levels, codes)
@@ -159,7 +176,7 @@ def _zero_apart(outline: Outline, codes: list[float]) -> tuple[float, float, flo
         return None
     if levels[0]:
         levels, rows = -levels[::-1], rows[::-1]
-    if rows[0] < 3 or levels[1] < 5 * np.median(np.diff(levels[1:MANY_LEVELS])):
+    if levels[1] < 5 * np.median(np.diff(levels[1:MANY_LEVELS])):
         return None
     _, quartile, median, _, _ = equal_shares(levels[1:], rows[1:], 4)
     names_an_amount = any(w.removesuffix("s") in _AMOUNTS for w in words_of(outline.name))
@@ -167,8 +184,7 @@ def _zero_apart(outline: Outline, codes: list[float]) -> tuple[float, float, flo
     if names_an_amount or levels[1] < median / 10 or rows[1:].max() > rows[1:].sum() / 4:
         return None
     deviations = 0.6745 * median / (median - quartile) if median > quartile else 0.0
-    nearest = levels[1] / median if deviations >= 3 else min(levels[1] / median, 0.2)
-    return float(nearest), float(deviations), float(rows[0] / rows.sum())
+    return _Zeros(int(rows[0]), rows[0] / rows.sum(), levels[1] / median, deviations)
 
 
 def _zero_on(outline: Outline, unmeasured: np.ndarray) -> bool:

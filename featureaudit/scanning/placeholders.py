@@ -18,7 +18,7 @@ _WORDS = frozenset(
         "undefined", "unspecified", "not specified", "not stated", "not given", "not provided",
         "not recorded", "not reported", "not available", "no data", "no info", "no information",
         "no answer", "not set", "unknown/invalid", "n/a", "n.a.", "#n/a", "null", "nan", "tbd",
-        "?", "??", "???", "-", "--", "---", "-99", "-999", "-9999", "0000-00-00",
+        "?", "??", "???", "-", "--", "---", "-1", "-99", "-999", "-9999", "0000-00-00", "xna",
         "desconocido", "desconhecido", "inconnu", "unbekannt", "sconosciuto", "onbekend",
     }
 )  # fmt: skip
@@ -67,6 +67,8 @@ def _words(outline: Outline) -> list[float]:
     found = {label: i for i, label in enumerate(outline.labels) if is_placeholder_word(label)}
     if found and {"+", "++"} & set(outline.labels):  # Then a dash is a minus.
         found = {label: i for label, i in found.items() if label.strip("-")}
+    if "-1" in found and {"0", "1", "-2"} & set(outline.labels):  # Then it is a step of a scale.
+        del found["-1"]
     return [float(place) for place in found.values()]
 
 

@@ -19,14 +19,15 @@ from featureaudit.scanning.plan import ColumnPlan, plan_column, real_levels, tas
 from featureaudit.scanning.row_hashes import hash_share, merge_hashes
 from featureaudit.scanning.sampling import class_rates, lots
 from featureaudit.scanning.second_pass import ColumnCounts, Counter
-from featureaudit.settings import Settings
+from featureaudit.settings import CheckOptions, Settings
 from featureaudit.workers import Workers
 
 
 def scan(table: Table, settings: Settings, workers: Workers) -> Evidence:
     found = survey(table, settings, _roles(table, settings), workers)
     outlines = found.outlines
-    placeholders = find_placeholders(outlines)
+    masks = settings.checks.get("quality/disguised-missing", CheckOptions()).enabled
+    placeholders = find_placeholders(outlines) if masks else [()] * len(outlines)
     target, time, group = (_with_role(outlines, role) for role in ("target", "time", "group"))
     task = task_of(target, placeholders[target.position]) if target else None
     if time:

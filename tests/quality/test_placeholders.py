@@ -3,6 +3,7 @@ from datetime import datetime, timedelta
 import numpy as np
 import pytest
 
+from featureaudit.settings import CheckOptions
 from tests.helpers import audit_of, evidence_of, findings_of
 
 ROWS = 1_000
@@ -63,6 +64,8 @@ def test_a_planted_placeholder_is_found(values, code, shown):
         "hours_worked": planted(draw().normal(40, 4, ROWS).round(1), 0.0, 150),
         "top_of_scale": np.minimum(draw().normal(80, 20, ROWS).round(), 99),
         "through_minus_one": np.maximum(draw().normal(4, 2, ROWS).round(), -1),
+        "centred": planted(draw().lognormal(0, 1, ROWS), -0.31, 800),
+        "ingredient": planted(draw().normal(120, 25, ROWS).round(1), 0.0, 500),
         "direction": draw().integers(-1, 2, ROWS),
         "two_classes": draw().choice([-1, 1], ROWS),
         "prices": draw().choice([9, 19, 29, 49, 199, 999], ROWS),
@@ -109,6 +112,16 @@ def test_one_finding_for_many_columns_and_one_for_the_target():
     features, target = findings_of("quality/disguised-missing", columns, target="y")
     assert (features.columns, features.severity, features.size) == (tuple("abc"), "medium", 0.03)
     assert (target.columns, target.severity) == (("y",), "high")
+
+
+def test_a_year_of_zero_is_a_placeholder_however_common():
+    assert masked(planted(draw().integers(1940, 2020, ROWS).tolist(), 0, 900)) == ["0"]
+
+
+def test_turning_the_check_off_masks_nothing():
+    values = planted(draw().normal(10, 1, ROWS), -999.0)
+    off = {"quality/disguised-missing": CheckOptions(enabled=False)}
+    assert evidence_of({"x": values}, checks=off).columns[0].percentiles[0] == -999
 
 
 def test_placeholders_stay_out_of_the_statistics():

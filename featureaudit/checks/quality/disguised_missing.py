@@ -7,8 +7,8 @@ as 1900-01-01. Every other figure in the audit treats them as missing.
 Why: A model takes them for real values. One -999 moves a mean, a scale and a slope, and a
 placeholder in the target is a wrong label.
 
-Wrong when: The value is real: a cap, or a true zero. If the column holds codes, not quantities,
-`--kind COLUMN=categorical` makes its numbers labels.
+Wrong when: The value is real: a cap, or a true zero. Accept the finding to keep the value in the
+advice, or turn this check off to keep it in the figures too.
 
 Do: Turn them into missing values. If the code means something, such as "never", add a flag for it.
 """

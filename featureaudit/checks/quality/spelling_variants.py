@@ -9,6 +9,8 @@ Wrong when: Case carries meaning, as in `mW` and `MW`.
 Do: Merge each set of spellings into its commonest.
 """
 
+from itertools import accumulate
+
 import polars as pl
 
 from featureaudit.checks.catalogue import Outcome
@@ -27,14 +29,20 @@ Sets = list[list[int]]  # Of places among the labels, the commonest spelling fir
 
 def run(evidence: Evidence) -> Outcome:
     columns = [c for c in live(evidence) if c.kind == "categorical" and len(c.labels) > 1]
-    found = {column: sets for column in columns if (sets := _variants(column))}
+    # Folded in one go, since each call has a fixed cost and the columns may be thousands.
+    words = folded(pl.Series([label for c in columns for label in c.labels], dtype=pl.String))
+    starts = accumulate((len(column.labels) for column in columns), initial=0)
+    found = {
+        column: sets
+        for column, start in zip(columns, starts, strict=False)
+        if (sets := _variants(column, words.slice(start, len(column.labels))))
+    }
     if found:
         yield _finding(evidence, found)
     yield f"{counted(len(found), 'column')} of {len(columns):,} with variants."
 
 
-def _variants(column: Column) -> Sets:
-    words = folded(pl.Series(column.labels))
+def _variants(column: Column, words: pl.Series) -> Sets:
     if words.n_unique() == len(words):
         return []
     frame = pl.DataFrame({"word": words}).with_row_index("place")
