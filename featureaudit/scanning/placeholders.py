@@ -63,10 +63,17 @@ def is_placeholder_word(label: str) -> bool:
     )
 
 
+def _is_short_code(label: str) -> bool:
+    """Among airports or tickers, UNK and NAN are real."""
+    return len(label) == 3 and label.isalpha() and label.isupper()
+
+
 def _words(outline: Outline) -> list[float]:
     found = {label: i for i, label in enumerate(outline.labels) if is_placeholder_word(label)}
     if found and {"+", "++"} & set(outline.labels):  # Then a dash is a minus.
         found = {label: i for label, i in found.items() if label.strip("-")}
+    if found and sum(map(_is_short_code, outline.labels)) > max(10, len(outline.labels) / 2):
+        found = {label: i for label, i in found.items() if not _is_short_code(label)}
     if "-1" in found and {"0", "1", "-2"} & set(outline.labels):  # Then it is a step of a scale.
         del found["-1"]
     return [float(place) for place in found.values()]

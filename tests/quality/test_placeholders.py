@@ -66,6 +66,7 @@ def test_a_planted_placeholder_is_found(values, code, shown):
         "through_minus_one": np.maximum(draw().normal(4, 2, ROWS).round(), -1),
         "centred": planted(draw().lognormal(0, 1, ROWS), -0.31, 800),
         "ingredient": planted(draw().normal(120, 25, ROWS).round(1), 0.0, 500),
+        "airports": draw().choice(["UNK", "NAN", *(f"A{c}B" for c in "CDEFGHIJKLM")], ROWS),
         "direction": draw().integers(-1, 2, ROWS),
         "two_classes": draw().choice([-1, 1], ROWS),
         "prices": draw().choice([9, 19, 29, 49, 199, 999], ROWS),
