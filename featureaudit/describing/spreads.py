@@ -101,5 +101,6 @@ def _curve(
     width = max(0.9 * places.std() * len(places) ** -0.2, narrowest)  # Silverman's rule.
     grid = np.arange(GRID_POINTS)
     kernel = np.exp(-0.5 * ((grid[:, None] - grid) / width) ** 2)
-    # Each point's kernel sums to one, so that no weight is lost past the ends.
-    return kernel @ (counts / kernel.sum(axis=0)) / len(values)
+    # Dividing by the kernel's weight on the grid keeps the curve from sagging at its ends.
+    cell_widths = np.where((grid == 0) | (grid == GRID_POINTS - 1), 0.5, 1)
+    return (kernel @ counts) / (kernel @ cell_widths) / len(values)

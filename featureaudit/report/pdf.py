@@ -4,6 +4,8 @@ import logging
 from datetime import datetime
 from unicodedata import name as character_name
 
+from msgspec.structs import replace
+
 from featureaudit.phrasing import counted
 from featureaudit.report.environment import compile_templates, render
 from featureaudit.report.page import PAPER, Page
@@ -13,6 +15,8 @@ from featureaudit.result.storage import dumps
 
 log = logging.getLogger("featureaudit")
 
+LARGEST_ATTACHMENT = 10_000_000  # Bytes of JSON: about 3,000 columns.
+
 
 def prepare() -> None:
     load_weasyprint()
@@ -21,13 +25,16 @@ def prepare() -> None:
 
 def render_pdf(audit: Audit) -> bytes:
     weasyprint = load_weasyprint()
-    html = render("paper.html", page=Page(audit, PAPER))
+    page, attached = Page(audit, PAPER), dumps(audit)
+    if abridged := len(attached) > LARGEST_ATTACHMENT:
+        attached = dumps(_abridged(audit, page))
+    html = render("paper.html", page=page, abridged=abridged)
     created = datetime.fromisoformat(audit.provenance.created)
     fetcher = weasyprint.URLFetcher(allowed_protocols={"data"})
     attachment = weasyprint.Attachment(
-        string=dumps(audit),
+        string=attached,
         name="audit.json",
-        description="The whole audit. `featureaudit render` rebuilds any report from it.",
+        description="The audit's result, from which `featureaudit render` rebuilds a report.",
         created=created,
         modified=created,
         relationship="Source",
@@ -51,6 +58,16 @@ def render_pdf(audit: Audit) -> bytes:
             character_name(first, "unnamed").lower(),
         )
     return content
+
+
+def _abridged(audit: Audit, page: Page) -> Audit:
+    """Without the bulky parts of the profiles that the PDF does not show."""
+    shown = {page.places[column.name] for column in page.columns}
+    columns = (
+        column if place in shown else replace(column, percentiles=(), levels={}, distribution=None)
+        for place, column in enumerate(audit.columns, 1)
+    )
+    return replace(audit, columns=tuple(columns))
 
 
 class _MissingGlyphs(logging.Filter):

@@ -117,7 +117,7 @@ class Summary:
 
     @cached_property
     def actions(self) -> dict[Action, list[str]]:
-        """The features by what should happen to them, with the most pressing or best-ranked first."""
+        """The features by what should happen to them, the most pressing or best-ranked first."""
         features = {column.name for column in self.audit.columns if column.role == "feature"}
         rank = {entry.column: entry.rank or 0 for entry in self.audit.ranking}
         urgency = {finding.id: place for place, finding in enumerate(self.pressing)}

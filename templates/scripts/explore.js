@@ -73,7 +73,7 @@
       fillcolor: `${ALERT}22`,
       label: {
         text: plain(label).replace(/%/g, "&#37;"), textangle: 0, font: { color },
-        textposition: until == null ? "end" : "top center",
+        textposition: until == null ? "middle" : "top center",
       },
     };
   }

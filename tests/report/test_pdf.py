@@ -1,3 +1,4 @@
+import dataclasses
 import io
 import re
 import subprocess
@@ -10,6 +11,7 @@ from pypdf import PdfReader
 
 from featureaudit.errors import AuditError
 from featureaudit.report import pango
+from featureaudit.report.page import PAPER
 from featureaudit.report.pdf import render_pdf
 from featureaudit.result.storage import dumps, loads
 from featureaudit.settings import Cover
@@ -65,6 +67,17 @@ def test_the_audit_is_attached(typesetter):
     audit, _, reader, _ = fifty_columns()
     assert list(reader.attachments) == ["audit.json"]
     assert loads(reader.attachments["audit.json"][0], "attachment") == audit
+
+
+def test_a_very_large_attachment_is_abridged_and_says_so(typesetter, monkeypatch):
+    monkeypatch.setattr("featureaudit.report.pdf.LARGEST_ATTACHMENT", 1000)
+    monkeypatch.setattr(
+        "featureaudit.report.pdf.PAPER", dataclasses.replace(PAPER, columns=3, crosses=1)
+    )
+    reader = PdfReader(io.BytesIO(render_pdf(full_audit())))
+    attached = loads(reader.attachments["audit.json"][0], "attachment")
+    assert [bool(column.distribution) for column in attached.columns] == [False, True, True, True]
+    assert "without the percentiles" in "".join(page.extract_text() for page in reader.pages)
 
 
 def test_missing_glyphs_give_one_clear_message(typesetter, caplog):
