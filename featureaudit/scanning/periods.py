@@ -5,12 +5,55 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from featureaudit.scanning.outline import Outline
+from featureaudit import phrasing
+from featureaudit.measures.counts import equal_shares
+from featureaudit.scanning.clock import YEAR, Clock, as_dates, clock_of
+from featureaudit.scanning.kinds import words_of
+from featureaudit.scanning.outline import DAY, Outline
+from featureaudit.scanning.plan import real_levels
+
+FEWEST_PERIODS, MOST_PERIODS = 26, 61  # The most allowed, for a small table and for a large one.
+ROWS_PER_PERIOD = 20
+FIRST_MONDAY = 4  # In days since 1970.
+
+_EVENT_WORDS = {"date", "time", "timestamp", "datetime", "ts", "dt", "day", "created", "epoch"}
+# Dates that describe a row's subject, and do not say when the row was recorded.
+_ATTRIBUTE_WORDS = {"birth", "birthday", "birthdate", "born", "dob", "expiry", "expires", "death"}
+_LATER_WORDS = {"end", "last", "updated", "modified", "closed", "due", "until", "expiration"}
+
+
+@dataclass(frozen=True)
+class Unit:
+    name: str
+    seconds: float
+    code: str  # numpy's unit, which also sets how much of a period's start is spelt out.
+    count: int = 1
+
+
+UNITS = (
+    Unit("second", 1, "s"),
+    Unit("10 seconds", 10, "s", 10),
+    Unit("minute", 60, "m"),
+    Unit("10 minutes", 600, "m", 10),
+    Unit("hour", 3600, "m", 60),
+    Unit("6 hours", 6 * 3600, "m", 360),
+    Unit("day", DAY, "D"),
+    Unit("week", 7 * DAY, "D", 7),
+    Unit("month", YEAR / 12, "M"),
+    Unit("quarter", YEAR / 4, "M", 3),
+    Unit("year", YEAR, "Y"),
+    *(Unit(f"{years} years", years * YEAR, "Y", years) for years in (5, 10, 50, 100, 500)),
+)
 
 
 @dataclass(frozen=True)
 class Periods:
-    starts: np.ndarray  # In the time column's encoded values.
+    """The first and the last are open-ended, so that stray dates belong somewhere."""
+
+    starts: np.ndarray  # As the clock gives them.
+    clock: Clock
+    unit: Unit
+    span: tuple[float, float]  # The first and the last moment, less stray ones.
 
     @property
     def size(self) -> int:
@@ -18,16 +61,80 @@ class Periods:
         return len(self.starts) + 1
 
     def __call__(self, times: np.ndarray) -> np.ndarray:
-        places = np.maximum(np.searchsorted(self.starts, times, side="right") - 1, 0)
-        return np.where(np.isnan(times), self.size - 1, places)
+        """The period of each of the time column's encoded values."""
+        moments = self.clock(times)
+        places = np.maximum(np.searchsorted(self.starts, moments, side="right") - 1, 0)
+        return np.where(np.isfinite(moments), places, self.size - 1)
+
+    @property
+    def names(self) -> list[str]:
+        if not self.clock.calendar:
+            return [phrasing.number(start, 10) for start in self.starts.tolist()]
+        starts = as_dates(self.starts).astype(f"M8[{self.unit.code}]")
+        return [str(start).replace("T", " ") for start in starts]
 
 
 def evident_time(outlines: Sequence[Outline]) -> Outline | None:
-    """The column to use when `--time` is not given."""
-    dates = [o for o in outlines if o.kind == "datetime" and o.role == "feature"]
-    return min(dates, key=lambda outline: outline.missing, default=None)
+    """The column to use when `--time` is not given: well filled, and named like the row's date."""
+
+    def merit(outline: Outline) -> tuple[float, bool, bool]:
+        words = set(words_of(outline.name))
+        filled = round(outline.present / outline.rows, 1)
+        return filled, not words & _LATER_WORDS, words <= _EVENT_WORDS
+
+    return max(filter(_could_be_the_time, outlines), key=merit, default=None)
+
+
+def _could_be_the_time(outline: Outline) -> bool:
+    if outline.role != "feature" or outline.distinct < 3 or outline.present < 0.8 * outline.rows:
+        return False
+    words = set(words_of(outline.name))
+    if words & _ATTRIBUTE_WORDS or outline.personal or outline.field.day_order_guessed:
+        return False
+    if outline.kind == "datetime":
+        return outline.ordered
+    if not (outline.ordered and words & _EVENT_WORDS):
+        return False
+    values = outline.levels[np.isfinite(outline.levels)]
+    return len(values) > 0 and clock_of(outline, values).form in ("epoch", "digits")
 
 
 def plan_periods(time: Outline, placeholders: tuple[float, ...]) -> Periods:
-    known = time.levels[np.isfinite(time.levels) & ~np.isin(time.levels, placeholders)]
-    return Periods(np.linspace(known[0], known[-1], 12, endpoint=False))
+    values, rows = real_levels(time, placeholders)
+    if not np.isfinite(values).any():
+        values, rows = time.levels, time.level_rows
+    values, rows = values[np.isfinite(values)], rows[np.isfinite(values)]
+    clock = clock_of(time, values)
+    moments = _without_strays(np.maximum.accumulate(clock(values)), rows)
+    span = float(moments[0]), float(moments[-1])
+    most = min(max(time.present // ROWS_PER_PERIOD, FEWEST_PERIODS), MOST_PERIODS)
+    # A period shorter than the step between the times would often be empty.
+    step = float(np.median(np.diff(moments))) if len(moments) > 1 else 0.0
+    shortest = max((span[1] - span[0]) / most, 0.9 * step)
+    if not clock.calendar:
+        width = _round_up(shortest or 1.0)
+        starts = np.arange(span[0] // width, span[1] // width + 1) * width
+        return Periods(starts, clock, Unit(f"step of {phrasing.number(width)}", width, ""), span)
+    unit = next((unit for unit in UNITS if unit.seconds >= shortest), UNITS[-1])
+    return Periods(_calendar_starts(span, unit), clock, unit, span)
+
+
+def _without_strays(moments: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """A few dates such as 1900-01-01 must not stretch the span."""
+    low, high = equal_shares(moments, rows, 100)[[1, -2]]
+    if rows.sum() < 200 and len(moments) > 10:
+        low, high = moments[[1, -2]]
+    reach = (high - low) or np.inf
+    return moments[(moments >= low - reach) & (moments <= high + reach)]
+
+
+def _round_up(width: float) -> float:
+    power = 10.0 ** np.floor(np.log10(width))
+    return float(next(first * power for first in (1, 2, 5, 10) if first * power >= width))
+
+
+def _calendar_starts(span: tuple[float, float], unit: Unit) -> np.ndarray:
+    first, last = as_dates(np.array(span)).astype(f"M8[{unit.code}]").astype(np.int64)
+    origin = {"week": FIRST_MONDAY}.get(unit.name, -1970 if unit.code == "Y" else 0)
+    ticks = np.arange(first - (first - origin) % unit.count, last + 1, unit.count)
+    return ticks.astype(f"M8[{unit.code}]").astype("M8[s]").astype(float)

@@ -1,0 +1,32 @@
+"""Categories appear, vanish or are renamed.
+
+Finds: A category that is absent before some date or after it, for far longer than it is ever
+absent in between. One that vanishes as another of like share appears is reported as renamed.
+
+Why: A model has learnt nothing about a new label, and what it learnt about the old one is lost.
+
+Wrong when: The table covers about a year or less and the category is seasonal.
+
+Do: Map renamed labels to one spelling. Make sure that the encoder copes with unseen ones.
+"""
+
+from featureaudit.checks.catalogue import Outcome
+from featureaudit.checks.drift.history.change import Change
+from featureaudit.checks.drift.history.timeline import Timeline
+from featureaudit.checks.drift.reporting import SERIOUS, findings_of, owned_by
+from featureaudit.scanning.evidence import Evidence
+
+ORDER = 23
+
+
+def run(evidence: Evidence, *, serious: float = SERIOUS) -> Outcome:
+    yield from findings_of(evidence, owned_by(evidence, "categories"), _remedy, serious)
+
+
+def _remedy(change: Change, timeline: Timeline) -> str:
+    if change.column.role == "target":
+        return "Find out whether the labelling changed, and relabel one side to match the other."
+    return (
+        "If a label was renamed, map the old one to the new. Otherwise train on rows that hold "
+        "the categories now in use, and make sure that the encoder copes with unseen ones."
+    )

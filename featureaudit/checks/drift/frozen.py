@@ -1,0 +1,30 @@
+"""A column freezes at one value.
+
+Finds: A stretch of time in which a column that otherwise varies repeats one value, for far longer
+than it does anywhere else.
+
+Why: A stuck sensor, a stale cache or a default value looks like data, and is none.
+
+Wrong when: The value really was held, as a fixed price or rate may be.
+
+Do: Make the column missing in that stretch, or leave those rows out.
+"""
+
+from featureaudit.checks.catalogue import Outcome
+from featureaudit.checks.drift.history.change import Change
+from featureaudit.checks.drift.history.timeline import Timeline
+from featureaudit.checks.drift.reporting import SERIOUS_SHARE, findings_of, owned_by
+from featureaudit.scanning.evidence import Evidence
+
+ORDER = 22
+
+
+def run(evidence: Evidence, *, serious_share: float = SERIOUS_SHARE) -> Outcome:
+    incidents = owned_by(evidence, "frozen")
+    yield from findings_of(evidence, incidents, _remedy, serious_share=serious_share)
+
+
+def _remedy(change: Change, timeline: Timeline) -> str:
+    if change.stop == timeline.size:
+        return "Check whether its source still updates. Until it does, do not train on it."
+    return "Treat those values as missing, or leave those rows out, unless they were really held."

@@ -1,0 +1,62 @@
+"""What the search finds."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from featureaudit.measures.units import UnitChange
+from featureaudit.scanning.column import Column
+
+# In order of how much each explains: the first of those on one date speaks for the rest.
+Kind = Literal[
+    "gap", "unit", "empty", "frozen", "missing", "levels", "count", "level", "spread", "shares",
+    "shape", "reversal", "relation",
+]  # fmt: skip
+Course = Literal["season", "rises", "falls", "mix", "wanders", "steps", "turnover"]
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """What a chart follows over time: one figure for each place of the timeline."""
+
+    label: str
+    figures: np.ndarray
+    style: Literal["values", "share", "mean"]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Change:
+    """A state that holds from the place `start` up to `stop`; a step has no `stop`."""
+
+    column: Column
+    kind: Kind
+    start: int
+    stop: int | None = None
+    size: float  # In standard deviations, or on a scale like them.
+    slack: int = 0  # How many places its dates may be out by.
+    verb: str  # Stands between the column's name and the dates.
+    figures: str = ""  # Stands after the dates.
+    trace: Trace | None = None
+    doubtful: bool = False  # Worth a mention, but too slight or too short to raise an alarm.
+    brief: bool = False  # Too short to mention, unless other columns share it.
+    unit: UnitChange | None = None
+
+    @property
+    def edge(self) -> int:
+        """Where the data changes: a state that is there from the start changes by ending."""
+        return self.start or self.stop or 0
+
+    @property
+    def ends(self) -> tuple[int, ...]:
+        return (self.start,) if self.stop is None else (self.start, self.stop)
+
+
+@dataclass(frozen=True, eq=False)
+class Movement:
+    """A change that has no date."""
+
+    column: Column
+    kind: Course
+    size: float
+    trace: Trace

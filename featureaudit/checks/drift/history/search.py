@@ -1,0 +1,152 @@
+"""The search that the checks on time share. It runs once for a scan."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from featureaudit.checks.drift.history import volume
+from featureaudit.checks.drift.history.calendar_parts import calendar_parts
+from featureaudit.checks.drift.history.change import Change, Movement
+from featureaudit.checks.drift.history.levels import level_changes
+from featureaudit.checks.drift.history.movements import movements_in
+from featureaudit.checks.drift.history.screening import SCREEN_Z, unrest
+from featureaudit.checks.drift.history.shifts import (
+    Watch,
+    changes_in,
+    has_levels,
+    missing_watch,
+    step_change,
+    watches,
+)
+from featureaudit.checks.drift.history.states import empty_stretches, frozen_stretches
+from featureaudit.checks.drift.history.timeline import Timeline, timeline_of
+from featureaudit.measures.change_points import standing_out
+from featureaudit.scanning.column import Column
+from featureaudit.scanning.evidence import Evidence
+
+MOST_EXAMINED = 120
+BASE_PENALTY = 12.0  # In deviance: what the best of all dates gains by chance once in a hundred.
+MOST_STEPS = 4  # With more, moving in steps is the column's nature.
+MOST_HINTS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    timeline: Timeline
+    columns: list[Column]  # All that can drift.
+    unrest: np.ndarray  # Their scores in the screen.
+    penalty: float
+    changes: list[Change] = field(default_factory=list)
+    movements: list[Movement] = field(default_factory=list)
+
+    @property
+    def unexamined(self) -> int:
+        return max(int(np.count_nonzero(self.unrest >= SCREEN_Z)) - MOST_EXAMINED, 0)
+
+
+def history_of(evidence: Evidence) -> History:
+    timeline = timeline_of(evidence)
+    if "history" not in evidence.memo:
+        evidence.memo["history"] = _search(evidence, timeline)
+    history: History = evidence.memo["history"]
+    return history
+
+
+def can_drift(column: Column) -> bool:
+    measured = column.kind in ("numeric", "categorical", "boolean", "datetime")
+    return measured and column.role != "group" and column.varies
+
+
+def together(first: int, second: int, slack: int, timeline: Timeline) -> bool:
+    """Whether two places are the same date, as far as can be told."""
+    return abs(first - second) <= slack + timeline.size // 150
+
+
+def _search(evidence: Evidence, timeline: Timeline) -> History:
+    columns = [c for c in evidence.columns if c is not timeline.time and can_drift(c)]
+    restated = calendar_parts(timeline, columns)
+    columns = [column for column in columns if column.name not in restated]
+    scores = unrest(columns)
+    history = History(timeline, columns, scores, BASE_PENALTY + 2 * np.log(len(columns) or 1))
+    # With few columns the screen would save nothing, and could only lose a faint change.
+    passing = scores >= (SCREEN_Z if len(columns) * timeline.size > 20_000 else 2.5)
+    order = np.argsort([-np.inf if c.role == "target" else -s for c, s in zip(columns, scores, strict=True)], kind="stable")
+    chosen = np.sort(order[passing[order]][:MOST_EXAMINED])
+    leading = [watch for place in chosen for watch in _examine(history, columns[place])]
+    gaps = volume.gaps(timeline)
+    history.changes.extend([*gaps, *volume.jumps(timeline, gaps, BASE_PENALTY)])
+    _follow_hints(history, leading)
+    return history
+
+
+def _examine(history: History, column: Column) -> list[Watch]:
+    """Adds what happened to the column, and returns the watch on its level."""
+    timeline, penalty = history.timeline, history.penalty
+    values = column.values[timeline.rows]
+    absent, normal = np.isnan(values), np.ones(timeline.size, bool)
+    changes = empty_stretches(timeline, column, values)
+    if column.kind != "datetime":  # Another date moves with the time, but it may still go missing.
+        changes += frozen_stretches(timeline, column, values)
+    for change in changes:
+        normal[change.start : change.stop] = False
+    found: list[Watch] = []
+    if column.kind != "datetime" and (series := timeline.series(normal & ~absent)):
+        present = values[series.places]
+        found = watches(column, series, present, penalty) if np.ptp(present) else []
+        if has_levels(column) and (column.distinct > 2 or not column.ordered):
+            for item in level_changes(timeline, column, series, present, penalty):
+                history.movements.append(item) if isinstance(item, Movement) else changes.append(item)
+    main = [watch for watch in found if watch.kind in ("level", "shares")]
+    if 0.005 < absent[normal].mean() < 1 if normal.any() else False:
+        if series := timeline.series(normal):
+            found.append(missing_watch(column, series, values[series.places], penalty))
+    history.changes.extend(changes + _shifts(history, found, changes))
+    movements = (movement for watch in main for movement in movements_in(timeline, watch))
+    by_size = sorted(movements, key=lambda movement: movement.size)
+    history.movements.extend({m.kind == "season": m for m in by_size}.values())
+    return main[:1]
+
+
+def _shifts(history: History, found: list[Watch], known: list[Change]) -> list[Change]:
+    """One change for each date, although several signals may show it."""
+    timeline = history.timeline
+    candidates = [change for watch in found for change in changes_in(timeline, watch)]
+    candidates.sort(key=lambda c: (c.kind != "unit", c.brief, c.kind == "shape", -c.size))
+    kept: list[Change] = []
+    for change in candidates:
+        rivals = (
+            (end, change.slack + other.slack)
+            for other in known + kept
+            if (other.kind == "missing") == (change.kind == "missing") or other.kind == "empty"
+            for end in other.ends
+        )
+        if not any(together(e, end, slack, timeline) for end, slack in rivals for e in change.ends):
+            kept.append(change)
+    lasting = [change for change in kept if not change.brief]
+    if sum(len(change.ends) for change in lasting) <= MOST_STEPS + 1:
+        return kept
+    sizes = np.array([change.size for change in lasting])
+    largest = lasting[int(sizes.argmax())]
+    assert largest.trace is not None
+    history.movements.append(Movement(largest.column, "steps", largest.size, largest.trace))
+    clear = [lasting[place] for place in standing_out(sizes, 2.5, most=2)]
+    return [c if c in clear or c.kind == "unit" else replace(c, brief=True) for c in kept]
+
+
+def _follow_hints(history: History, leading: list[Watch]) -> None:
+    """Looks again at the dates of clear changes, where a fainter step is no coincidence."""
+    timeline = history.timeline
+    clear = (c for c in history.changes if not (c.brief or c.doubtful) and c.stop is None)
+    dates: list[Change] = []
+    for change in sorted(clear, key=lambda change: (change.slack, -change.size)):
+        if not any(together(change.start, d.start, change.slack, timeline) for d in dates):
+            dates.append(change)
+    for date in dates[:MOST_HINTS]:
+        changed = {
+            change.column
+            for change in history.changes
+            if any(together(end, date.start, change.slack + date.slack, timeline) for end in change.ends)
+        }
+        for watch in leading:
+            if watch.column not in changed and (cut := watch.signal.cut_near(date.start)):
+                history.changes.append(step_change(timeline, watch, cut))

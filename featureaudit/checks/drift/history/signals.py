@@ -1,0 +1,128 @@
+"""One figure per row, and the steps in it that are both certain and large enough to matter."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import Literal
+
+import numpy as np
+
+from featureaudit.checks.drift.history.timeline import Series, nearest
+from featureaudit.measures.change_points import Steps, likeliest_cut
+from featureaudit.measures.information import mutual_information
+
+# How a step's size is measured: in standard deviations; likewise, for a share of the rows; in
+# doublings of the signal's square; or as it stands.
+Scale = Literal["deviations", "share", "doublings", "plain"]
+HINTED_PENALTY = 9.0  # At a date that another column has given, there is no search to pay for.
+
+
+@dataclass(frozen=True, eq=False)
+class Cut:
+    """`before`, `at` and `after` bound the two sides, as places in the series."""
+
+    at: int
+    gain: float
+    jump: float
+    before: int = 0
+    after: int = 0
+    size: float = 0.0
+    slack: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Signal:
+    series: Series
+    figures: np.ndarray
+    scale: Scale
+    penalty: float  # The deviance that a step must save.
+    smallest: float  # The size that it must have.
+
+    @cached_property
+    def means(self) -> np.ndarray:
+        return self.series.means(self.figures)
+
+    @cached_property
+    def steps(self) -> Steps:
+        return self.series.slices.background.steps(self.means, self.penalty)
+
+    @cached_property
+    def cuts(self) -> list[Cut]:
+        cuts = [self._placed(*step) for step in self._whole_steps()]
+        cuts = list({cut.at: cut for cut in sorted(cuts, key=lambda cut: cut.at)}.values())
+        while True:
+            bounds = [0, *(cut.at for cut in cuts), len(self.figures)]
+            measured = [self._measured(c, bounds[i], bounds[i + 2]) for i, c in enumerate(cuts)]
+            failed = [i for i, cut in enumerate(measured) if not self._holds(cut, self.penalty)]
+            if not failed:
+                return measured
+            del cuts[min(failed, key=lambda i: measured[i].gain)]
+
+    def cut_near(self, place: int) -> Cut | None:
+        """A step at a place of the timeline that another column's change suggests."""
+        series = self.series
+        at = int(series.ticks[nearest(series.ticks, np.searchsorted(series.places, place))])
+        edge = int(nearest(series.edges, at))
+        if not 0 < edge < len(self.means) or (abs(self.steps.cuts - edge) <= 3).any():
+            return None
+        gain, jump = series.slices.background.step_at(self.means, edge, self.steps.cuts)
+        bounds = [0, *(cut.at for cut in self.cuts), len(self.figures)]
+        if gain < HINTED_PENALTY or at in bounds:
+            return None
+        side = int(np.searchsorted(bounds, at))
+        cut = self._measured(Cut(at, gain, jump), bounds[side - 1], bounds[side])
+        return cut if self._holds(cut, HINTED_PENALTY) else None
+
+    def centred(self) -> np.ndarray:
+        """The figures less the mean of their side of each step."""
+        bounds = [0, *(cut.at for cut in self.cuts), len(self.figures)]
+        parts = (self.figures[start:stop] for start, stop in pairwise(bounds))
+        return np.concatenate([part - part.mean() for part in parts])
+
+    def _whole_steps(self) -> list[tuple[int, int, float, float]]:
+        """A step that falls inside a slice shows as two in a row, which are one."""
+        whole: list[tuple[int, int, float, float]] = []
+        steps = self.steps
+        for cut, gain, jump in zip(steps.cuts, steps.gains, steps.jumps, strict=True):
+            if whole and cut - whole[-1][1] <= 2 and jump * whole[-1][3] > 0:
+                first, _, other_gain, other_jump = whole.pop()
+                whole.append((first, cut, max(gain, other_gain), jump + other_jump))
+            else:
+                whole.append((cut, cut, gain, jump))
+        return whole
+
+    def _placed(self, first: int, last: int, gain: float, jump: float) -> Cut:
+        """Dates a step between the rows, more finely than the slices do."""
+        edges, ticks, cuts = self.series.edges, self.series.ticks, self.steps.cuts
+        start = edges[max(first - 8, cuts[cuts < first].max(initial=0))]
+        stop = edges[min(last + 8, cuts[cuts > last].min(initial=len(edges) - 1))]
+        near = ticks[(ticks > edges[first - 1]) & (ticks < edges[last + 1])]
+        at = start + likeliest_cut(self.figures[start:stop].astype(float), near - start)
+        return Cut(int(at), float(gain), float(jump))
+
+    def _measured(self, cut: Cut, before: int, after: int) -> Cut:
+        old, new = self.figures[before : cut.at], self.figures[cut.at : after]
+        middle = (old.mean() + new.mean()) / 2
+        pooled = (old.var() * len(old) + new.var() * len(new)) / (after - before)
+        if self.scale == "share":
+            pooled = middle * (1 - middle)
+        deviations = min(abs(cut.jump) / (np.sqrt(pooled) + 1e-300), 20.0)
+        size = abs(cut.jump) if self.scale == "plain" else deviations
+        if self.scale == "doublings":
+            sides = (middle + abs(cut.jump) / 2, middle - abs(cut.jump) / 2)
+            by_sides = abs(np.log2((new.mean() + 1e-9) / (old.mean() + 1e-9)))
+            size = 2 * min(np.log2(sides[0] / max(sides[1], 1e-3 * sides[0])), by_sides)
+        slack = int(min(10 / max(deviations, 1e-3) ** 2, len(self.figures) / 12))
+        return replace(cut, before=before, after=after, size=float(size), slack=slack)
+
+    def _holds(self, cut: Cut, penalty: float) -> bool:
+        """The rows must bear the step out too: slices may be few, uneven or far from normal."""
+        if cut.size < self.smallest:
+            return False
+        sides = self.figures[cut.before : cut.at], self.figures[cut.at : cut.after]
+        if self.scale == "share":
+            table = np.array([[side.sum(), len(side) - side.sum()] for side in sides], float)
+            return bool(2 * np.log(2) * table.sum() * mutual_information(table) >= 0.8 * penalty)
+        pooled = sum(side.var() * len(side) for side in sides) / (cut.after - cut.before)
+        error = sum((side.var() * len(side) + 5 * pooled) / (len(side) + 5) / len(side) for side in sides)
+        return bool(cut.jump**2 >= 0.7 * penalty * error)

@@ -1,0 +1,164 @@
+"""Incidents as findings."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+
+from featureaudit import phrasing
+from featureaudit.checks.drift.history.change import Change
+from featureaudit.checks.drift.history.incidents import Incident, incidents_of
+from featureaudit.checks.drift.history.timeline import Timeline, timeline_of
+from featureaudit.checks.drift.history.volume import gap_bounds
+from featureaudit.checks.drift.stakes import Stake, as_fault, by_size, review, stake_of
+from featureaudit.checks.drift.timeline_charts import Span, timeline_chart
+from featureaudit.result import Finding, Grid
+from featureaudit.scanning.evidence import Evidence
+from featureaudit.settings import SEVERITIES, Severity
+
+SERIOUS = 0.5  # In standard deviations.
+SERIOUS_SHARE = 0.02  # Of the rows, for a column that is empty or frozen.
+TARGET_WEIGHT = 2.0
+MOST_LISTED = 30
+# The check that reports an incident, by the kind of its lead; the rest go to `shift`.
+OWNERS = {
+    "gap": "row_count",
+    "count": "row_count",
+    "unit": "unit_change",
+    "empty": "outage",
+    "missing": "outage",
+    "frozen": "frozen",
+    "levels": "categories",
+}
+
+
+def owned_by(evidence: Evidence, check: str) -> list[Incident]:
+    return [incident for incident in incidents_of(evidence) if _owner(incident) == check]
+
+
+def _owner(incident: Incident) -> str:
+    if incident.unreliable:
+        return "unreliable_period"
+    lead = incident.lead
+    return OWNERS.get(lead.kind, "target" if lead.column.role == "target" else "shift")
+
+
+def findings_of(
+    evidence: Evidence,
+    incidents: Iterable[Incident],
+    remedy: Callable[[Change, Timeline], str],
+    serious: float = SERIOUS,
+    serious_share: float = SERIOUS_SHARE,
+) -> Iterator[Finding]:
+    timeline = timeline_of(evidence)
+    turns: Counter[tuple[str, ...]] = Counter()
+    for incident in incidents:
+        lead, names = incident.lead, names_in(incident)
+        turns[subject := tuple(sorted(names))] += 1
+        grades = [_severity(evidence, timeline, c, serious, serious_share) for c in incident.changes]
+        at, until = dates_of(timeline, lead)
+        yield Finding(
+            severity=min(grades, key=SEVERITIES.index),
+            columns=names,
+            message=_message(timeline, incident),
+            remedy=remedy(lead, timeline),
+            at=timeline.iso(at),
+            until=None if until is None else timeline.iso(until),
+            details=axis_note(timeline),
+            tables=listing(timeline, incident),
+            chart=timeline_chart(timeline, lead.column, lead.trace, [span_of(timeline, lead)], sentence(timeline, lead)),
+            sampled=not evidence.complete,
+            key=str(turns[subject]),  # Not the date, whose estimate may move from night to night.
+            size=round(lead.size, 3),
+            proposals=tuple(
+                proposal
+                for change, grade in zip(incident.changes, grades, strict=True)
+                if grade != "low"
+                for proposal in review(evidence, change.column, f"It {change.verb} {when(timeline, change)}.")
+            ),
+        )
+
+
+def _severity(
+    evidence: Evidence, timeline: Timeline, change: Change, serious: float, serious_share: float
+) -> Severity:
+    stake, is_target = stake_of(evidence, change.column), change.column is evidence.target
+    if change.unit:
+        # A factor such as 2.54 may be met by chance; a power of ten hardly.
+        return as_fault(min(stake, Stake.SLIGHT) if change.unit.units else stake)
+    if change.doubtful or change.brief:
+        return "low"
+    if change.kind in ("empty", "frozen") and change.stop is not None:
+        if change.stop == timeline.size:  # It will be no better when the model is used.
+            return as_fault(stake if stake == Stake.KEY else min(stake, Stake.SLIGHT))
+        return by_size((change.stop - change.start) / timeline.size, serious_share, stake)
+    if change.kind == "reversal" and change.size >= 2 * serious:
+        return as_fault(stake if stake == Stake.SET_ASIDE else Stake.KEY)
+    if change.kind in ("reversal", "relation"):  # A reversal hides the column's use.
+        return by_size(change.size, serious, stake and Stake.USEFUL)
+    return by_size(change.size * (TARGET_WEIGHT if is_target else 1), serious, stake)
+
+
+def names_in(incident: Incident) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(change.column.name for change in incident.changes))
+
+
+def dates_of(timeline: Timeline, change: Change) -> tuple[float, float | None]:
+    """When the data changes, and the last moment affected if it changes back."""
+    if change.kind == "gap":
+        return gap_bounds(timeline, change)
+    ends = change.start and change.stop is not None and change.stop < timeline.size
+    return float(timeline.moments[change.edge]), span_of(timeline, change)[1] if ends else None
+
+
+def span_of(timeline: Timeline, change: Change) -> Span:
+    if change.kind == "gap":
+        return gap_bounds(timeline, change)
+    last = None if change.stop is None else float(timeline.moments[change.stop - 1])
+    return float(timeline.moments[change.start]), last
+
+
+def when(timeline: Timeline, change: Change) -> str:
+    at, until = dates_of(timeline, change)
+    first = timeline.spell(at)
+    if until is not None:
+        last = timeline.spell(until)
+        return f"from {first} to {last}" if first != last else f"for a while at {first}"
+    if change.stop is None:
+        return f"from {first}"
+    return f"from {first} onwards" if change.start else f"before {first}"
+
+
+def sentence(timeline: Timeline, change: Change) -> str:
+    name = change.column.name
+    subject = {"target": f"The target {name}"}.get(change.column.role, name)
+    if change.column is timeline.time:
+        subject = f"By {name}, the table"
+    figures = f" ({change.figures})" if change.figures else ""
+    return f"{subject} {change.verb} {when(timeline, change)}{figures}."
+
+
+def _message(timeline: Timeline, incident: Incident) -> str:
+    message, others = sentence(timeline, incident.lead), names_in(incident)[1:]
+    if not others:
+        return message
+    lead = incident.lead
+    alike = all(c.kind == lead.kind and c.stop == lead.stop for c in incident.changes)
+    if alike and lead.kind in ("empty", "frozen"):
+        return f"{message} So {'are' if others[1:] else 'is'} {phrasing.listed(others)}." if lead.verb.startswith("is") else f"{message} So {'do' if others[1:] else 'does'} {phrasing.listed(others)}."
+    shown = ["the number of rows" if name == timeline.time.name else name for name in others]
+    return f"{message} At the same time, {phrasing.listed(shown)} change{'s' * (len(others) == 1)} too."
+
+
+def listing(timeline: Timeline, incident: Incident) -> tuple[Grid, ...]:
+    if len(incident.changes) < 2:
+        return ()
+    rows = tuple(
+        (change.column.name, change.verb, when(timeline, change), change.figures)
+        for change in incident.changes[:MOST_LISTED]
+    )
+    return (Grid(title="What changes", header=("Column", "Change", "When", "Size"), rows=rows),)
+
+
+def axis_note(timeline: Timeline) -> tuple[str, ...]:
+    if timeline.time.role == "time":
+        return ()
+    return (f"The rows were ordered by {timeline.time.name}, the evident date column; --time names another.",)

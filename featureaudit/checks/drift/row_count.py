@@ -1,0 +1,30 @@
+"""A gap or a jump in the number of rows.
+
+Finds: A stretch of time without rows, far longer than the usual nights, weekends and holidays; and
+a date from which rows come much more or less often.
+
+Why: A load was lost or repeated, or a source came or went, so the table no longer stands for one
+population throughout.
+
+Wrong when: The business really did pause or grow at a stroke.
+
+Do: Compare with the source's own counts. Reload what is missing.
+"""
+
+from featureaudit.checks.catalogue import Outcome
+from featureaudit.checks.drift.history.change import Change
+from featureaudit.checks.drift.history.timeline import Timeline
+from featureaudit.checks.drift.reporting import findings_of, owned_by
+from featureaudit.scanning.evidence import Evidence
+
+ORDER = 26
+
+
+def run(evidence: Evidence, *, serious: float = 0.8) -> Outcome:
+    yield from findings_of(evidence, owned_by(evidence, "row_count"), _remedy, serious)
+
+
+def _remedy(change: Change, timeline: Timeline) -> str:
+    if change.kind == "gap":
+        return "Load the missing rows if they exist. Do not let lags or windows reach across the gap."
+    return "Check whether a source came or went on that date, or rows were lost or loaded twice."

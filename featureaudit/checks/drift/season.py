@@ -1,0 +1,30 @@
+"""Columns follow a season.
+
+Finds: Columns that repeat a daily, weekly or yearly pattern.
+
+Why: It is no fault, but a model that is trained or tested on part of the cycle will mislead.
+
+Wrong when: Two events fell on the same dates by chance.
+
+Do: Train and test on whole cycles, and consider the hour, weekday or month as a feature.
+"""
+
+from featureaudit import phrasing
+from featureaudit.checks.catalogue import Outcome
+from featureaudit.checks.drift.movement_findings import movement_finding, movements_of
+from featureaudit.scanning.evidence import Evidence
+
+ORDER = 31
+
+
+def run(evidence: Evidence) -> Outcome:
+    if movements := movements_of(evidence, seasonal=True):
+        names = [movement.column.name for movement in movements]
+        yield movement_finding(
+            evidence,
+            movements,
+            f"{phrasing.listed(names)} repeat{'s' * (len(names) == 1)} with the clock or the "
+            "calendar. That is a season, not a fault.",
+            "Train and test on whole cycles, and consider giving the model the place in the cycle.",
+            "The pattern repeats.",
+        )

@@ -1,0 +1,59 @@
+"""How much a column matters, and so how severe a change in it is."""
+
+from enum import IntEnum
+
+import numpy as np
+
+from featureaudit.measures.information import entropy, mutual_information
+from featureaudit.result import Proposal
+from featureaudit.scanning.column import Column
+from featureaudit.scanning.evidence import Evidence
+from featureaudit.settings import Severity
+
+KEY_SHARE, USEFUL_SHARE = 0.03, 0.002  # Of the target's entropy.
+REGARDLESS = 1.6  # A change this many times `serious` counts in a column of no known use too.
+
+
+class Stake(IntEnum):
+    SET_ASIDE = 0  # It is to be dropped anyway.
+    SLIGHT = 1
+    USEFUL = 2
+    KEY = 3
+
+
+def stake_of(evidence: Evidence, column: Column) -> Stake:
+    if column is evidence.target:
+        return Stake.KEY
+    if column is evidence.time:
+        return Stake.USEFUL
+    if column.name in evidence.dropped:
+        return Stake.SET_ASIDE
+    if evidence.target is None:
+        return Stake.USEFUL
+    share = information_share(column)
+    return Stake.KEY if share >= KEY_SHARE else Stake.USEFUL if share >= USEFUL_SHARE else Stake.SLIGHT
+
+
+def information_share(column: Column) -> float:
+    """Mutual information with the target, less the most that chance gives, per bit of target."""
+    table = column.target_table
+    freedom = (np.count_nonzero(table.sum(axis=1)) - 1) * (np.count_nonzero(table.sum(axis=0)) - 1)
+    chance = (freedom + 2 * np.sqrt(2 * freedom)) / (2 * np.log(2) * table.sum())
+    return max(mutual_information(table) - chance, 0.0) / (entropy(table.sum(axis=0)) or 1.0)
+
+
+def by_size(size: float, serious: float, stake: Stake) -> Severity:
+    needed = serious if stake >= Stake.USEFUL else REGARDLESS * serious
+    return "medium" if size >= needed and stake > Stake.SET_ASIDE else "low"
+
+
+def as_fault(stake: Stake) -> Severity:
+    """The severity of something that is plainly broken."""
+    return "high" if stake >= Stake.USEFUL else "medium" if stake > Stake.SET_ASIDE else "low"
+
+
+def review(evidence: Evidence, column: Column, reason: str) -> tuple[Proposal, ...]:
+    """A proposal to look at the column, if it is a feature that is still in use."""
+    if column.role != "feature" or column is evidence.time or column.name in evidence.dropped:
+        return ()
+    return (Proposal(column=column.name, action="review", reason=reason),)

@@ -1,0 +1,35 @@
+"""An abrupt change in the target.
+
+Finds: A date on which the target's level, spread or shape steps, or the shares of its classes do,
+with the features that change on the same date. A smaller step counts than in a feature.
+
+Why: The definition or the base rate has changed, so a model trained across the date is wrong on
+both sides of it.
+
+Wrong when: The features explain the change. If the latest rows differ, their outcomes may just not
+be complete yet.
+
+Do: Find out whether the labelling changed. Train and calibrate on the later rows.
+"""
+
+from featureaudit.checks.catalogue import Outcome
+from featureaudit.checks.drift.history.change import Change
+from featureaudit.checks.drift.history.timeline import Timeline
+from featureaudit.checks.drift.reporting import SERIOUS, findings_of, owned_by
+from featureaudit.scanning.evidence import Evidence
+
+ORDER = 24
+
+
+def run(evidence: Evidence, *, serious: float = SERIOUS) -> Outcome:
+    evidence.need_target()
+    yield from findings_of(evidence, owned_by(evidence, "target"), _remedy, serious)
+
+
+def _remedy(change: Change, timeline: Timeline) -> str:
+    if change.stop is not None:
+        return "Find out what happened then. Leave those rows out if it will not happen again."
+    return (
+        "Find out whether the target's definition changed, or the later outcomes are incomplete. "
+        "If the change is real, train and calibrate on the later rows."
+    )

@@ -1,0 +1,116 @@
+"""An unreliable period.
+
+Finds: A stretch of time, holding at most a third of the rows, in which three columns or more are
+empty, frozen or extreme together.
+
+Why: It points to a pilot phase, an outage or a botched load. Even the columns that look normal in
+those rows are suspect.
+
+Wrong when: Something real and extreme happened, which the model should know about; or the columns
+were simply added later.
+
+Do: Filter those rows out before training.
+"""
+
+from functools import partial
+
+import numpy as np
+
+from featureaudit import phrasing
+from featureaudit.checks.catalogue import Outcome
+from featureaudit.checks.drift.history.incidents import Incident
+from featureaudit.checks.drift.history.timeline import Timeline, timeline_of
+from featureaudit.checks.drift.reporting import axis_note, listing, names_in, owned_by
+from featureaudit.checks.drift.stakes import Stake, stake_of
+from featureaudit.checks.drift.timeline_charts import timeline_chart
+from featureaudit.result import Finding
+from featureaudit.scanning.clock import Clock
+from featureaudit.scanning.evidence import Evidence
+from featureaudit.scanning.outline import DAY
+
+ORDER = 10
+STATES = {"empty": "empty", "missing": "empty", "frozen": "frozen"}
+
+
+def run(evidence: Evidence, *, serious_share: float = 0.05) -> Outcome:
+    for turn, incident in enumerate(owned_by(evidence, "unreliable_period"), 1):
+        yield _finding(evidence, incident, str(turn), serious_share)
+
+
+def _finding(evidence: Evidence, incident: Incident, key: str, serious_share: float) -> Finding:
+    assert incident.unreliable is not None
+    timeline, (start, stop) = timeline_of(evidence), incident.unreliable
+    low, high = _bounds(timeline, start, stop)
+    claim = partial(_rows_between, clock=timeline.periods.clock, low=low, high=high)
+    rows = int(evidence.count([timeline.time], claim))
+    share, ends = rows / evidence.rows, 0 < start and stop < timeline.size
+    first, last = timeline.moments[[start, stop - 1]].tolist()
+    dates = f"from {timeline.when(start)} " + (f"to {timeline.spell(last)}" if ends else "onwards")
+    if not start:
+        dates = f"before {timeline.when(stop)}"
+    stake = max(stake_of(evidence, change.column) for change in incident.changes)
+    # Extreme values alone may be a real event.
+    broken = any(change.kind in STATES for change in incident.changes)
+    serious = broken and share >= serious_share and stake >= Stake.USEFUL
+    message = (
+        f"The {rows:,} rows {dates} ({phrasing.percent(share)} of the table) are unreliable: "
+        f"{_states(incident)}."
+    )
+    lead = incident.lead
+    return Finding(
+        severity="high" if serious else "medium" if stake > Stake.SET_ASIDE else "low",
+        columns=names_in(incident),
+        message=message,
+        remedy=f"Unless there is a good explanation, {_filter(timeline, start, stop)}.",
+        at=timeline.iso(timeline.moments[start or stop]),
+        until=timeline.iso(last) if ends else None,
+        details=axis_note(timeline),
+        tables=listing(timeline, incident),
+        chart=timeline_chart(
+            timeline, lead.column, lead.trace, [(first, last)], "The unreliable period is shaded."
+        ),
+        key=key,
+        size=share,
+    )
+
+
+def _bounds(timeline: Timeline, start: int, stop: int) -> tuple[float, float]:
+    """From the first moment up to the one after the last, as exactly as the filter spells them."""
+    low = timeline.moments[start] if start else -np.inf
+    high = timeline.moments[stop] if stop < timeline.size else np.inf
+    if timeline.time.field.storage != "datetime":
+        return low, high
+    grain = {"D": DAY, "m": 60}.get(timeline.precision, 1)
+    # A day that is partly bad goes whole.
+    after = np.floor(timeline.moments[stop - 1] / grain) * grain + grain
+    return np.floor(low / grain) * grain, max(after, np.floor(high / grain) * grain)
+
+
+def _rows_between(times: np.ndarray, clock: Clock, low: float, high: float) -> int:
+    moments = clock(times)
+    return int(np.count_nonzero((moments >= low) & (moments < high)))
+
+
+def _filter(timeline: Timeline, start: int, stop: int) -> str:
+    time = timeline.time
+    if time.field.storage == "datetime":
+        ends = [f"'{timeline.spell(m)}'" if np.isfinite(m) else "" for m in _bounds(timeline, start, stop)]
+    elif time.hidden:
+        return "leave those rows out"
+    else:
+        values = time.values[timeline.rows[[start, min(stop, timeline.size - 1)]]]
+        ends = [np.format_float_positional(value, trim="-") for value in values]
+    tests = [f"{time.name} < {ends[0]}"] * bool(start)
+    tests += [f"{time.name} >= {ends[1]}"] * (stop < timeline.size)
+    return f"keep only the rows where {' or '.join(tests)}"
+
+
+def _states(incident: Incident) -> str:
+    names: dict[str, dict[str, None]] = {}
+    for change in incident.changes:
+        state = STATES.get(change.kind, "extreme" if change.size >= 1.5 else "different")
+        names.setdefault(state, {})[change.column.name] = None
+    return "; ".join(
+        f"{phrasing.listed(list(some), 4)} {'is' if len(some) == 1 else 'are'} {state}"
+        for state, some in names.items()
+    )
