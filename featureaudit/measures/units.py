@@ -40,6 +40,13 @@ class UnitChange:
         units = f"as from {self.units[0]} to {self.units[1]}"
         return units if self.offset else f"{size}, {units}"
 
+    @property
+    def undoing(self) -> str:
+        shift = f"{'subtract' if self.offset > 0 else 'add'} {phrasing.number(abs(self.offset), 5)}"
+        size = phrasing.number(max(self.factor, 1 / self.factor), 6)
+        scale = f"{'divide' if self.factor > 1 else 'multiply'} by {size}"
+        return " and ".join([shift] * bool(self.offset) + [scale] * (self.factor != 1))
+
     def reversed(self) -> "UnitChange":
         units = self.units and (self.units[1], self.units[0])
         return UnitChange(1 / self.factor, -self.offset / self.factor, units)

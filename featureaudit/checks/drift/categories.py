@@ -13,7 +13,8 @@ Do: Map renamed labels to one spelling. Make sure that the encoder copes with un
 from featureaudit.checks.catalogue import Outcome
 from featureaudit.checks.drift.history.change import Change
 from featureaudit.checks.drift.history.timeline import Timeline
-from featureaudit.checks.drift.reporting import SERIOUS, findings_of, owned_by
+from featureaudit.checks.drift.reporting import findings_of, owned_by
+from featureaudit.checks.drift.stakes import SERIOUS
 from featureaudit.scanning.evidence import Evidence
 
 ORDER = 23

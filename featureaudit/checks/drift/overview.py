@@ -1,8 +1,170 @@
 """The report's overview of drift, whether or not anything was flagged."""
 
-from featureaudit.result import Exhibit
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
+
+from featureaudit import phrasing
+from featureaudit.checks.drift.comparison import Comparison, comparisons_of
+from featureaudit.checks.drift.comparison_charts import (
+    HEADER,
+    distance_row,
+    distance_table,
+    side_by_side,
+)
+from featureaudit.checks.drift.forward_score import both_scores
+from featureaudit.checks.drift.history.search import history_of
+from featureaudit.checks.drift.history.timeline import Timeline
+from featureaudit.checks.drift.reference_classifier import two_sample_test
+from featureaudit.checks.drift.reporting import axis_note
+from featureaudit.checks.drift.timeline_charts import timeline_chart
+from featureaudit.errors import NotRun
+from featureaudit.measures import distances
+from featureaudit.result import Exhibit, Grid, HeatMap, Plot, Series
+from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
+
+MOST_COLUMNS, MOST_CHARTS, MOST_ROWS = 25, 4, 10_000
+FEWEST_ROWS = 20  # In a cell of the heat map.
+KEY = (
+    "PSI is the population stability index; by convention, 0.1 is a moderate shift and 0.25 a "
+    "large one. Jensen–Shannon and KS run from 0 to 1. Wasserstein is in standard deviations. "
+    "None of them allows for chance or for seasons, as the findings do."
+)
 
 
 def exhibits(evidence: Evidence) -> list[Exhibit]:
-    return []
+    found: list[Exhibit] = []
+    for part in (_over_time, _forward, _references):
+        with suppress(NotRun):
+            found.extend(part(evidence))
+    return found
+
+
+def _over_time(evidence: Evidence) -> Iterator[Exhibit]:
+    history = history_of(evidence)
+    timeline = history.timeline
+    order = np.argsort(-history.unrest, kind="stable")
+    columns = [c for c in (history.columns[i] for i in order) if c.kind != "datetime"][:MOST_COLUMNS]
+    volume = timeline_chart(timeline, timeline.time, None, [], "The first and the last period may be partial.")
+    shown = f" The {len(columns)} columns that move most are shown." * (len(order) > MOST_COLUMNS)
+    yield Exhibit(
+        key="drift-map",
+        section="drift",
+        title="Change over time",
+        text=(f"The rows are counted by {timeline.periods.unit.name} of {timeline.time.name}.{shown}", *axis_note(timeline)),
+        charts=(_heat_map(timeline, columns), volume) if columns else (volume,),
+    )
+    if columns:
+        middle = int(np.clip(timeline.snapped(timeline.size // 2), *timeline.ticks[[1, -2]]))
+        halves = [np.sort(rows)[:MOST_ROWS] for rows in np.split(timeline.rows, [middle])]
+        yield Exhibit(
+            key="drift-distances",
+            section="drift",
+            title="The later half against the earlier",
+            text=(f"The later half starts at {timeline.when(middle)}. {KEY}",),
+            tables=(Grid(title="Distances", header=HEADER, rows=tuple(_distances(c, halves) for c in columns)),),
+            sampled=sum(map(len, halves)) < evidence.rows,
+        )
+
+
+def _heat_map(timeline: Timeline, columns: list[Column]) -> HeatMap:
+    names = timeline.periods.names
+    if timeline.time.hidden:
+        names = [f"period {place + 1}" for place in range(len(names))]
+    # Periods of a few rows are pooled, or the map would show nothing but chance.
+    step = int(np.ceil(min(FEWEST_ROWS * len(names) / timeline.time.present, len(names) / 2)))
+    starts = np.arange(0, len(names), step)
+    return HeatMap(
+        title="How far each period lies from the whole table",
+        rows=tuple(column.name for column in columns),
+        columns=tuple(names[::step]),
+        values=tuple(_departures(column, starts) for column in columns),
+        measure="Jensen–Shannon distance beyond chance",
+        high=0.6,
+        reading="A block of colour is a lasting change; stripes are a season.",
+    )
+
+
+def _departures(column: Column, starts: np.ndarray) -> tuple[float | None, ...]:
+    assert column.counts.by_period is not None
+    counts = np.add.reduceat(column.counts.by_period[:, :-1], starts, axis=1).T
+    rows, whole = counts.sum(axis=1), counts.sum(axis=0)
+    chance = (np.count_nonzero(whole) - 1) / (8 * np.log(2) * np.maximum(rows, 1))
+    squares = distances.jensen_shannon(counts, np.broadcast_to(whole, counts.shape)) ** 2
+    figures = np.sqrt(np.maximum(squares - 1.5 * chance, 0)).round(3)
+    return tuple(figure if n else None for figure, n in zip(figures.tolist(), rows, strict=True))
+
+
+def _distances(column: Column, halves: list[np.ndarray]) -> tuple[str, ...]:
+    plan = column.plan
+    counts = np.array([np.bincount(plan.coarse(column.codes[h]), minlength=plan.coarse_size) for h in halves])
+    old, new = (np.sort(v[~np.isnan(v)]) for v in (column.values[half] for half in halves))
+    if not (column.ordered and len(old) and len(new)):
+        return distance_row(column.name, counts, None, None)
+    old, new = old / plan.unit, new / plan.unit  # Squares of huge values would overflow.
+    moved = distances.wasserstein(old, new) / (np.concatenate([old, new]).std() or 1.0)
+    return distance_row(column.name, counts, distances.kolmogorov_smirnov(old, new), moved)
+
+
+def _forward(evidence: Evidence) -> Iterator[Exhibit]:
+    forward, random = scores = both_scores(evidence)
+    bars = Series(
+        name=forward.metric,
+        style="bar",
+        y=tuple(score.value for score in scores),
+        low=tuple(score.value - score.error for score in scores),
+        high=tuple(score.value + score.error for score in scores),
+    )
+    yield Exhibit(
+        key="forward-score",
+        section="drift",
+        title="Forward in time against a random split",
+        text=(
+            f"Tested on rows later than those it learnt from, a model scores {forward.metric} "
+            f"{forward.value:.2f}; on a random split, {random.value:.2f}. Expect the first in use.",
+        ),
+        charts=(
+            Plot(
+                title="Held-out score",
+                series=(bars,),
+                categories=("Forward in time", "Random split"),
+                y_label=forward.metric,
+                horizontal=True,
+                reading="The error bars are one standard error over the folds.",
+            ),
+        ),
+        figures={"forward": forward.value, "random": random.value},
+        sampled=forward.rows < evidence.rows,
+    )
+
+
+def _references(evidence: Evidence) -> Iterator[Exhibit]:
+    return (_reference(evidence, comparison) for comparison in comparisons_of(evidence))
+
+
+def _reference(evidence: Evidence, comparison: Comparison) -> Exhibit:
+    reference, test = comparison.reference, two_sample_test(evidence, comparison)
+    pairs = sorted(comparison.comparable, key=lambda p: (-p.shift, -distances.jensen_shannon(*p.bins[1])))
+    text = [
+        f"{reference.name} has {phrasing.counted(reference.rows, 'row')}. The values of "
+        f"{phrasing.counted(len(pairs), 'column')} were compared; identifiers, dates and counters "
+        "are left out."
+    ]
+    if comparison.withheld:
+        text.append(
+            f"That audit did not keep the values of {phrasing.listed(comparison.withheld)}, so "
+            "only the type and the missing values could be compared."
+        )
+    if test:
+        text.append(f"A model tells the two apart with an AUC of {test.auc:.2f}; 0.5 is chance.")
+    return Exhibit(
+        key=f"against-{reference.role.replace(' ', '-')}",
+        section="drift" if reference.role == "reference" else "changes",
+        title=f"Against {comparison.name}",
+        text=(*text, KEY) if pairs else tuple(text),
+        charts=tuple(side_by_side(comparison, pair) for pair in pairs[:MOST_CHARTS]),
+        tables=(distance_table(pairs[:MOST_COLUMNS]),) if pairs else (),
+        figures={"auc": test.auc} if test else {},
+    )

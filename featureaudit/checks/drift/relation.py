@@ -22,7 +22,8 @@ from featureaudit.checks.drift.history.relations import (
 )
 from featureaudit.checks.drift.history.search import history_of, together
 from featureaudit.checks.drift.history.timeline import Timeline
-from featureaudit.checks.drift.reporting import SERIOUS, findings_of, owned_by
+from featureaudit.checks.drift.reporting import findings_of, owned_by
+from featureaudit.checks.drift.stakes import SERIOUS
 from featureaudit.errors import NotRun
 from featureaudit.scanning.evidence import Evidence
 

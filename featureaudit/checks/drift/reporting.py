@@ -8,15 +8,13 @@ from featureaudit.checks.drift.history.change import Change
 from featureaudit.checks.drift.history.incidents import Incident, incidents_of
 from featureaudit.checks.drift.history.timeline import Timeline, timeline_of
 from featureaudit.checks.drift.history.volume import gap_bounds
-from featureaudit.checks.drift.stakes import Stake, as_fault, by_size, review, stake_of
+from featureaudit.checks.drift.stakes import SERIOUS, Stake, unit_severity, weighed, as_fault, by_size, review, stake_of
 from featureaudit.checks.drift.timeline_charts import Span, timeline_chart
 from featureaudit.result import Finding, Grid
 from featureaudit.scanning.evidence import Evidence
 from featureaudit.settings import SEVERITIES, Severity
 
-SERIOUS = 0.5  # In standard deviations.
 SERIOUS_SHARE = 0.02  # Of the rows, for a column that is empty or frozen.
-TARGET_WEIGHT = 2.0
 MOST_LISTED = 30
 # The check that reports an incident, by the kind of its lead; the rest go to `shift`.
 OWNERS = {
@@ -80,10 +78,9 @@ def findings_of(
 def _severity(
     evidence: Evidence, timeline: Timeline, change: Change, serious: float, serious_share: float
 ) -> Severity:
-    stake, is_target = stake_of(evidence, change.column), change.column is evidence.target
+    stake = stake_of(evidence, change.column)
     if change.unit:
-        # A factor such as 2.54 may be met by chance; a power of ten hardly.
-        return as_fault(min(stake, Stake.SLIGHT) if change.unit.units else stake)
+        return unit_severity(change.unit, stake)
     if change.doubtful or change.brief:
         return "low"
     if change.kind in ("empty", "frozen") and change.stop is not None:
@@ -94,7 +91,7 @@ def _severity(
         return as_fault(stake if stake == Stake.SET_ASIDE else Stake.KEY)
     if change.kind in ("reversal", "relation"):  # A reversal hides the column's use.
         return by_size(change.size, serious, stake and Stake.USEFUL)
-    return by_size(change.size * (TARGET_WEIGHT if is_target else 1), serious, stake)
+    return by_size(weighed(change.column, change.size), serious, stake)
 
 
 def names_in(incident: Incident) -> tuple[str, ...]:

@@ -18,7 +18,8 @@ from featureaudit.checks.catalogue import Outcome
 from featureaudit.checks.drift.history.change import Change
 from featureaudit.checks.drift.history.search import history_of
 from featureaudit.checks.drift.history.timeline import Timeline
-from featureaudit.checks.drift.reporting import SERIOUS, findings_of, owned_by
+from featureaudit.checks.drift.reporting import findings_of, owned_by
+from featureaudit.checks.drift.stakes import SERIOUS
 from featureaudit.scanning.evidence import Evidence
 
 ORDER = 25

@@ -5,11 +5,14 @@ from enum import IntEnum
 import numpy as np
 
 from featureaudit.measures.information import entropy, mutual_information
+from featureaudit.measures.units import UnitChange
 from featureaudit.result import Proposal
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
 from featureaudit.settings import Severity
 
+SERIOUS = 0.5  # In standard deviations.
+TARGET_WEIGHT = 2.0
 KEY_SHARE, USEFUL_SHARE = 0.03, 0.002  # Of the target's entropy.
 REGARDLESS = 1.6  # A change this many times `serious` counts in a column of no known use too.
 
@@ -50,6 +53,15 @@ def by_size(size: float, serious: float, stake: Stake) -> Severity:
 def as_fault(stake: Stake) -> Severity:
     """The severity of something that is plainly broken."""
     return "high" if stake >= Stake.USEFUL else "medium" if stake > Stake.SET_ASIDE else "low"
+
+
+def unit_severity(unit: UnitChange, stake: Stake) -> Severity:
+    # A factor such as 2.54 may be met by chance; a power of ten hardly.
+    return as_fault(min(stake, Stake.SLIGHT) if unit.units else stake)
+
+
+def weighed(column: Column, size: float) -> float:
+    return size * TARGET_WEIGHT if column.role == "target" else size
 
 
 def review(evidence: Evidence, column: Column, reason: str) -> tuple[Proposal, ...]:

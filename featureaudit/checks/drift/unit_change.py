@@ -10,12 +10,10 @@ Wrong when: The quantity itself jumped by such a factor, and its spread with it.
 Do: Convert one side of the date to the other's unit, and fix the source.
 """
 
-from featureaudit import phrasing
 from featureaudit.checks.catalogue import Outcome
 from featureaudit.checks.drift.history.change import Change
 from featureaudit.checks.drift.history.timeline import Timeline
 from featureaudit.checks.drift.reporting import findings_of, owned_by, when
-from featureaudit.measures.units import UnitChange
 from featureaudit.scanning.evidence import Evidence
 
 ORDER = 20
@@ -28,16 +26,6 @@ def run(evidence: Evidence) -> Outcome:
 def _remedy(change: Change, timeline: Timeline) -> str:
     assert change.unit is not None
     return (
-        f"Confirm the unit with the source. Then, {when(timeline, change)}, {undoing(change.unit)}; "
+        f"Confirm the unit with the source. Then, {when(timeline, change)}, {change.unit.undoing}; "
         "or convert the other rows, if the new unit is here to stay."
     )
-
-
-def undoing(unit: UnitChange) -> str:
-    steps = []
-    if unit.offset:
-        steps.append(f"{'subtract' if unit.offset > 0 else 'add'} {phrasing.number(abs(unit.offset), 5)}")
-    if unit.factor != 1:
-        verb = "divide" if unit.factor > 1 else "multiply"
-        steps.append(f"{verb} by {phrasing.number(max(unit.factor, 1 / unit.factor), 6)}")
-    return " and ".join(steps)

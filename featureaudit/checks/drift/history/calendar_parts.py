@@ -32,6 +32,13 @@ def calendar_parts(timeline: Timeline, columns: Sequence[Column]) -> set[str]:
     return {column.name for column in columns if _restates(column, rows, parts)}
 
 
+def named_like_a_part(column: Column) -> bool:
+    """For when there is too little time to tell by the values: as `month`, or `order_year`."""
+    words = words_of(column.name)
+    last = bool(words) and words[-1] in CALENDAR_WORDS - {"period"} and "per" not in words
+    return last and column.distinct <= MOST_VALUES and (column.whole or not column.ordered)
+
+
 def _restates(column: Column, rows: np.ndarray, parts: list[tuple[np.ndarray, int]]) -> bool:
     if column.role == "target" or column.distinct > MOST_VALUES:
         return False

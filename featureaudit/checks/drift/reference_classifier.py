@@ -1,0 +1,123 @@
+"""A model can tell the table from the reference.
+
+Finds: A forest that tells held-out rows of the two tables apart, and the columns that it needs for
+that. It also sees a change in how columns go together, which no single column shows.
+
+Why: If the rows can be told apart, a score on one table says little about the other.
+
+Wrong when: The tables cover different seasons, or different people with many rows each.
+
+Do: Look at the named columns. Leave out one that only marks the batch.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from featureaudit import phrasing
+from featureaudit.checks import catalogue
+from featureaudit.checks.drift.comparison import Comparison, Pair, comparisons_of
+from featureaudit.errors import NotRun
+from featureaudit.modelling.folds import split_rows
+from featureaudit.modelling.forest import grow_forest
+from featureaudit.modelling.inputs import Inputs
+from featureaudit.modelling.outcome import Outcome
+from featureaudit.modelling.quiet import quietly
+from featureaudit.result import Finding, Plot, Series
+from featureaudit.scanning.column import Column
+from featureaudit.scanning.evidence import Evidence
+
+ORDER = 45
+FEWEST_ROWS, MOST_ROWS = 30, 3_000  # Of each table.
+MOST_COLUMNS, MOST_SHUFFLED = 200, 8
+
+
+@dataclass(frozen=True)
+class TwoSampleTest:
+    auc: float
+    error: float  # Its standard error if the tables are alike.
+    losses: dict[str, float]  # The AUC that is lost when a column is shuffled; largest first.
+
+
+def run(evidence: Evidence, *, smallest: float = 0.6, serious: float = 0.7) -> catalogue.Outcome:
+    tests = {each: two_sample_test(evidence, each) for each in comparisons_of(evidence)}
+    if not any(tests.values()):
+        raise NotRun(f"It needs a table of {FEWEST_ROWS} rows or more as the reference, and a depth other than quick.")
+    for comparison, test in tests.items():
+        if test is None:
+            continue
+        yield f"AUC {test.auc:.2f} against {comparison.name}."
+        if test.auc >= max(smallest, 0.5 + 3.5 * test.error):
+            yield _finding(evidence, comparison, test, serious)
+
+
+def two_sample_test(evidence: Evidence, comparison: Comparison) -> TwoSampleTest | None:
+    other, key = comparison.reference.evidence, f"two-sample test of {id(comparison)}"
+    pairs = [pair for pair in comparison.comparable if pair.column.role == "feature"]
+    if other is None or evidence.settings.depth == "quick" or not pairs:
+        return None
+    if min(evidence.drawn, other.drawn) < FEWEST_ROWS:
+        return None
+    if key not in evidence.memo:
+        pairs = sorted(pairs, key=lambda pair: -pair.shift)[:MOST_COLUMNS]
+        with quietly():
+            evidence.memo[key] = _test(pairs, other, min(evidence.drawn, other.drawn, MOST_ROWS))
+    test: TwoSampleTest = evidence.memo[key]
+    return test
+
+
+def _test(pairs: list[Pair], other: Evidence, each: int) -> TwoSampleTest:
+    columns = [pair.column for pair in pairs]
+    values = [_stacked(column, other.by_name[column.name], each) for column in columns]
+    inputs = Inputs.of_arrays(values, [column.ordered for column in columns])
+    outcome = Outcome.of_classes(np.repeat([0, 1], each))
+    random, scores, losses = np.random.default_rng(0), [], np.zeros(len(columns))
+    for fold in split_rows(outcome, 2):
+        matrix = inputs.matrix(outcome, fold.train)
+        forest, held = grow_forest(matrix, outcome, fold.train, trees=24), matrix[fold.test]
+        scores.append(float(outcome.score(forest.predict(held), fold.test, fold.train)))
+        for place in np.argsort(-forest.importances().sum(axis=0), kind="stable")[:MOST_SHUFFLED]:
+            shuffled = held.copy()
+            shuffled[:, place] = random.permutation(held[:, place])
+            losses[place] += scores[-1] - outcome.score(forest.predict(shuffled), fold.test, fold.train)
+    order = np.argsort(-losses, kind="stable")[:MOST_SHUFFLED]
+    by_name = {columns[place].name: max(float(losses[place]) / 2, 0.0) for place in order}
+    return TwoSampleTest(float(np.mean(scores)), float(np.sqrt(1 / (4 * each))), by_name)
+
+
+def _stacked(column: Column, other: Column, each: int) -> np.ndarray:
+    """The reference's rows, with their labels numbered as the table's are; then the table's."""
+    old = other.values[:each]
+    if not column.ordered:
+        places = {label: place for place, label in enumerate(column.labels)}
+        new = [places.get(label, len(places) + i) for i, label in enumerate(other.labels)]
+        old = np.append(new, np.nan)[np.nan_to_num(old, nan=-1).astype(int)]
+    return np.concatenate([old, column.values[:each]])
+
+
+def _finding(
+    evidence: Evidence, comparison: Comparison, test: TwoSampleTest, serious: float
+) -> Finding:
+    role, largest = comparison.reference.role, max(test.losses.values())
+    names = [name for name, loss in test.losses.items() if loss >= largest / 5]
+    said = {name for f in evidence.findings if f.key == role for name in f.columns}
+    news = test.auc >= serious and not said & set(names)
+    return Finding(
+        severity="medium" if news else "low",
+        columns=tuple(names),
+        message=(
+            f"A model tells this table's rows from those of {comparison.name} with an AUC of "
+            f"{test.auc:.2f}, where 0.5 is chance. It goes by {phrasing.listed(names)}."
+        ),
+        remedy="Look at how those columns differ, alone and together. Leave out one that only marks the batch.",
+        chart=Plot(
+            title="What tells the tables apart",
+            series=(Series(name="AUC lost", style="bar", y=tuple(test.losses.values())),),
+            categories=tuple(test.losses),
+            y_label="AUC lost when the column is shuffled",
+            horizontal=True,
+        ),
+        sampled=True,
+        key=role,
+        size=round(test.auc - 0.5, 3),
+    )
