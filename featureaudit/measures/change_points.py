@@ -7,6 +7,7 @@ unknown mean, and makes each step a single outlier.
 """
 
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -40,15 +41,15 @@ class Background:
 
     def __init__(self, times: np.ndarray, rows: np.ndarray, waves: np.ndarray | None) -> None:
         """`waves` is slices × periodic functions, each scaled by how large it is expected to be."""
-        self._season = None if waves is None else _differenced(waves @ waves.T)
         self._waves = waves
         processes = _processes(times, rows)
         covariances, costs = [c for c, _ in processes], [cost for _, cost in processes]
         self._season_sizes = [0.0] * len(processes)
-        for covariance, cost in processes if self._season is not None else ():
-            for size in SEASONS:
+        if waves is not None:
+            season = _differenced(waves @ waves.T)
+            for (covariance, cost), size in product(processes, SEASONS):
                 self._season_sizes.append(size * float(np.median(covariance.diagonal())))
-                covariances.append(covariance + self._season_sizes[-1] * self._season)
+                covariances.append(covariance + self._season_sizes[-1] * season)
                 costs.append(cost + INGREDIENT_COST)
         stack = np.array(covariances)
         roots = np.linalg.cholesky(stack)

@@ -16,7 +16,11 @@ from featureaudit.result import ColumnProfile
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence, Reference
 
-ROLES = {"reference": "the reference", "previous run": "the previous run", "baseline": "the baseline"}
+ROLES = {
+    "reference": "the reference",
+    "previous run": "the previous run",
+    "baseline": "the baseline",
+}
 MOST_LEVELS = 20
 FALSE_ALARMS = 0.002  # The chance that noise passes in any column.
 
@@ -104,7 +108,11 @@ class Pair:
             sides = self.old.levels, self.new.levels
             totals = [sum(side.values()) for side in sides]
             both = sorted(sides[0].keys() | sides[1].keys())
-            both.sort(key=lambda name: -sum(s.get(name, 0) / t for s, t in zip(sides, totals, strict=True)))
+            both.sort(
+                key=lambda name: (
+                    -sum(s.get(name, 0) / t for s, t in zip(sides, totals, strict=True))
+                )
+            )
             names = sorted(both, key=float) if self.column.ordered else both[:MOST_LEVELS]
             counts = np.array([[side.get(name, 0) for name in names] for side in sides], float)
             names = [self.label(name) for name in names]
@@ -126,7 +134,9 @@ class Pair:
     def ks(self) -> float | None:
         if not self.column.ordered:
             return None
-        return distances.kolmogorov_smirnov(_grid(self.old.percentiles), _grid(self.new.percentiles))
+        return distances.kolmogorov_smirnov(
+            _grid(self.old.percentiles), _grid(self.new.percentiles)
+        )
 
     @cached_property
     def wasserstein(self) -> float | None:
@@ -150,11 +160,11 @@ class Pair:
         if not differ(counts, self.penalty):
             return 0.0
         largest = np.abs(distances.cohens_h(*distances.shares_of(counts))).max()
-        return float(max(largest, 2 * distances.total_variation(*counts)))
+        return max(float(largest), 2 * float(distances.total_variation(*counts)))
 
     @property
     def _ks_noise(self) -> float:
-        exposure = 1 / max(self.old.present, 1) + 1 / max(self.new.present, 1)
+        exposure = 1 / (self.old.present or 1) + 1 / (self.new.present or 1)
         return float(np.sqrt((self.penalty + np.log(2)) / 2 * exposure)) + 0.01
 
 
@@ -165,7 +175,7 @@ def _grid(percentiles: np.ndarray) -> np.ndarray:
 
 def differ(counts: np.ndarray, penalty: float) -> bool:
     """Whether two rows of counts differ beyond chance (a G-test, by the Laurent–Massart bound)."""
-    freedom = np.count_nonzero(counts.sum(axis=0)) - 1
+    freedom = int(np.count_nonzero(counts.sum(axis=0))) - 1
     bound = freedom + 2 * np.sqrt(max(freedom - 1, 0) * penalty) + 2 * penalty
     return bool(2 * np.log(2) * counts.sum() * mutual_information(counts) >= bound)
 

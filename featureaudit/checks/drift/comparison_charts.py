@@ -18,7 +18,9 @@ def side_by_side(comparison: Comparison, pair: Pair) -> Plot:
     return share_bars(comparison, pair.column.name, names, distances.shares_of(counts))
 
 
-def share_bars(comparison: Comparison, title: str, names: Sequence[str], shares: np.ndarray) -> Plot:
+def share_bars(
+    comparison: Comparison, title: str, names: Sequence[str], shares: np.ndarray
+) -> Plot:
     sides = (comparison.reference.role.capitalize(), "This table")
     return Plot(
         title=title,
@@ -34,7 +36,9 @@ def share_bars(comparison: Comparison, title: str, names: Sequence[str], shares:
     )
 
 
-def distance_row(name: str, counts: np.ndarray, ks: float | None, moved: float | None) -> tuple[str, ...]:
+def distance_row(
+    name: str, counts: np.ndarray, ks: float | None, moved: float | None
+) -> tuple[str, ...]:
     figures = (distances.psi(*counts), distances.jensen_shannon(*counts), ks, moved)
     return (name, *("" if figure is None else f"{figure:.3f}" for figure in figures))
 

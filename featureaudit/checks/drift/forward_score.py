@@ -32,11 +32,17 @@ def both_scores(evidence: Evidence) -> tuple[Score, Score]:
 
 def run(evidence: Evidence, *, lost_share: float = 0.25) -> Outcome:
     forward, random = both_scores(evidence)
-    figures = f"{forward.metric} {forward.value:.2f} forward in time, against {random.value:.2f} on a random split"
+    figures = (
+        f"{forward.metric} {forward.value:.2f} forward in time, "
+        f"against {random.value:.2f} on a random split"
+    )
     yield f"{figures}."
     skill = random.value - (0.5 if random.metric == "AUC" else 0.0)
     lost = random.value - forward.value
-    if lost >= max(lost_share * skill, 2 * math.hypot(forward.error, random.error)) and skill >= 0.1:
+    if (
+        lost >= max(lost_share * skill, 2 * math.hypot(forward.error, random.error))
+        and skill >= 0.1
+    ):
         grouped = evidence.group is not None
         yield Finding(
             severity="low",

@@ -46,14 +46,21 @@ def _over_time(evidence: Evidence) -> Iterator[Exhibit]:
     history = history_of(evidence)
     timeline = history.timeline
     order = np.argsort(-history.unrest, kind="stable")
-    columns = [c for c in (history.columns[i] for i in order) if c.kind != "datetime"][:MOST_COLUMNS]
-    volume = timeline_chart(timeline, timeline.time, None, [], "The first and the last period may be partial.")
+    columns = [c for c in (history.columns[i] for i in order) if c.kind != "datetime"][
+        :MOST_COLUMNS
+    ]
+    volume = timeline_chart(
+        timeline, timeline.time, None, [], "The first and the last period may be partial."
+    )
     shown = f" The {len(columns)} columns that move most are shown." * (len(order) > MOST_COLUMNS)
     yield Exhibit(
         key="drift-map",
         section="drift",
         title="Change over time",
-        text=(f"The rows are counted by {timeline.periods.unit.name} of {timeline.time.name}.{shown}", *axis_note(timeline)),
+        text=(
+            f"The rows are counted by {timeline.periods.unit.name} of {timeline.time.name}.{shown}",
+            *axis_note(timeline),
+        ),
         charts=(_heat_map(timeline, columns), volume) if columns else (volume,),
     )
     if columns:
@@ -64,7 +71,13 @@ def _over_time(evidence: Evidence) -> Iterator[Exhibit]:
             section="drift",
             title="The later half against the earlier",
             text=(f"The later half starts at {timeline.when(middle)}. {KEY}",),
-            tables=(Grid(title="Distances", header=HEADER, rows=tuple(_distances(c, halves) for c in columns)),),
+            tables=(
+                Grid(
+                    title="Distances",
+                    header=HEADER,
+                    rows=tuple(_distances(c, halves) for c in columns),
+                ),
+            ),
             sampled=sum(map(len, halves)) < evidence.rows,
         )
 
@@ -99,7 +112,9 @@ def _departures(column: Column, starts: np.ndarray) -> tuple[float | None, ...]:
 
 def _distances(column: Column, halves: list[np.ndarray]) -> tuple[str, ...]:
     plan = column.plan
-    counts = np.array([np.bincount(plan.coarse(column.codes[h]), minlength=plan.coarse_size) for h in halves])
+    counts = np.array(
+        [np.bincount(plan.coarse(column.codes[h]), minlength=plan.coarse_size) for h in halves]
+    )
     old, new = (np.sort(v[~np.isnan(v)]) for v in (column.values[half] for half in halves))
     if not (column.ordered and len(old) and len(new)):
         return distance_row(column.name, counts, None, None)
@@ -146,7 +161,9 @@ def _references(evidence: Evidence) -> Iterator[Exhibit]:
 
 def _reference(evidence: Evidence, comparison: Comparison) -> Exhibit:
     reference, test = comparison.reference, two_sample_test(evidence, comparison)
-    pairs = sorted(comparison.comparable, key=lambda p: (-p.shift, -distances.jensen_shannon(*p.bins[1])))
+    pairs = sorted(
+        comparison.comparable, key=lambda p: (-p.shift, -distances.jensen_shannon(*p.bins[1]))
+    )
     text = [
         f"{reference.name} has {phrasing.counted(reference.rows, 'row')}. The values of "
         f"{phrasing.counted(len(pairs), 'column')} were compared; identifiers, dates and counters "

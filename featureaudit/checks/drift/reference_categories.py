@@ -23,7 +23,9 @@ from featureaudit.scanning.evidence import Evidence
 ORDER = 42
 
 
-def run(evidence: Evidence, *, smallest_share: float = 0.005, serious_share: float = 0.05) -> Outcome:
+def run(
+    evidence: Evidence, *, smallest_share: float = 0.005, serious_share: float = 0.05
+) -> Outcome:
     for comparison in comparisons_of(evidence):
         for pair in comparison.comparable:
             if pair.column.ordered:
@@ -33,16 +35,21 @@ def run(evidence: Evidence, *, smallest_share: float = 0.005, serious_share: flo
             if not (new or old):
                 continue
             column, share = pair.column, max(sum(new.values()), sum(old.values()))
+            change = _wording(pair, old, new)
             rows = f"{phrasing.percent(round(share, 3))} of the rows"
             yield Finding(
                 severity=by_size(share, serious_share, stake_of(evidence, column)),
                 columns=(column.name,),
-                message=f"Against {comparison.name}, {column.name} {_wording(pair, old, new)} ({rows}).",
-                remedy="Map any renamed label to its old spelling. Make sure that the encoder copes with unseen ones.",
+                message=f"Against {comparison.name}, {column.name} {change} ({rows}).",
+                remedy="Map renamed labels back. Make sure the encoder copes with unseen ones.",
                 chart=side_by_side(comparison, pair),
                 key=comparison.reference.role,
                 size=round(share, 4),
-                proposals=review(evidence, column, f"Its categories differ from those of {comparison.name}.") if share >= serious_share else (),
+                proposals=review(
+                    evidence, column, f"Its categories differ from those of {comparison.name}."
+                )
+                if share >= serious_share
+                else (),
             )
 
 
@@ -63,4 +70,6 @@ def _wording(pair: Pair, old: dict[str, float], new: dict[str, float]) -> str:
     if not pair.hidden:
         return describe_levels(old, new)
     sides = (("gains", new), ("loses", old))
-    return " and ".join(f"{verb} {phrasing.counted(len(s), 'category', 'categories')}" for verb, s in sides if s)
+    return " and ".join(
+        f"{verb} {phrasing.counted(len(s), 'category', 'categories')}" for verb, s in sides if s
+    )

@@ -42,7 +42,9 @@ class TwoSampleTest:
 def run(evidence: Evidence, *, smallest: float = 0.6, serious: float = 0.7) -> catalogue.Outcome:
     tests = {each: two_sample_test(evidence, each) for each in comparisons_of(evidence)}
     if not any(tests.values()):
-        raise NotRun(f"It needs a table of {FEWEST_ROWS} rows or more as the reference, and a depth other than quick.")
+        raise NotRun(
+            f"It needs two tables of {FEWEST_ROWS} rows or more, and more than quick depth."
+        )
     for comparison, test in tests.items():
         if test is None:
             continue
@@ -79,7 +81,9 @@ def _test(pairs: list[Pair], other: Evidence, each: int) -> TwoSampleTest:
         for place in np.argsort(-forest.importances().sum(axis=0), kind="stable")[:MOST_SHUFFLED]:
             shuffled = held.copy()
             shuffled[:, place] = random.permutation(held[:, place])
-            losses[place] += scores[-1] - outcome.score(forest.predict(shuffled), fold.test, fold.train)
+            losses[place] += scores[-1] - outcome.score(
+                forest.predict(shuffled), fold.test, fold.train
+            )
     order = np.argsort(-losses, kind="stable")[:MOST_SHUFFLED]
     by_name = {columns[place].name: max(float(losses[place]) / 2, 0.0) for place in order}
     return TwoSampleTest(float(np.mean(scores)), float(np.sqrt(1 / (4 * each))), by_name)
@@ -109,7 +113,7 @@ def _finding(
             f"A model tells this table's rows from those of {comparison.name} with an AUC of "
             f"{test.auc:.2f}, where 0.5 is chance. It goes by {phrasing.listed(names)}."
         ),
-        remedy="Look at how those columns differ, alone and together. Leave out one that only marks the batch.",
+        remedy="See how they differ, alone and together. Drop one that only marks a batch.",
         chart=Plot(
             title="What tells the tables apart",
             series=(Series(name="AUC lost", style="bar", y=tuple(test.losses.values())),),

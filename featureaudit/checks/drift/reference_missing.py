@@ -33,7 +33,10 @@ def run(evidence: Evidence, *, smallest: float = 0.25, serious: float = SERIOUS)
         if not pairs:
             continue
         # A column that was set aside for being empty must not excuse its own emptying.
-        grades = [by_size(sizes[p], serious, max(stake_of(evidence, p.column), Stake.SLIGHT)) for p in pairs]
+        grades = [
+            by_size(sizes[p], serious, max(stake_of(evidence, p.column), Stake.SLIGHT))
+            for p in pairs
+        ]
         names, shares = [pair.column.name for pair in pairs], np.array(list(map(_shares, pairs))).T
         was, now = (phrasing.percent(round(share, 3)) for share in shares[:, 0])
         others = f" That share has changed in {phrasing.listed(names[1:])} too." * (len(names) > 1)
@@ -41,9 +44,14 @@ def run(evidence: Evidence, *, smallest: float = 0.25, serious: float = SERIOUS)
         yield Finding(
             severity=min(grades, key=SEVERITIES.index),
             columns=tuple(names),
-            message=f"{names[0]} is missing on {now} of the rows, against {was} in {comparison.name}.{others}",
+            message=(
+                f"{names[0]} is missing on {now} of the rows, "
+                f"against {was} in {comparison.name}.{others}"
+            ),
             remedy="Check the source and its joins.",
-            chart=share_bars(comparison, "Missing values", names[:MOST_DRAWN], shares[:, :MOST_DRAWN]),
+            chart=share_bars(
+                comparison, "Missing values", names[:MOST_DRAWN], shares[:, :MOST_DRAWN]
+            ),
             key=comparison.reference.role,
             size=round(sizes[pairs[0]], 3),
             proposals=tuple(

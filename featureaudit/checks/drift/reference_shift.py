@@ -27,7 +27,8 @@ ORDER = 44
 
 def run(evidence: Evidence, *, smallest: float = 0.25, serious: float = SERIOUS) -> Outcome:
     for comparison in comparisons_of(evidence):
-        yield f"Compared {phrasing.counted(len(comparison.comparable), 'column')} with {comparison.name}."
+        compared = phrasing.counted(len(comparison.comparable), "column")
+        yield f"Compared {compared} with {comparison.name}."
         if comparison.withheld:
             yield f"It does not hold the values of {phrasing.listed(comparison.withheld)}."
         graded: dict[Severity, list[Pair]] = {}
@@ -60,7 +61,9 @@ def _finding(
         proposals=tuple(
             proposal
             for pair in (pairs if severity != "low" else ())
-            for proposal in review(evidence, pair.column, f"It has shifted against {comparison.name}.")
+            for proposal in review(
+                evidence, pair.column, f"It has shifted against {comparison.name}."
+            )
         ),
     )
 

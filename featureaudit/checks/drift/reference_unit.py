@@ -33,7 +33,7 @@ def run(evidence: Evidence) -> Outcome:
                 severity=unit_severity(pair.unit, stake_of(evidence, column)),
                 columns=(column.name,),
                 message=f"{column.name} {change}{medians}.",
-                remedy=f"Confirm the unit with the source. To match {comparison.name}, {pair.unit.undoing}.",
+                remedy=f"Confirm the unit. To match {comparison.name}, {pair.unit.undoing}.",
                 chart=side_by_side(comparison, pair),
                 key=comparison.reference.role,
                 proposals=review(evidence, column, f"It {change}."),

@@ -34,7 +34,9 @@ def run(evidence: Evidence, *, serious: float = SERIOUS) -> Outcome:
     target, history = evidence.need_target(), history_of(evidence)
     timeline = history.timeline
     if timeline.size < FEWEST_BLOCKS * ROWS_PER_BLOCK:
-        raise NotRun(f"It takes {FEWEST_BLOCKS * ROWS_PER_BLOCK} rows to follow a relation over time.")
+        raise NotRun(
+            f"It takes {FEWEST_BLOCKS * ROWS_PER_BLOCK} rows to follow a relation over time."
+        )
     usable = set(evidence.usable)
     features = [c for c in history.columns if c in usable and c.kind != "datetime"]
     if len(features) > MOST_SCREENED:

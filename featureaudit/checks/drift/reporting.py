@@ -8,7 +8,16 @@ from featureaudit.checks.drift.history.change import Change
 from featureaudit.checks.drift.history.incidents import Incident, incidents_of
 from featureaudit.checks.drift.history.timeline import Timeline, timeline_of
 from featureaudit.checks.drift.history.volume import gap_bounds
-from featureaudit.checks.drift.stakes import SERIOUS, Stake, unit_severity, weighed, as_fault, by_size, review, stake_of
+from featureaudit.checks.drift.stakes import (
+    SERIOUS,
+    Stake,
+    as_fault,
+    by_size,
+    review,
+    stake_of,
+    unit_severity,
+    weighed,
+)
 from featureaudit.checks.drift.timeline_charts import Span, timeline_chart
 from featureaudit.result import Finding, Grid
 from featureaudit.scanning.evidence import Evidence
@@ -51,7 +60,9 @@ def findings_of(
     for incident in incidents:
         lead, names = incident.lead, names_in(incident)
         turns[subject := tuple(sorted(names))] += 1
-        grades = [_severity(evidence, timeline, c, serious, serious_share) for c in incident.changes]
+        grades = [
+            _severity(evidence, timeline, c, serious, serious_share) for c in incident.changes
+        ]
         at, until = dates_of(timeline, lead)
         yield Finding(
             severity=min(grades, key=SEVERITIES.index),
@@ -62,7 +73,13 @@ def findings_of(
             until=None if until is None else timeline.iso(until),
             details=axis_note(timeline),
             tables=listing(timeline, incident),
-            chart=timeline_chart(timeline, lead.column, lead.trace, [span_of(timeline, lead)], sentence(timeline, lead)),
+            chart=timeline_chart(
+                timeline,
+                lead.column,
+                lead.trace,
+                [span_of(timeline, lead)],
+                sentence(timeline, lead),
+            ),
             sampled=not evidence.complete,
             key=str(turns[subject]),  # Not the date, whose estimate may move from night to night.
             size=round(lead.size, 3),
@@ -70,7 +87,9 @@ def findings_of(
                 proposal
                 for change, grade in zip(incident.changes, grades, strict=True)
                 if grade != "low"
-                for proposal in review(evidence, change.column, f"It {change.verb} {when(timeline, change)}.")
+                for proposal in review(
+                    evidence, change.column, f"It {change.verb} {when(timeline, change)}."
+                )
             ),
         )
 
@@ -138,11 +157,13 @@ def _message(timeline: Timeline, incident: Incident) -> str:
     if not others:
         return message
     lead = incident.lead
-    alike = all(c.kind == lead.kind and c.stop == lead.stop for c in incident.changes)
+    alike = all(c.kind == lead.kind and bool(c.start) == bool(lead.start) for c in incident.changes)
     if alike and lead.kind in ("empty", "frozen"):
-        return f"{message} So {'are' if others[1:] else 'is'} {phrasing.listed(others)}." if lead.verb.startswith("is") else f"{message} So {'do' if others[1:] else 'does'} {phrasing.listed(others)}."
+        verb = "are" if others[1:] else "is"
+        return f"{message} {phrasing.listed(others)} {verb} {lead.kind} then too."
     shown = ["the number of rows" if name == timeline.time.name else name for name in others]
-    return f"{message} At the same time, {phrasing.listed(shown)} change{'s' * (len(others) == 1)} too."
+    verb = "change" if others[1:] else "changes"
+    return f"{message} At the same time, {phrasing.listed(shown)} {verb} too."
 
 
 def listing(timeline: Timeline, incident: Incident) -> tuple[Grid, ...]:
@@ -158,4 +179,7 @@ def listing(timeline: Timeline, incident: Incident) -> tuple[Grid, ...]:
 def axis_note(timeline: Timeline) -> tuple[str, ...]:
     if timeline.time.role == "time":
         return ()
-    return (f"The rows were ordered by {timeline.time.name}, the evident date column; --time names another.",)
+    return (
+        f"The rows were ordered by {timeline.time.name}, the evident date column; "
+        "--time names another.",
+    )

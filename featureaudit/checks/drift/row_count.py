@@ -26,5 +26,7 @@ def run(evidence: Evidence, *, serious: float = 0.8) -> Outcome:
 
 def _remedy(change: Change, timeline: Timeline) -> str:
     if change.kind == "gap":
-        return "Load the missing rows if they exist. Do not let lags or windows reach across the gap."
+        return (
+            "Load the missing rows if they exist. Do not let lags or windows reach across the gap."
+        )
     return "Check whether a source came or went on that date, or rows were lost or loaded twice."

@@ -27,7 +27,8 @@ ORDER = 25
 
 def run(evidence: Evidence, *, serious: float = SERIOUS) -> Outcome:
     history = history_of(evidence)
-    yield f"Followed {phrasing.counted(len(history.columns), 'column')} by {history.timeline.time.name}."
+    followed = phrasing.counted(len(history.columns), "column")
+    yield f"Followed {followed} by {history.timeline.time.name}."
     if history.unexamined:
         yield f"The {history.unexamined:,} least restless of those that move were not dated."
     yield from findings_of(evidence, owned_by(evidence, "shift"), _remedy, serious)

@@ -34,7 +34,9 @@ def stake_of(evidence: Evidence, column: Column) -> Stake:
     if evidence.target is None:
         return Stake.USEFUL
     share = information_share(column)
-    return Stake.KEY if share >= KEY_SHARE else Stake.USEFUL if share >= USEFUL_SHARE else Stake.SLIGHT
+    return (
+        Stake.KEY if share >= KEY_SHARE else Stake.USEFUL if share >= USEFUL_SHARE else Stake.SLIGHT
+    )
 
 
 def information_share(column: Column) -> float:

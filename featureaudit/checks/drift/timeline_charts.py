@@ -21,9 +21,15 @@ def timeline_chart(
 ) -> Plot:
     """Without a trace, the number of rows."""
     if trace is None:
-        title, label, series = "Rows over time", f"Rows per {timeline.periods.unit.name}", _rows(timeline)
+        title, label, series = (
+            "Rows over time",
+            f"Rows per {timeline.periods.unit.name}",
+            _rows(timeline),
+        )
     else:
-        label, series = _followed(timeline, column, trace, [m for s in spans for m in s if m is not None])
+        label, series = _followed(
+            timeline, column, trace, [m for s in spans for m in s if m is not None]
+        )
         title = f"{column.name} over time"
     marks = (
         Mark(
@@ -41,7 +47,9 @@ def timeline_chart(
         x_label=f"Share of the span of {timeline.time.name}" if hidden else timeline.time.name,
         y_label=label,
         x_scale="time" if timeline.calendar and not hidden else "number",
-        y_scale="share" if trace and (trace.style == "share" or (trace.style == "values" and column.hidden)) else "number",
+        y_scale="share"
+        if trace and (trace.style == "share" or (trace.style == "values" and column.hidden))
+        else "number",
         marks=tuple(marks),
         reading=reading,
     )
@@ -74,13 +82,17 @@ def _followed(
     figures, label, style = trace.figures.astype(float), trace.label, trace.style
     if style == "values" and column.hidden:
         above = figures > np.nanmedian(figures)
-        figures, label, style = np.where(np.isnan(figures), np.nan, above), "Above the median", "share"
+        figures, label, style = (
+            np.where(np.isnan(figures), np.nan, above),
+            "Above the median",
+            "share",
+        )
     groups = [group[~np.isnan(group)] for group in (figures[part] for part in parts)]
     if style != "values":
         means = tuple(float(group.mean()) if len(group) else None for group in groups)
         return label, Series(name=label, style="line", x=x, y=means)
     # Where most values are zero, the quartiles would be a flat line.
-    sparse = np.count_nonzero(figures == 0) > 0.4 * len(figures)
+    sparse = bool(np.mean(figures == 0) > 0.4)
     low, middle, high = zip(*(_summary(group, sparse) for group in groups), strict=True)
     label = "Mean and quartiles" if sparse else "Median and quartiles"
     return label, Series(name=label, style="line", x=x, y=middle, low=low, high=high)
@@ -90,5 +102,7 @@ def _summary(group: np.ndarray, sparse: bool) -> list[float] | list[None]:
     if not len(group):
         return [None] * 3
     ordered, places = np.sort(group), np.arange(len(group))
-    low, middle, high = np.interp(np.array([0.25, 0.5, 0.75]) * places[-1], places, ordered).tolist()
+    low, middle, high = np.interp(
+        np.array([0.25, 0.5, 0.75]) * places[-1], places, ordered
+    ).tolist()
     return [low, float(group.mean()) if sparse else middle, high]

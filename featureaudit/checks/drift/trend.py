@@ -33,7 +33,9 @@ def run(evidence: Evidence) -> Outcome:
     names: dict[str, list[str]] = {}
     for movement in movements:
         names.setdefault(movement.kind, []).append(movement.column.name)
-    parts = (f"{phrasing.listed(some)} {WORDING[kind][len(some) > 1]}" for kind, some in names.items())
+    parts = (
+        f"{phrasing.listed(some)} {WORDING[kind][len(some) > 1]}" for kind, some in names.items()
+    )
     yield movement_finding(
         evidence,
         movements,

@@ -43,7 +43,7 @@ def _finding(evidence: Evidence, incident: Incident, key: str, serious_share: fl
     low, high = _bounds(timeline, start, stop)
     claim = partial(_rows_between, clock=timeline.periods.clock, low=low, high=high)
     rows = int(evidence.count([timeline.time], claim))
-    share, ends = rows / evidence.rows, 0 < start and stop < timeline.size
+    share, ends = rows / evidence.rows, start > 0 and stop < timeline.size
     first, last = timeline.moments[[start, stop - 1]].tolist()
     dates = f"from {timeline.when(start)} " + (f"to {timeline.spell(last)}" if ends else "onwards")
     if not start:
@@ -94,7 +94,10 @@ def _rows_between(times: np.ndarray, clock: Clock, low: float, high: float) -> i
 def _filter(timeline: Timeline, start: int, stop: int) -> str:
     time = timeline.time
     if time.field.storage == "datetime":
-        ends = [f"'{timeline.spell(m)}'" if np.isfinite(m) else "" for m in _bounds(timeline, start, stop)]
+        ends = [
+            f"'{timeline.spell(m)}'" if np.isfinite(m) else ""
+            for m in _bounds(timeline, start, stop)
+        ]
     elif time.hidden:
         return "leave those rows out"
     else:

@@ -27,7 +27,8 @@ def calendar_parts(timeline: Timeline, columns: Sequence[Column]) -> set[str]:
         dates = pl.Series(as_dates(moments).astype("M8[ms]")).dt
         year, month = dates.year().to_numpy(), dates.month().to_numpy()
         others = dates.quarter(), dates.week(), dates.ordinal_day(), dates.day(), dates.weekday()
-        parts += map(dense_codes, (year, month, year * 12 + month, *others, dates.hour()))
+        each = year, month, year * 12 + month, *others, dates.hour()
+        parts += (dense_codes(np.asarray(part)) for part in each)
     parts = [(codes, size) for codes, size in parts if 1 < size <= min(MOST_VALUES, len(rows) / 3)]
     return {column.name for column in columns if _restates(column, rows, parts)}
 

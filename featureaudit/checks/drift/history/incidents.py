@@ -28,7 +28,9 @@ def incidents_of(evidence: Evidence) -> list[Incident]:
     history = history_of(evidence)
     if "incidents" not in evidence.memo:
         periods, rest = _unreliable_periods(history.timeline, history.changes)
-        lasting = [change for change in rest if not change.brief or _is_news(history.timeline, change)]
+        lasting = [
+            change for change in rest if not change.brief or _is_news(history.timeline, change)
+        ]
         evidence.memo["incidents"] = periods + by_date(history.timeline, lasting)
     incidents: list[Incident] = evidence.memo["incidents"]
     return incidents
@@ -48,7 +50,12 @@ def by_date(timeline: Timeline, changes: list[Change]) -> list[Incident]:
 def _precedence(change: Change) -> tuple[bool, bool, int, float]:
     fault = change.kind in ("gap", "unit", "empty", "frozen")
     slight = change.doubtful or change.brief or change.size < 0.4
-    return slight, not (fault or change.column.role == "target"), KINDS.index(change.kind), -change.size
+    return (
+        slight,
+        not (fault or change.column.role == "target"),
+        KINDS.index(change.kind),
+        -change.size,
+    )
 
 
 def _is_news(timeline: Timeline, change: Change) -> bool:

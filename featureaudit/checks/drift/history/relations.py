@@ -39,23 +39,28 @@ def relation_changes(history: History, target: Column, features: list[Column]) -
     """A gradual change is dated at its middle, and marked as doubtful."""
     timeline = history.timeline
     count = min(timeline.size // ROWS_PER_BLOCK, MOST_BLOCKS)
-    edges = np.unique(timeline.ticks[nearest(timeline.ticks, np.linspace(0, timeline.size, count + 1))])
+    edges = np.unique(
+        timeline.ticks[nearest(timeline.ticks, np.linspace(0, timeline.size, count + 1))]
+    )
     blocks = np.repeat(np.arange(len(edges) - 1), np.diff(edges))
     pairings = _screen(history, blocks, target, features[:MOST_SCREENED])
     found = (_examine(history, blocks, pairing) for pairing in pairings[:MOST_EXAMINED])
     return [change for changes in found for change in changes]
 
 
-def _aspects(column: Column, most: int) -> list[Aspect]:
+def _aspects(column: Column, most: int, steady: bool = False) -> list[Aspect]:
+    """Only a `steady` column, whose middle stays put, has a distance from the middle."""
     rows = column.bin_rows[:-1]
     if column.ordered and np.count_nonzero(rows) > 1:
         ranks = (np.cumsum(rows) - rows / 2) / rows.sum() - 0.5
         scores = {"": ranks}
-        if column.role != "target" and not has_levels(column):
+        if steady and not has_levels(column):
             scores["its distance from the middle"] = np.abs(ranks)
     else:
         listed = min(len(column.labels), most if column.distinct > 2 else 1)
-        scores = {f"“{column.show(level)}”": np.arange(len(rows)) == level for level in range(listed)}
+        scores = {
+            f"“{column.show(level)}”": np.arange(len(rows)) == level for level in range(listed)
+        }
     return [Aspect(column, name, np.append(each, np.nan)) for name, each in scores.items()]
 
 
@@ -76,9 +81,10 @@ def _screen(
     rows, count = history.timeline.rows, int(blocks[-1]) + 1
     aspects = _aspects(target, MOST_CLASSES)
     outcomes = [_standardised(aspect.scores[target.codes[rows]], blocks) for aspect in aspects]
+    moving = {c.column for c in history.changes} | {m.column for m in history.movements}
     found = []
     for column in features:
-        own = _aspects(column, MOST_LEVELS)
+        own = _aspects(column, MOST_LEVELS, column not in moving)
         if not own:
             continue
         size = column.size if column.ordered else min(column.size, MOST_LEVELS + 2)
@@ -86,13 +92,16 @@ def _screen(
         if size < column.size:
             codes = np.where(codes == column.size - 1, size - 1, np.minimum(codes, size - 2))
         cells = blocks * size + codes
-        counts, *sums = (np.bincount(cells, w, count * size).reshape(count, size)[:, :-1] for w in (None, *outcomes))
+        counts, *sums = (
+            np.bincount(cells, w, count * size).reshape(count, size)[:, :-1]
+            for w in (None, *outcomes)
+        )
         z = _largest_z(counts, np.array(sums), np.array([a.scores[: size - 1] for a in own]).T)
         outcome, aspect = np.unravel_index(z.argmax(), z.shape)
         # The plain ranks are easiest to read, so they speak if they pass too.
-        aspect = aspect if not column.ordered or z[outcome, 0] < 0.7 * z.max() else 0
+        plain = column.ordered and z[outcome, 0] >= min(0.7 * z.max(), SCREEN_Z)
         if z.max() >= SCREEN_Z:
-            found.append(Pairing(own[aspect], aspects[outcome], float(z.max())))
+            found.append(Pairing(own[0 if plain else aspect], aspects[outcome], float(z.max())))
     return sorted(found, key=lambda pairing: -pairing.z)
 
 
@@ -131,16 +140,22 @@ def _examine(history: History, blocks: np.ndarray, pairing: Pairing) -> list[Cha
     return [
         replace(change, doubtful=change.doubtful or len(cuts) > 2)
         for change in changes
-        if change and not any(together(end, change.start, change.slack + timeline.size // 20, timeline) for end in moved)
+        if change
+        and not any(
+            together(end, change.start, change.slack + timeline.size // 20, timeline)
+            for end in moved
+        )
     ]
 
 
 def _fading(signal: Signal) -> list[Cut]:
-    """A steady change from the first part of the series to the last, as a cut that gains nothing."""
+    """A steady change over the whole series, as a cut that gains nothing."""
     size = len(signal.figures)
     course = np.array([part.mean() for part in np.array_split(signal.figures, 8)])
     slope, level = np.polyfit(np.arange(8), course, 1)
-    scatter = max(np.var(course - level - slope * np.arange(8), ddof=2), signal.figures.var() * 8 / size)
+    scatter = max(
+        np.var(course - level - slope * np.arange(8), ddof=2), signal.figures.var() * 8 / size
+    )
     if slope**2 * 42 < 1.5 * signal.penalty * scatter:  # 42 is the sum of squares of 0 to 7.
         return []
     return [Cut(size // 2, 0.0, 7 * slope, 0, size, abs(7 * slope), size // 12)]
@@ -152,7 +167,10 @@ def _change(history: History, pairing: Pairing, signal: Signal, cut: Cut) -> Cha
     quarter = len(figures) // 4 if gradual else 0
     sides = figures[cut.before : cut.at - quarter], figures[cut.at + quarter : cut.after]
     old, new = (float(np.clip(side.mean(), -1, 1)) for side in sides)
-    clear = [abs(side.mean()) >= max(3 * side.std() / np.sqrt(len(side)), signal.smallest / 2) for side in sides]
+    clear = [
+        abs(side.mean()) >= max(3 * side.std() / np.sqrt(len(side)), signal.smallest / 2)
+        for side in sides
+    ]
     weaker, stronger = sorted([abs(old), abs(new)])
     reverses = old * new < 0 and all(clear)
     if stronger < signal.smallest or (old * new > 0 and weaker > WEAKER * stronger):
@@ -168,7 +186,8 @@ def _change(history: History, pairing: Pairing, signal: Signal, cut: Cut) -> Cha
         start=timeline.snapped(signal.series.places[cut.at]),
         size=abs(new - old) * 0.3 / signal.smallest,
         slack=cut.slack,
-        verb=f"{'gradually ' * gradual}{verb} its relation to {pairing.target.column.name}" + ", most clearly" * gradual,
+        verb=f"{'gradually ' * gradual}{verb} its relation to {pairing.target.column.name}"
+        + ", most clearly" * gradual,
         figures=f"correlation{of} {old:+.2f} before, {new:+.2f} after",
         trace=Trace("Correlation with the target", timeline.spread(signal.series, figures), "mean"),
         doubtful=cut.gain < signal.penalty + CLEAR_MARGIN or verb == "strengthens",

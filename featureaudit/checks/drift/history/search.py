@@ -70,7 +70,10 @@ def _search(evidence: Evidence, timeline: Timeline) -> History:
     history = History(timeline, columns, scores, BASE_PENALTY + 2 * np.log(len(columns) or 1))
     # With few columns the screen would save nothing, and could only lose a faint change.
     passing = scores >= (SCREEN_Z if len(columns) * timeline.size > 20_000 else 2.5)
-    order = np.argsort([-np.inf if c.role == "target" else -s for c, s in zip(columns, scores, strict=True)], kind="stable")
+    order = np.argsort(
+        [-np.inf if c.role == "target" else -s for c, s in zip(columns, scores, strict=True)],
+        kind="stable",
+    )
     chosen = np.sort(order[passing[order]][:MOST_EXAMINED])
     leading = [watch for place in chosen for watch in _examine(history, columns[place])]
     gaps = volume.gaps(timeline)
@@ -95,11 +98,13 @@ def _examine(history: History, column: Column) -> list[Watch]:
         found = watches(column, series, present, penalty) if np.ptp(present) else []
         if has_levels(column) and (column.distinct > 2 or not column.ordered):
             for item in level_changes(timeline, column, series, present, penalty):
-                history.movements.append(item) if isinstance(item, Movement) else changes.append(item)
+                history.movements.append(item) if isinstance(item, Movement) else changes.append(
+                    item
+                )
     main = [watch for watch in found if watch.kind in ("level", "shares")]
-    if 0.005 < absent[normal].mean() < 1 if normal.any() else False:
-        if series := timeline.series(normal):
-            found.append(missing_watch(column, series, values[series.places], penalty))
+    holes = np.count_nonzero(absent & normal) / (np.count_nonzero(normal) or 1)
+    if 0.005 < holes < 1 and (series := timeline.series(normal)):
+        found.append(missing_watch(column, series, values[series.places], penalty))
     history.changes.extend(changes + _shifts(history, found, changes))
     movements = (movement for watch in main for movement in movements_in(timeline, watch))
     by_size = sorted(movements, key=lambda movement: movement.size)
@@ -145,7 +150,10 @@ def _follow_hints(history: History, leading: list[Watch]) -> None:
         changed = {
             change.column
             for change in history.changes
-            if any(together(end, date.start, change.slack + date.slack, timeline) for end in change.ends)
+            if any(
+                together(end, date.start, change.slack + date.slack, timeline)
+                for end in change.ends
+            )
         }
         for watch in leading:
             if watch.column not in changed and (cut := watch.signal.cut_near(date.start)):

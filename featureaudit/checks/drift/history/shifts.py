@@ -34,7 +34,9 @@ class Watch:
 
     def trace(self, timeline: Timeline) -> Trace:
         shares = self.signal.scale == "share"
-        figures = timeline.spread(self.signal.series, self.signal.figures if shares else self.values)
+        figures = timeline.spread(
+            self.signal.series, self.signal.figures if shares else self.values
+        )
         return Trace(self.label, figures, "share" if shares else "values")
 
 
@@ -69,7 +71,7 @@ def missing_watch(column: Column, series: Series, values: np.ndarray, penalty: f
 
 
 def tamed(column: Column, values: np.ndarray) -> np.ndarray:
-    """On a scale where far values do not rule, and a skewed amount changes by steps of like size."""
+    """Far values are drawn in, and a skewed amount is put on a logarithmic scale."""
     marks = column.percentiles[[1, 10, 50, 90, 99]]
     size = float(np.abs(marks).max()) or float(np.abs(column.percentiles).max())
     values, marks = values / size, marks / size
@@ -164,7 +166,9 @@ def _wording(watch: Watch, cut: Cut) -> tuple[str, str]:
     rises = cut.jump > 0
     if watch.kind == "level":
         size = f"{phrasing.number(cut.size, 2)} standard deviations"
-        return "steps up" if rises else "steps down", ", ".join(filter(None, [size, _medians(watch, cut)]))
+        return "steps up" if rises else "steps down", ", ".join(
+            filter(None, [size, _medians(watch, cut)])
+        )
     if watch.kind == "spread":
         old, new = (np.abs(side - side.mean()).mean() for side in _sides(watch, cut))
         ratio = max(old, new) / min(old, new) if min(old, new) else 2**cut.size
@@ -176,4 +180,7 @@ def _wording(watch: Watch, cut: Cut) -> tuple[str, str]:
     sides = flags[cut.before : cut.at], flags[cut.at : cut.after]
     first, second = (phrasing.percent(round(float(side.mean()), 3)) for side in sides)
     what = "missing" if watch.kind == "missing" else f"“{watch.label}”"
-    return f"is {what} {'more' if rises else 'less'} often", f"{first} of the rows before, {second} after"
+    return (
+        f"is {what} {'more' if rises else 'less'} often",
+        f"{first} of the rows before, {second} after",
+    )

@@ -61,7 +61,7 @@ class Signal:
     def cut_near(self, place: int) -> Cut | None:
         """A step at a place of the timeline that another column's change suggests."""
         series = self.series
-        at = int(series.ticks[nearest(series.ticks, np.searchsorted(series.places, place))])
+        at = int(series.ticks[nearest(series.ticks, int(np.searchsorted(series.places, place)))])
         edge = int(nearest(series.edges, at))
         if not 0 < edge < len(self.means) or (abs(self.steps.cuts - edge) <= 3).any():
             return None
@@ -124,5 +124,7 @@ class Signal:
             table = np.array([[side.sum(), len(side) - side.sum()] for side in sides], float)
             return bool(2 * np.log(2) * table.sum() * mutual_information(table) >= 0.8 * penalty)
         pooled = sum(side.var() * len(side) for side in sides) / (cut.after - cut.before)
-        error = sum((side.var() * len(side) + 5 * pooled) / (len(side) + 5) / len(side) for side in sides)
+        error = sum(
+            (side.var() * len(side) + 5 * pooled) / (len(side) + 5) / len(side) for side in sides
+        )
         return bool(cut.jump**2 >= 0.7 * penalty * error)

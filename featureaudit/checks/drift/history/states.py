@@ -100,7 +100,9 @@ def _long_runs(
         if lengths[run] >= shortest
     )
     near = 0.002 * timeline.size
-    ends = ((a if a > near else 0, b if b < timeline.size - near else timeline.size) for a, b in bounds)
+    ends = (
+        (a if a > near else 0, b if b < timeline.size - near else timeline.size) for a, b in bounds
+    )
     return [(start, stop) for start, stop in ends if shortest <= stop - start < timeline.size]
 
 

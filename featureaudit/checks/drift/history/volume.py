@@ -89,7 +89,11 @@ def jumps(timeline: Timeline, known_gaps: list[Change], penalty: float) -> list[
     steps = series.slices.background.steps(rates, penalty + 4)
     edges = [int(series.edges[cut]) for cut in steps.cuts]
     # Of two steps in a row, one is the slice that holds the change.
-    edges = [a for a, b in pairwise([*edges, np.inf]) if b - a > 2.5 * timeline.size / len(rates)]
+    edges = [
+        a
+        for a, b in pairwise([*edges, 2 * timeline.size])
+        if b - a > 2.5 * timeline.size / len(rates)
+    ]
     found = []
     for before, edge, after in zip([0, *edges], edges, [*edges[1:], timeline.size], strict=False):
         reach = 3 * timeline.size / len(rates)

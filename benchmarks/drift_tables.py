@@ -1,0 +1,159 @@
+"""Seeded tables over time, with and without a planted change."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+DAYS = 1096
+START = np.datetime64("2021-01-01")
+CHANNELS = np.array(["web", "shop", "phone", "post"])
+
+
+@dataclass
+class Draft:
+    """`late` flags the rows from the planted date on; `spell`, 15% of the span from that date."""
+
+    random: np.random.Generator
+    days: np.ndarray
+    columns: dict[str, np.ndarray]
+    day: int
+    second_day: int = 0
+
+    @property
+    def late(self) -> np.ndarray:
+        return self.days >= self.day
+
+    @property
+    def spell(self) -> np.ndarray:
+        return self.late & (self.days < self.day + 0.15 * DAYS)
+
+    @property
+    def dates(self) -> list[np.datetime64]:
+        return [START + day for day in (self.day, self.second_day) if day]
+
+    def put(self, name: str, where: np.ndarray, values: np.ndarray | float | str) -> None:
+        self.columns[name] = np.where(where, values, self.columns[name])
+
+    def keep(self, rows: np.ndarray) -> None:
+        self.days = self.days[rows]
+        self.columns = {name: values[rows] for name, values in self.columns.items()}
+
+    def outcome(self, slope: np.ndarray | float = 1.0, level: np.ndarray | float = 0.0) -> None:
+        c = self.columns
+        signal = slope * 2 * c["driver"] + 0.4 * (c["size"] - 50) / 10 + level
+        c["outcome"] = signal + self.random.normal(size=len(signal))
+
+    def frame(self) -> pl.DataFrame:
+        moments = START + (self.days * 86_400_000).astype("m8[ms]")
+        return pl.DataFrame({"date": moments, **self.columns}, nan_to_null=True)
+
+
+def wander(random: np.random.Generator, memory: float) -> np.ndarray:
+    """A stationary daily series of unit variance, in which each day keeps `memory` of the last."""
+    series = random.normal(size=DAYS)
+    for day in range(1, DAYS):
+        series[day] = memory * series[day - 1] + np.sqrt(1 - memory**2) * series[day]
+    return series
+
+
+def draft(rows: int, seed: int, background: str = "independent") -> Draft:
+    """Rows in random order over three years. A background adds movement that is no fault."""
+    random = np.random.default_rng([seed, rows])
+    days = random.uniform(0, DAYS, rows)
+    if background == "panel":
+        entity, dates = np.arange(rows) % 20, rows // 20
+        days = (np.arange(rows) // 20 * DAYS // dates).astype(float)
+
+    def noise() -> np.ndarray:
+        own = random.normal(size=rows)
+        if background == "autocorrelated":
+            return (
+                0.7 * own + 0.7 * wander(random, random.choice([0.7, 0.9, 0.98]))[days.astype(int)]
+            )
+        if background == "seasonal":
+            return 0.7 * own + np.sin(2 * np.pi * (days / 365.25 + random.random()))
+        if background == "trending":
+            return 0.7 * own + random.uniform(-3, 3) * (days / DAYS - 0.5)
+        if background == "panel":
+            daily = wander(random, 0.5)[days.astype(int)]
+            return 0.5 * own + 0.8 * random.normal(size=20)[entity] + 0.3 * daily
+        return own
+
+    columns = {
+        "size": 50 + 10 * noise(),
+        "amount": np.exp(3 + 0.8 * noise()).round(2),
+        "driver": noise(),
+        "heavy": random.standard_t(2, rows),
+        "visits": random.poisson(np.exp(1 + 0.3 * noise())),
+        "refund": np.maximum(noise() - 0.7, 0) * 30,
+        "score": np.where(noise() > 1.6, np.nan, 20 + 3 * noise()),
+        "channel": CHANNELS[np.searchsorted([-0.25, 0.5, 1.1], noise())],
+        "member": noise() > 0.5,
+    }
+    table = Draft(random, days, columns, int(random.uniform(0.25, 0.7) * DAYS))
+    table.outcome()
+    return table
+
+
+def _twice(t: Draft) -> None:
+    t.put("size", t.late, t.columns["size"] + 20)
+    t.second_day = t.day + DAYS // 5
+    t.put("size", t.days >= t.second_day, t.columns["size"] + 20)
+
+
+def _shape(t: Draft) -> None:
+    rows = len(t.days)
+    humps = t.random.choice([-0.95, 0.95], rows) + 0.31 * t.random.normal(size=rows)
+    t.put("size", t.late, 50 + 10 * humps)
+
+
+def _unreliable(t: Draft) -> None:
+    t.day = 90
+    t.put("score", ~t.late, np.nan)
+    t.put("amount", ~t.late, 9.99)
+    t.put("size", ~t.late, t.columns["size"] + 60)
+
+
+def _unrelate(t: Draft) -> None:
+    t.put("driver", t.late, t.random.permutation(t.columns["driver"]))
+
+
+def _chance(t: Draft, share: float) -> np.ndarray:
+    return t.random.random(len(t.days)) < share
+
+
+def _cents(t: Draft) -> None:
+    t.put("amount", t.late, t.columns["amount"] * 100)
+
+
+def _new_channel(t: Draft) -> None:
+    t.put("channel", t.late & _chance(t, 0.3), "app")
+
+
+def _shop_becomes(label: str) -> Callable[[Draft], None]:
+    return lambda t: t.put("channel", t.late & (t.columns["channel"] == "shop"), label)
+
+
+# What is planted: the column that must be named, the check that must name it, and how.
+PLANTS: dict[str, tuple[str, str, Callable[[Draft], None]]] = {
+    "level, 1.5 sd": ("size", "shift", lambda t: t.put("size", t.late, t.columns["size"] + 15)),
+    "level, twice by 2 sd": ("size", "shift", _twice),
+    "spread ×3": ("size", "shift", lambda t: t.put("size", t.late, t.columns["size"] * 3 - 100)),
+    "shape, to two humps": ("size", "shift", _shape),
+    "unit ×100": ("amount", "unit-change", _cents),
+    "column starts": ("score", "outage", lambda t: t.put("score", ~t.late, np.nan)),
+    "column stops": ("score", "outage", lambda t: t.put("score", t.late, np.nan)),
+    "column freezes": ("size", "frozen", lambda t: t.put("size", t.spell, 48.5)),
+    "placeholders": ("amount", "outage", lambda t: t.put("amount", t.spell, -999.0)),
+    "category appears": ("channel", "categories", _new_channel),
+    "category vanishes": ("channel", "categories", _shop_becomes("web")),
+    "category renamed": ("channel", "categories", _shop_becomes("store")),
+    "gap in the rows": ("date", "row-count", lambda t: t.keep(~t.spell)),
+    "rows fall to a quarter": ("date", "row-count", lambda t: t.keep(~t.late | _chance(t, 0.25))),
+    "target, 1.5 sd": ("outcome", "target", lambda t: t.outcome(level=3.4 * t.late)),
+    "relation vanishes": ("driver", "relation", _unrelate),
+    "relation reverses": ("driver", "relation", lambda t: t.outcome(slope=1 - 2 * t.late)),
+    "unreliable period": ("amount", "unreliable-period", _unreliable),
+}
