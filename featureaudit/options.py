@@ -81,7 +81,7 @@ def repeating(data: Any, settings: Settings, **others: Any) -> str:
     options = quotable(options_of(settings), settings.redact)
     others = {name: source for name, source in others.items() if source is not None}
     # --accept takes only an id and a reason.
-    plain = not any(entry.expires or entry.severity or entry.size for entry in settings.accepted)
+    plain = not any(e.expires or e.severity or e.size or e.columns for e in settings.accepted)
     if plain and all(map(is_named, (data, *others.values()))):
         name = spelt(data)
         sources = {option: spelt(source) for option, source in others.items()}

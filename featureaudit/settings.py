@@ -60,6 +60,7 @@ class Acceptance(Options, frozen=True, kw_only=True):
     # The finding as it stood when accepted; one that has grown past this counts again.
     severity: Severity | None = None
     size: float | None = None
+    columns: tuple[str, ...] = ()  # With these, it also covers the same finding on fewer of them.
 
     def __post_init__(self) -> None:
         if not self.reason.strip():

@@ -68,24 +68,48 @@ def run_check(check: Check, evidence: Evidence, today: date) -> tuple[list[Findi
         for item in outcome
         if isinstance(item, Finding)
     ]
+    findings = _without_echoes(findings)
     value = " ".join(item for item in outcome if isinstance(item, str))
     return findings, replace(run, status="flagged" if findings else "passed", value=value)
 
 
 def _identify(finding: Finding, check: Check, options: CheckOptions) -> Finding:
-    subject = json.dumps([check.name, sorted(finding.columns), finding.key])
-    digest = hashlib.sha256(subject.encode()).hexdigest()[:8]
     return replace(
         finding,
         check=check.name,
-        id=f"{check.name.partition('/')[2]}-{digest}",
+        id=_id_of(check.name, finding.columns, finding.key),
         severity=options.severity or finding.severity,
     )
 
 
+def _id_of(check: str, columns: tuple[str, ...], key: str) -> str:
+    digest = hashlib.sha256(json.dumps([check, sorted(columns), key]).encode()).hexdigest()
+    return f"{check.partition('/')[2]}-{digest[:8]}"
+
+
+def _covers(entry: Acceptance, finding: Finding) -> bool:
+    """Mending one of a finding's columns changes its id, and must not undo its acceptance."""
+    fewer = bool(finding.columns) and set(finding.columns) < set(entry.columns)
+    return entry.id == (_id_of(finding.check, entry.columns, finding.key) if fewer else finding.id)
+
+
+def _without_echoes(findings: list[Finding]) -> list[Finding]:
+    """A change from the previous run needs no finding while the baseline shows it as plainly."""
+    shown = {
+        (finding.columns, finding.severity)
+        for finding in findings
+        if finding.is_against("baseline") and not finding.accepted
+    }
+    return [
+        finding
+        for finding in findings
+        if not (finding.is_against("previous run") and (finding.columns, finding.severity) in shown)
+    ]
+
+
 def _accept(finding: Finding, accepted: tuple[Acceptance, ...], today: date) -> Finding:
     for entry in accepted:
-        holds = entry.id == finding.id and not entry.has_expired(today)
+        holds = _covers(entry, finding) and not entry.has_expired(today)
         if holds and not is_worse(finding, entry.severity, entry.size):
             return replace(finding, accepted=Accepted(reason=entry.reason, expires=entry.expires))
     return finding

@@ -1,6 +1,6 @@
 """Which findings are new, worse or resolved since the run before."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import get_args
@@ -45,21 +45,22 @@ def with_pinned_acceptances(settings: Settings, earlier: Earlier) -> Settings:
     accepted = []
     for entry in settings.accepted:
         pin = pins.get((entry.id, entry.reason))
-        level = pin if pin and pin.severity else last_seen.get(entry.id)
+        level = (pin if pin and (pin.columns or pin.severity) else last_seen.get(entry.id)) or entry
         if entry.severity or entry.size:
-            accepted.append(entry)
+            accepted.append(replace(entry, columns=level.columns))
         elif (entry.id, entry.reason) not in earlier.memory.spent:
             accepted.append(
-                replace(entry, severity=level.severity, size=level.size) if level else entry
+                replace(entry, severity=level.severity, size=level.size, columns=level.columns)
             )
     return replace(settings, accepted=tuple(accepted))
 
 
 def compare(audit: Audit, earlier: Earlier) -> tuple[Audit, Memory]:
     """The audit with its `changes`, and what to remember of it."""
-    before = {known.id: known for known in earlier.memory.known}
+    before = _as_known(audit.findings, earlier.memory)
     change = {f.id: _change(f, before.get(f.id), audit) for f in audit.findings}
-    gone = [known for known in before.values() if known.id not in change]
+    lasting = {known.id for known in before.values()}
+    gone = [known for known in earlier.memory.known if known.id not in lasting]
     unchecked = [known for known in gone if not _looked_for(known, audit)]
     gone = [known for known in gone if _looked_for(known, audit)]
     # Once a run that has the change is the one compared with, the change is no longer seen.
@@ -86,6 +87,18 @@ def compare(audit: Audit, earlier: Earlier) -> tuple[Audit, Memory]:
         refreshed=earlier.memory.refreshed if stale else audit.provenance.created,
     )
     return replace(audit, changes=changes), memory
+
+
+def _as_known(findings: Sequence[Finding], memory: Memory) -> dict[str, Known]:
+    """What is known of each finding, by its id. Losing a column changes that id, but is no news."""
+    by_id = {known.id: known for known in memory.known}
+    matched = {finding.id: by_id.pop(finding.id) for finding in findings if finding.id in by_id}
+    for finding in (f for f in findings if f.columns and f.id not in matched):
+        for known in by_id.values():
+            alike = (known.check, known.key) == (finding.check, finding.key)
+            if alike and set(finding.columns) < set(known.columns):
+                matched[finding.id] = known
+    return matched
 
 
 def _change(finding: Finding, before: Known | None, audit: Audit) -> str:

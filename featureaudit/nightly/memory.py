@@ -10,6 +10,8 @@ class Known(Record, frozen=True, kw_only=True):
 
     id: str
     check: str
+    columns: tuple[str, ...] = ()
+    key: str = ""
     # As they stood when it was last news, so that slow growth adds up to "worse" in the end.
     severity: Severity
     size: Figure = None
@@ -22,11 +24,13 @@ class Known(Record, frozen=True, kw_only=True):
         return cls(
             id=finding.id,
             check=finding.check,
+            columns=finding.columns,
+            key=finding.key,
             severity=finding.severity,
             size=finding.size,
             accepted=finding.accepted is not None,
             depth=audit.provenance.settings.depth,
-            against_previous=finding.against == "previous run",
+            against_previous=finding.is_against("previous run"),
         )
 
 
@@ -35,9 +39,9 @@ class Memory(Record, frozen=True, kw_only=True):
     # Acceptances, as id and reason, of changes that have since become the normal state.
     spent: tuple[tuple[str, str], ...] = ()
     refreshed: str = ""  # When a run first saw this input, as an ISO timestamp.
-    # What has been said already, beside the findings.
-    failing: tuple[str, ...] = ()
-    overdue: bool = False
+    overdue: bool = False  # It has been said that the input is overdue.
+    fail_on: Severity | None = None
+    new_only: bool = False
 
     @property
     def unsettled(self) -> bool:

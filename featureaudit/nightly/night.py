@@ -33,9 +33,11 @@ class Night:
 
     @property
     def news(self) -> list[Finding]:
-        """What is new or worse, and whatever else has only now begun to fail the gate."""
-        ids = {finding.id for finding in self.job.gate.news(self.audit)}
-        ids |= set(self.memory.failing) - set(self.before.failing)
+        """What is new or worse, and whatever fails a gate that has just been changed."""
+        gate = self.job.gate
+        ids = {finding.id for finding in gate.news(self.audit)}
+        if (gate.fail_on, gate.new_only) != (self.before.fail_on, self.before.new_only):
+            ids |= {finding.id for finding in gate.failing(self.audit)}
         return [finding for finding in self.audit.findings if finding.id in ids]
 
     @property
@@ -82,11 +84,10 @@ def audit_tonight(
     days = job.limits.stale_after_days
     unchanged_for = now.astimezone(UTC).date() - datetime.fromisoformat(memory.refreshed).date()
     before = earlier.memory if earlier else Memory()
-    unchecked = {known.id for known in memory.known} - {finding.id for finding in audit.findings}
-    failing = {finding.id for finding in job.gate.failing(audit)} | (unchecked & {*before.failing})
     memory = replace(
         memory,
-        failing=tuple(sorted(failing)),
+        fail_on=job.gate.fail_on,
+        new_only=job.gate.new_only,
         overdue=days is not None and unchanged_for >= timedelta(days),
     )
     return Night(job, audit, before, memory, pin_baseline)

@@ -40,7 +40,7 @@ def _schema(audit: Audit, previous: Audit) -> Iterator[str]:
 
 def _drift(audit: Audit, held: Audit | None) -> Iterator[str]:
     for role in ("previous run", "baseline"):
-        findings = [f for f in audit.findings if f.against == role and f.severity != "low"]
+        findings = [f for f in audit.findings if f.is_against(role) and f.severity != "low"]
         if columns := list(dict.fromkeys(name for f in findings for name in f.columns)):
             yield f"Drift against the {role}: {listed(columns)}."
     if held:

@@ -28,9 +28,9 @@ fail_on = "{fail_on}"  # Exit with 1 while a finding is this severe: high, mediu
 # stale_after_days = 2  # Speak up when the input stops changing.
 
 # Tune a check; `featureaudit explain` lists them and their thresholds.
-# [audits.{name}.checks."quality/disguised-missing"]
-# severity = "low"
-# thresholds = {{}}
+# [audits.{name}.checks."leakage/determines-target"]
+# severity = "medium"
+# thresholds = {{ max_exceptions = 0.05 }}
 
 # Accept a finding by the id that the report gives it.
 # [[audits.{name}.accepted]]

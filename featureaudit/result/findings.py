@@ -27,7 +27,6 @@ class Finding(Record, frozen=True, kw_only=True):
     tables: tuple[Grid, ...] = ()
     chart: Chart | None = None
     sampled: bool = False
-    against: str = ""  # If it comes from a comparison, the role of the reference.
     # Tells apart one check's findings on the same columns. Part of `id`: keep it stable from
     # night to night, and free of users' values.
     key: str = ""
@@ -38,6 +37,10 @@ class Finding(Record, frozen=True, kw_only=True):
     @property
     def family(self) -> str:
         return self.check.partition("/")[0]
+
+    def is_against(self, role: str) -> bool:
+        """Whether it comes from a comparison with this reference, whose role opens its `key`."""
+        return self.family == "drift" and self.key.partition(":")[0] == role
 
     @property
     def leaks(self) -> tuple[str, ...]:

@@ -107,18 +107,19 @@ def test_a_name_cannot_steer_the_terminal(script):
 
 
 def test_the_recorded_command_repeats_the_audit(script):
-    clean_table().rename({"town": "-it's a=b"}).write_csv("-my data.csv", separator=";")
+    table = clean_table().rename({"town": "-it's a=b"}).with_columns(day=pl.lit("01/02/2026"))
+    table.write_csv("-my data.csv", separator=";")
     words = shlex.split(
-        """--target ill --depth quick --redact --bins 4 --edges weight=60,70.5 --separator ';'
+        """--target ill --depth quick --bins 4 --edges weight=60,70.5 --separator ';'
         --kind "-it's a=b=text" --exclude height --title 'A $title' --author Us --paper Letter
         --encoding utf-8 --decimal . --date-format %d/%m/%Y --reference './-my data.csv'
         --severity quality/scripted=low --threshold quality/scripted:limit=0.25
         --skip quality/scripted --accept 'some-id=Why not.'"""
     )
-    assert cli("report", *words, "-o", "a.json", "--", "-my data.csv").exit_code == 0
+    assert cli("report", *words, "-o", "a.json", "--", "-my data.csv").stderr == ""
     first = read_audit(Path("a.json"))
     assert first.provenance.settings.checks["quality/scripted"].thresholds == {"limit": 0.25}
-    assert cli(*shlex.split(first.provenance.command)[1:], "-o", "b.json").exit_code == 0
+    assert cli(*shlex.split(first.provenance.command)[1:], "-o", "b.json").stderr == ""
     second = read_audit(Path("b.json"))
     assert second.provenance.settings == first.provenance.settings
     assert (second.columns, second.dataset) == (first.columns, first.dataset)

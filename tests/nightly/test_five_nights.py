@@ -68,7 +68,7 @@ def test_five_nights(nights):
     names = [f"0000{day}_2026-03-0{day}" for day in range(1, 6)]
     assert [run.name for run in nights.runs] == names
     index = (nights.history / "index.html").read_text("utf-8")
-    assert all(f'href="{name}/report.html"' in index for name in names)
+    assert all(f'href="./{name}/report.html"' in index for name in names)
     assert len(list(Path("reports").iterdir())) == 10
 
 
@@ -111,7 +111,19 @@ def test_a_pinned_baseline_shows_drift_that_no_single_night_does(nights):
     for step in range(1, 9):
         clean_table().with_columns(pl.col("height") + step * 1.2).write_csv("data.csv")
         nights.run()
-    assert [(f.columns, f.against) for f in serious(nights.audit)] == [(("height",), "baseline")]
+    (drift,) = serious(nights.audit)
+    assert drift.columns == ("height",)
+    assert "Drift against the baseline: height." in nights.audit.changes.notes
     nights.run("--pin-baseline")
     nights.run()
     assert not serious(nights.audit)
+
+
+def test_a_change_from_both_the_baseline_and_the_previous_run_is_one_finding(nights):
+    nights.run("--pin-baseline")
+    in_grams(clean_table(1)).write_csv("data.csv")
+    assert nights.run().exit_code == 1
+    (unit,) = serious(nights.audit)
+    later = nights.run()
+    assert (later.exit_code, later.output) == (1, "")
+    assert [finding.id for finding in serious(nights.audit)] == [unit.id]

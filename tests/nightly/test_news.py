@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from featureaudit.errors import NotRun
 from tests.cli.helpers import clean_table, finding
@@ -74,6 +75,21 @@ def test_an_acceptance_notices_worse_without_being_told_the_size(nights, script,
     assert told(nights.run()) == (1, False)
     nights.accept(id_, "Looked again.")
     assert told(nights.run()) == (0, False)
+
+
+@pytest.mark.parametrize("accept", [True, False])
+def test_a_finding_on_fewer_columns_is_the_same_and_on_more_is_new(nights, script, accept):
+    def night(*columns):
+        script[:] = [replace(finding(), columns=columns)]
+        return told(nights.run())
+
+    night("weight", "height")
+    if accept:
+        nights.accept(nights.audit.findings[0].id)
+    for _ in range(2):
+        assert night("weight") == (int(not accept), False)
+        assert nights.audit.changes.resolved == ()
+    assert night("weight", "town") == (1, True)
 
 
 def test_an_acceptance_holds_through_its_last_day(nights, script):
