@@ -12,7 +12,7 @@ from featureaudit.reading.dialect import find_dialect
 from featureaudit.reading.json_rows import json_chunks
 from featureaudit.reading.sources import is_litter, table_names
 from featureaudit.reading.staging import Stage
-from featureaudit.reading.streams import Stream, decoded, packing_of
+from featureaudit.reading.streams import Stream, decoded, packing_of, unicode_form
 from featureaudit.settings import ReadOptions
 
 SQLITE_MAGIC = b"SQLite format 3\0"
@@ -108,11 +108,7 @@ def _open_table(stream: Stream, options: ReadOptions, stage: Stage | None) -> Op
     for magic, what in _OTHER_FILES.items():
         if re.match(magic, head):
             raise _not_a_table(stream.name, what)
-    if (
-        not options.encoding
-        and b"\0" not in head[:4]
-        and head[:2] not in (b"\xff\xfe", b"\xfe\xff")
-    ):
+    if not options.encoding and not unicode_form(head):
         _check_text(head, stream.name)
     return _open_text(decoded(stream, options.encoding), options, stage)
 

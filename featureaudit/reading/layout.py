@@ -82,7 +82,7 @@ def unique_names(header: Sequence[str]) -> tuple[tuple[str, ...], frozenset[str]
 
 
 def _body(rows: Sequence[Row], header: int) -> list[Row]:
-    return [row for row in rows[header + 1 :] if any(row)][:_BODY_ROWS]
+    return [row for row in rows[header + 1 :] if any(row) and not _is_comment(row)][:_BODY_ROWS]
 
 
 def _figure_columns(body: Sequence[Row]) -> list[int]:

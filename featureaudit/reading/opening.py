@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 import sys
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -89,9 +88,9 @@ def _paths(data: Any) -> list[Path]:
         if path.is_dir():
             raise InputError(f"The folder {path} holds no CSV, Parquet, Arrow, Excel or JSON file.")
         names = [other.name for other in islice(path.parent.iterdir(), 2000)]
-    # What was meant as a database URL may hold a password.
-    shown = "of that name" if re.search(r"(?i):.*@|(password|pwd)=", str(path)) else path
-    raise InputError(f"There is no file {shown}.{did_you_mean(path.name, names)}")
+    if sources.may_hold_password(str(path)):
+        raise InputError("There is no such file. A database URL starts like postgresql://.")
+    raise InputError(f"There is no file {path}.{did_you_mean(path.name, names)}")
 
 
 def _head(path: Path) -> bytes:

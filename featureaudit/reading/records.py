@@ -43,6 +43,7 @@ def _field_with_quotes(separator: bytes, complete: bool) -> re.Pattern[bytes]:
         rb'(?P<open>"(?:[^"]++|"")*+\Z)' if not complete else rb"(?P<open>(?!))",
         rb'"(?P<escaped>(?:[^"\\\n]++|\\.)*+)"' + end,
         # Quotes inside that nobody doubled; a later field's opening quote ends the attempt.
+        rb'"(?P<paired>(?:(?!%b *")[^"\n]|"[^"%b\n]*+")*+)"' % (mark, mark) + end,
         rb'"(?P<loose>(?:(?!%b *")[^\n])*?)"' % mark + end,
     ]
     stray = rb'(?P<stray>[^"%b\n]*+"[^%b\r\n]*+)' % (mark, mark)
@@ -88,7 +89,7 @@ def regular(block: bytes, separator: bytes) -> tuple[bytes, int]:
         if field["escaped"] is not None:
             text = re.sub(rb'\\(["\\])', rb"\1", field["escaped"])
         else:
-            text = field["stray"] or field["loose"]
+            text = field["stray"] or field["paired"] or field["loose"]
             # Excel's ="007" keeps the zeros of a code.
             text, formulas = re.subn(rb'^="(.*)"$', rb"\1", text)
             strays += not formulas

@@ -44,13 +44,20 @@ def display_name(data: Any) -> str:
         rest = _SECRET_PARAMETER.split(url["rest"])[0]
         # A password may hold any character, so all up to the last @ is taken for one.
         login, at, place = rest.rpartition("@")
-        if not at and "@" in url["rest"] and not re.match(r"[^:]*(:\d+)?[/?]", rest):
+        if not at and "@" in url["rest"]:
             return f"{url['scheme']}://{rest.partition(':')[0]}"
         return f"{url['scheme']}://{login.partition(':')[0]}{at}{place.partition('?')[0]}"
     if data == STANDARD_INPUT:
         return "standard input"
+    if may_hold_password(str(data)) and not input_paths(data):
+        return "the given source"
     # A name in another encoding arrives with surrogates, which no report can hold.
     return (Path(data).name or Path(data).resolve().name).encode(errors="replace").decode()
+
+
+def may_hold_password(path: str) -> bool:
+    """Whether this looks like a database address that lost its scheme."""
+    return re.search(r"(?i):.*@|(password|pwd)=", path) is not None
 
 
 def sqlite_path(url: str) -> Path | None:

@@ -65,7 +65,8 @@ def tidy_all(values: pl.Series) -> pl.Series:
 def honest_labels(words: Set[str]) -> set[str]:
     """The spellings of missing that mean something else beside these words."""
     honest = set()
-    if words and sum(word.upper() in _PLACES for word in words) >= _MOSTLY_PLACES * len(words):
+    codes = {word.upper() for word in words}
+    if codes - {"NO"} and len(codes & _PLACES) >= _MOSTLY_PLACES * len(codes):
         honest.add("NA")
     if words & {"+", "++"}:
         honest |= {"-", "--"}

@@ -145,9 +145,7 @@ def checksum(path: Path) -> str:
 def decoded(stream: Stream, asked: str | None) -> Stream:
     """The stream with its encoding: the one asked for, the one marked, or the likeliest."""
     head = stream.read(0, 4096)
-    encoding = _known(asked) if asked else next((e for m, e in _MARKS if head.startswith(m)), "")
-    if not encoding and _is_wide(head):
-        encoding = "utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"
+    encoding = _known(asked) if asked else unicode_form(head)
     if encoding in ("", "utf-8") and (fault := _first_not_utf8(stream)):
         line, piece = fault
         foreign = [text for text in piece.splitlines() if not text.isascii()]
@@ -161,10 +159,16 @@ def decoded(stream: Stream, asked: str | None) -> Stream:
     return replace(stream, encoding=encoding or "utf-8")
 
 
-def _is_wide(head: bytes) -> bool:
-    """UTF-16 without its mark has a zero in most odd bytes or most even ones, not in both."""
-    fewer, more = sorted((head[::2].count(0), head[1::2].count(0)))
-    return more > len(head) / 5 and fewer < more / 5
+def unicode_form(head: bytes) -> str:
+    """UTF-16 or UTF-32, if the first bytes say so; else nothing."""
+    for mark, encoding in _MARKS:
+        if head.startswith(mark):
+            return encoding
+    # Without its mark, UTF-16 has a zero in most odd bytes or most even ones, not in both.
+    even, odd = head[::2].count(0), head[1::2].count(0)
+    if max(even, odd) > max(len(head) / 5, 5 * min(even, odd)):
+        return "utf-16-le" if odd > even else "utf-16-be"
+    return ""
 
 
 def _known(encoding: str) -> str:

@@ -100,6 +100,8 @@ def _in_utc(value: date) -> datetime:
 def _as_text(value: Any) -> str | None:
     if value is None:
         return None
+    if isinstance(value, bool):
+        return str(value).lower()  # As polars spells it, where a whole chunk is boolean.
     if isinstance(value, timedelta):
         return str(value.total_seconds())
     text = f"{value:f}" if isinstance(value, Decimal) else str(value)

@@ -19,6 +19,7 @@ DTYPES: dict[Storage, pl.DataType] = {
     "nested": pl.String(),
     "empty": pl.Null(),
 }
+_PYTHON_BOOLEANS = {"True", "False", "true", "false"}
 _AS_WRITTEN = ("categorical", "text", "identifier")
 
 
@@ -100,7 +101,7 @@ def _boolean(column: Evidence, asked: Kind | None) -> Verdict | None:
     if asked == "numeric":
         return Verdict("integer", "boolean")
     # Python writes a missing True or False as None; beside yes and no, None is a third answer.
-    levels = _label(column).kept - ({"None"} if column.words <= {"True", "False"} else set())
+    levels = _label(column).kept - ({"None"} if column.words <= _PYTHON_BOOLEANS else set())
     return None if levels and not asked else Verdict("boolean", "boolean", spellings=written)
 
 

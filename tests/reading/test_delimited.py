@@ -1,0 +1,135 @@
+import pytest
+
+from featureaudit.errors import InputError
+from tests.reading.support import read
+
+CLEAN = "id,town,size\n1,Oslo,2.5\n2,Lima,4\n3,Pune,1.5\n4,Oslo,8\n"
+HEADER, BODY = CLEAN.split("\n", 1)
+COLUMNS = {"id": [1, 2, 3, 4], "town": ["Oslo", "Lima", "Pune", "Oslo"], "size": [2.5, 4, 1.5, 8]}
+
+TWINS = {
+    "CRLF": CLEAN.replace("\n", "\r\n"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "doubled CR": CLEAN.replace("\n", "\r\r\n"),
+    "no last line end": CLEAN.rstrip(),
+    "BOM": "\ufeff" + CLEAN,
+    "tabs": CLEAN.replace(",", "\t"),
+    "pipes": CLEAN.replace(",", "|"),
+    "aligned with spaces": CLEAN.replace(",", "   "),
+    "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "sep line": "sep=;\n" + CLEAN.replace(",", ";"),
+    "padding": CLEAN.replace(",", " , "),
+    "padded quotes": CLEAN.replace("Oslo", ' "Oslo" '),
+    "NUL bytes": CLEAN.replace("Lima", "Lima\0\0") + "\0\0\0",
+    "trailing separators": CLEAN.replace("\n", ",,\n"),
+    "trailing separators in data": f"{HEADER}\n" + BODY.replace("\n", ",\n"),
+    "trailing separator in header": f"{HEADER},\n{BODY}",
+    "leading separators": "".join("," + line for line in CLEAN.splitlines(True)),
+    "blank rows": "\n" + CLEAN.replace("\n", "\n \n") + ",,\n",
+    "title": "Towns, 2024\n\n" + CLEAN,
+    "padded title": "Towns of the world,,\n,,\n" + CLEAN,
+    "title over semicolons": "Towns, all\n" + CLEAN.replace(",", ";").replace(".", ","),
+    "export details": "Exported,2024-01-31\nBy,Ann\nRows,4\n\n" + CLEAN,
+    "comments": "# made by a, b, c\n# units: none\n" + CLEAN.replace("3,P", "# a, b, c, d\n3,P"),
+    "NumPy header": "# " + CLEAN,
+    "group names": "Place,,Measures\n" + CLEAN,
+    "units": f"{HEADER}\n,,[km]\n{BODY}",
+    "total": CLEAN + "Total,,16\n",
+    "footer": CLEAN + "\nSource: a survey\n(4 rows affected)\n",
+    "code fence": f"```csv\n{CLEAN}```\n",
+    "repeated header": CLEAN.replace("3,P", f"{HEADER}\n3,P"),
+    "DOS end of file": CLEAN + "\x1a",
+}
+
+
+@pytest.mark.parametrize("text", TWINS.values(), ids=TWINS)
+def test_twins_of_a_clean_file(saved, text):
+    assert read(saved(text)).columns == COLUMNS
+
+
+@pytest.mark.parametrize(
+    ("text", "columns"),
+    [
+        ("1,a\n2,b\n3,c\n", {"column_1": [1, 2, 3], "column_2": ["a", "b", "c"]}),
+        ("land,2019,2020\nPeru,5,7\n", {"land": ["Peru"], "2019": [5], "2020": [7]}),
+        ("0,1,2\n5,3,8\n", {"0": [5], "1": [3], "2": [8]}),
+        (",a\n0,x\n1,y\n", {"column_1": [0, 1], "a": ["x", "y"]}),
+        ("a,,c\nx,y,z\nu,v,w\n", {"a": ["x", "u"], "column_2": ["y", "v"], "c": ["z", "w"]}),
+        ("a,a,a_2\n1,2,3\n", {"a": [1], "a_3": [2], "a_2": [3]}),
+        ("*,^a.*$\n1,2\n", {"*": [1], "^a.*$": [2]}),
+        ("#,name\n1,x\n", {"#": [1], "name": ["x"]}),
+        ('"a\nb",c\n1,2\n', {"a\nb": [1], "c": [2]}),
+        ('"a","b"\n"r1",1,2\n"r2",3,4\n', {"column_1": ["r1", "r2"], "a": [1, 3], "b": [2, 4]}),
+        ("a,b,c\n1,2\n3,4,5\n6\n", {"a": [1, 3, 6], "b": [2, 4, None], "c": [None, 5, None]}),
+        ("a,b\n1,x;y\n2,z;w\n", {"a": [1, 2], "b": ["x;y", "z;w"]}),
+        ("x\n1,5\n2,25\n", {"x": [1.5, 2.25]}),
+        ('x\n1\n""\nNA\n\n2\n', {"x": [1, None, None, 2]}),
+        ("note\nHi, you\nBye\nSo long\n", {"note": ["Hi, you", "Bye", "So long"]}),
+        ("full name\nAnn Lee\nBo Li\n", {"full name": ["Ann Lee", "Bo Li"]}),
+        ("firm,n\nShell,5\nEni,4\nTotal,7\n", {"firm": ["Shell", "Eni", "Total"], "n": [5, 4, 7]}),
+        ("firm,n\nShell,5\nEni,4\nTotal,9\n", {"firm": ["Shell", "Eni"], "n": [5, 4]}),
+        ("who,n\nAnn Lee,5\nBo Li,\n", {"who": ["Ann Lee", "Bo Li"], "n": [5, None]}),
+        ("order,n\n#1,5\n#2,\n", {"order": ["#1", "#2"], "n": [5, None]}),
+        ('a,b\n3",1\n"x,\ny",2\n5",3\n', {"a": ['3"', "x,\ny", '5"'], "b": [1, 2, 3]}),
+        ('a,b\n"open,1\n"x",2\n', {"a": ['"open', "x"], "b": [1, 2]}),
+        ('a,b\n"say "hi", then",1\n', {"a": ['say "hi", then'], "b": [1]}),
+        ('a,b\n"Big" Joe,1\n', {"a": ['"Big" Joe'], "b": [1]}),
+        ('a,b\n"x \\"y\\", z",1\n', {"a": ['x "y", z'], "b": [1]}),
+        ('a,b\n="007",1\n', {"a": ["007"], "b": [1]}),
+    ],
+)
+def test_layouts(saved, text, columns):
+    assert read(saved(text)).columns == columns
+
+
+@pytest.mark.parametrize(
+    ("encoding", "word"),
+    [
+        ("cp1252", "Málaga, São João y Köln €"),
+        ("utf-16", "Málaga"),
+        ("utf-16-le", "Málaga"),
+        ("utf-16-be", "Málaga"),
+        ("utf-32", "Málaga"),
+        ("cp1251", "Москва и Нижний Новгород"),
+        ("cp932", "東京都のお客様です"),
+    ],
+)
+def test_encodings(saved, encoding, word):
+    found = read(saved(f'id,town\n1,"{word}"\n2,Oslo\n'.encode(encoding)))
+    assert found.columns["town"] == [word, "Oslo"]
+
+
+def test_an_accent_far_down_the_file(saved):
+    text = "id,town\n" + "1,Oslo\n" * 200_000 + "2,Málaga\n"
+    assert read(saved(text.encode("cp1252"))).columns["town"][-1] == "Málaga"
+
+
+def test_overrides(saved):
+    path = saved("a:b\n1:Łódź\n".encode("cp1250"))
+    assert read(path, encoding="cp1250", separator=":").columns == {"a": [1], "b": ["Łódź"]}
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        ("", {}, "no rows"),
+        ("\n \n", {}, "no rows"),
+        ("a,b\n", {}, "no rows"),
+        ("a,b\n,\n", {}, "no rows"),
+        ('Title\n\na,b\n1,"x\ny"\n2,z,9\n3,w\n', {}, "Line 6 .* 3 fields"),
+        ("a,b\n1,5,x\n2,5,y\n", {}, "Line 2 .* 3 fields"),
+        ("a,b,c\n1,2,3\n4,5", {}, "Line 3 .*truncated"),
+        ("a\né\nü\n".encode() + b"\xe9\n", {}, "Line 4 .*--encoding"),
+        (b"a\n\xe9\n", {"encoding": "utf-8"}, "Line 2 .*--encoding"),
+        ("a\n1\n", {"encoding": "zip"}, "not an encoding"),
+        ("a\n1\n", {"separator": "::"}, "--separator"),
+        ("a\n1\n", {"sheet": "x"}, "--sheet"),
+        ("a\n1\n", {"table": "x"}, "--table"),
+        ("%PDF-1.7\n", {}, "PDF"),
+        ("<!DOCTYPE html>\n<html>", {}, "HTML"),
+        (bytes(range(256)) * 4, {}, "binary"),
+    ],
+)
+def test_refusals_name_the_cause(saved, any_partitioning, content, options, message):
+    with pytest.raises(InputError, match=message):
+        read(saved(content), **options)

@@ -1,0 +1,212 @@
+from datetime import datetime
+
+import pytest
+
+from featureaudit.errors import InputError
+from tests.reading.support import read
+
+INF = float("inf")
+
+
+@pytest.mark.parametrize(
+    ("cells", "storage", "values"),
+    [
+        (["1", "0", "-3"], "integer", [1, 0, -3]),
+        (["1", "2", "2.5"], "float", [1, 2, 2.5]),
+        ([" 1", "2 ", "\xa03"], "integer", [1, 2, 3]),
+        (["1e3", "inf", "-Infinity", "NaN", ".5"], "float", [1000, INF, -INF, None, 0.5]),
+        (["NA", "1", "?", "", "#DIV/0!", "None", "."], "integer", [None, 1] + [None] * 5),
+        (["1,234,567", "12"], "integer", [1234567, 12]),
+        (["1,234", "1,234.5"], "float", [1234, 1234.5]),
+        (["1.234", "1.234,5", "7"], "float", [1234, 1234.5, 7]),
+        (["1\xa0234,5", "0,125"], "float", [1234.5, 0.125]),
+        (["1'234.5", "12,34,567"], "float", [1234.5, 1234567]),
+        (["$1,200.50", "-$3", "($4.25)", "$-5"], "float", [1200.5, -3, -4.25, -5]),
+        (["12,5 €", "3 €"], "float", [12.5, 3]),
+        (["12.5%", "7 %"], "float", [12.5, 7]),
+        (["−7.5", "3-", "１２", "1e-3"], "float", [-7.5, -3, 12, 0.001]),
+        (["5 kg", "7.5 kg"], "float", [5, 7.5]),
+        (["9223372036854775807", "1"], "integer", [2**63 - 1, 1]),
+        (["3.2e+20", "1"], "float", [3.2e20, 1]),
+        (["-999", "5"], "integer", [-999, 5]),
+        (["Yes", " no", "YES", "NA"], "boolean", [True, False, True, None]),
+        (["t", "f"], "boolean", [True, False]),
+        (["True", "None", "False"], "boolean", [True, None, False]),
+        (["WAHR", "FALSCH"], "boolean", [True, False]),
+        (["", "NA", " "], "empty", [None] * 3),
+        (["00123", "45", "NA"], "label", ["00123", "45", None]),
+        (["NY", "ny ", "N/A", "Ma\u0301laga"], "label", ["NY", "ny", None, "Málaga"]),
+        (["red", "NA", "blue", "-"], "label", ["red", None, "blue", None]),
+        (["TX", "NY", "CA", "NA"], "label", ["TX", "NY", "CA", None]),
+    ],
+)
+def test_cells_are_typed_from_all_rows(column, cells, storage, values):
+    found = column(cells)
+    assert (found.storages["x"], found.columns["x"]) == (storage, values)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["1", "2.50", "B7"],
+        ["1", "unknown", "3"],
+        ["45", "007"],
+        ["1.5", "007"],
+        ["1", "9223372036854775808"],
+        ["+4915112345678", "+4915112345679"],
+        ["$5", "€5"],
+        ["1.5", "2,5"],
+        ["DE", "NA", "FR"],
+        ["EMEA", "APAC", "NA"],
+        ["None", "Basic", "Full"],
+        ["yes", "no", "None"],
+        ["yes", "none"],
+        ["+", "-"],
+        ["t", "n"],
+        ["F", "F"],
+        ["1.2.3", "1.10.12"],
+        ["10.0.0.1", "10.0.0.2"],
+        ["18.00.00", "19.30.00"],
+        ["13:08", "10:29"],
+        ["2021-02-28", "2021-02-30"],
+        ["2021-02-28", "2021-02-28 25:00"],
+        ["13/01/2024", "01/13/2024"],
+        ["750-67-8428", "226-31-3081"],
+        ["2010-11", "2012-13"],
+        ["May", "March"],
+    ],
+)
+def test_look_alikes_keep_every_value(column, cells):
+    assert column(cells).columns["x"] == cells
+
+
+@pytest.mark.parametrize(
+    "spelled",
+    [
+        "2024-01-31 15:04",
+        "2024-01-31T15:04:00.000",
+        "2024-01-31T15:04:00Z",
+        "2024-01-31 16:04:00+01:00",
+        "2024-01-31 10:04:00 -0500",
+        "2024-01-31 15:04:00+00",
+        "2024-01-31 15:04:00 UTC",
+        "2024/1/31 15:04",
+        "31/01/2024 15:04",
+        "1/31/2024 3:04 PM",
+        "1/31/24 3:04pm",
+        "31.01.2024, 15:04:00",
+        "31 Jan 2024 15:04",
+        "31-JAN-24 03.04.00 PM",
+        "31. Januar 2024 15:04",
+        "January 31st, 2024 at 3:04 p.m.",
+        "Wed, 31 Jan 2024 15:04:00 GMT",
+        "Wed Jan 31 10:04:00 EST 2024",
+        "31JAN2024:15:04:00",
+        "20240131T150400Z",
+        "2024年1月31日 15:04",
+    ],
+)
+def test_date_spellings(column, spelled):
+    found = column([spelled, "NULL", "2023-12-01"])
+    assert found.columns["x"] == [datetime(2024, 1, 31, 15, 4), None, datetime(2023, 12, 1)]
+    assert not found.table.fields[1].day_order_guessed
+
+
+def test_midnight_and_noon(column):
+    found = column(["1/31/2024 12:10 AM", "1/31/2024 12:10 PM"])
+    assert [moment.hour for moment in found.columns["x"]] == [0, 12]
+
+
+def test_the_last_row_settles_the_day_order(column):
+    found = column(["01/02/2024", "03/02/2024", "13/02/2024"])
+    assert [moment.month for moment in found.columns["x"]] == [2, 2, 2]
+    assert not found.table.fields[1].day_order_guessed
+
+
+def test_an_open_day_order_is_flagged_until_the_format_is_given(column):
+    cells = ["01/02/2024", "03/02/2024"]
+    guessed, told = column(cells), column(cells, date_format="%d/%m/%Y")
+    assert guessed.table.fields[1].day_order_guessed
+    assert "--date-format" in guessed.notes
+    assert not told.table.fields[1].day_order_guessed
+    assert told.columns["x"] == [datetime(2024, 2, 1), datetime(2024, 2, 3)]
+
+
+def test_other_columns_settle_what_one_cannot(saved, any_partitioning):
+    found = read(saved("a;b;c;d\n1.234;2,5;01/02/2024;25/02/2024\n5;3,5;01/03/2024;26/02/2024\n"))
+    assert found.columns["a"] == [1234, 5]
+    assert found.columns["c"] == [datetime(2024, 2, 1), datetime(2024, 3, 1)]
+
+
+def test_a_mark_before_three_digits(column):
+    assert column(["1,234", "5"]).columns["x"] == [1234, 5]
+    assert column(["1,234", "5"], ";").columns["x"] == [1.234, 5]
+    assert column(["1,234", "5"], decimal=",").columns["x"] == [1.234, 5]
+    assert column(["1.234", "5"], decimal=",").columns["x"] == [1234, 5]
+    assert "--decimal" in column(["1,234", "5"]).notes
+
+
+def test_booleans_remember_their_spelling(column):
+    assert column(["Y", "N"]).table.fields[1].spellings == ("N", "Y")
+
+
+def test_notes_count_missing_cells_and_quote_none(column):
+    notes = column(["secret", "N/A", "N/A", ""]).notes
+    assert "2 cells" in notes
+    assert "secret" not in notes
+
+
+@pytest.mark.parametrize(
+    ("cells", "kind", "values"),
+    [
+        (["007", "12"], "numeric", [7, 12]),
+        (["yes", "no"], "numeric", [1, 0]),
+        (["1", "0", ""], "boolean", [True, False, None]),
+        (["1.50", "2", "NA"], "categorical", ["1.50", "2", None]),
+        (["yes", "no"], "categorical", ["yes", "no"]),
+        (["north", "NA"], "categorical", ["north", "NA"]),
+        (["20240131", "45322", "1706659200"], "datetime", [datetime(2024, 1, 31)] * 3),
+        (["1999", "2000"], "datetime", [datetime(1999, 1, 1), datetime(2000, 1, 1)]),
+    ],
+)
+def test_a_kind_that_is_asked_for(column, cells, kind, values):
+    assert column(cells, kinds={"x": kind}).columns["x"] == values
+
+
+@pytest.mark.parametrize(
+    ("cells", "kind"),
+    [(["1", "one"], "numeric"), (["2024-01-01", "soon"], "datetime"), (["1", "2"], "boolean")],
+)
+def test_a_kind_that_does_not_fit_names_the_row(column, cells, kind):
+    with pytest.raises(InputError, match=f"'x' cannot be read as {kind}: row 2"):
+        column(cells, kinds={"x": kind})
+
+
+@pytest.mark.parametrize(
+    ("layout", "cell"),
+    [
+        ("%Y%m%d", "20240101"),
+        ("%m.%Y", "01.2024"),
+        ("%y|%j", "24|001"),
+        ("%F %Hh", "2024-01-01 00h"),
+    ],
+)
+def test_own_date_formats(column, layout, cell):
+    found = column([cell, cell], date_format=layout)
+    assert found.columns == {"n": [0, 1], "x": [datetime(2024, 1, 1)] * 2}
+
+
+@pytest.mark.parametrize("layout", ["%d.%m.%Y", "DD/MM/YYYY", "%Q", "%"])
+def test_a_date_format_that_fits_nothing(column, layout):
+    with pytest.raises(InputError, match="--date-format"):
+        column(["01/02/2024"], date_format=layout)
+
+
+def test_exclude_and_unknown_names(column):
+    assert column(["a"], exclude=("n",)).columns == {"x": ["a"]}
+    with pytest.raises(InputError, match=r"no column 'X'.*--exclude.*'x'"):
+        column(["a"], exclude=("X",))
+    with pytest.raises(InputError, match="--kind"):
+        column(["a"], kinds={"z": "text"})
+    with pytest.raises(InputError, match="no columns left"):
+        column(["a"], exclude=("n", "x"))
