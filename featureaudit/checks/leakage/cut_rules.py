@@ -108,19 +108,25 @@ class CutFit:
     @property
     def gapless(self) -> bool:
         """Whether the numbers run on through the cuts, instead of forming separate clusters."""
-        distinct = np.unique(self.numbers[~self.wrong])
-        steps = np.diff(distinct)
-        for cut in self.rule.cuts:
-            place = int(np.searchsorted(distinct, cut, side="right"))
-            if not 0 < place < len(distinct) or len(steps) < 3:
-                return False
-            left, right = steps[: place - 1][::-1], steps[place:]
-            if steps[place - 1] > 8 * np.concatenate([left[:10], right[:10]]).mean():
-                return False
-            valley = np.concatenate([left[:5], right[:5], steps[place - 1 : place]]).mean()
-            if all(len(side) >= 20 and valley > 2.5 * side[5:40].mean() for side in (left, right)):
-                return False
+        numbers = self.numbers[~self.wrong]
+        return not any(_gap_at(numbers, cut) for cut in self.rule.cuts)
+
+
+def _gap_at(numbers: np.ndarray, cut: float) -> bool:
+    place = int(np.searchsorted(numbers, cut, side="right"))
+    sides = cut - numbers[:place][::-1], numbers[place:] - cut  # Distances, nearest first.
+    if min(map(len, sides)) < 2:
         return True
+    gap = sides[0][0] + sides[1][0]
+    steps = np.concatenate([np.diff(np.unique(side[:5_000])[:11]) for side in sides])
+    grain = 2.5 * np.median(steps) if len(steps) else np.inf  # What rounding alone leaves empty.
+    if gap > max(grain, 8 * max(np.diff(side[:11]).mean() for side in sides)):
+        return True
+    if min(map(len, sides)) < 40:
+        return False
+    # Clusters that touch leave no gap, but a valley: rows are sparser there than on either side.
+    valley = (sides[0][5] + sides[1][5]) / 11
+    return all(valley > max(2.5 * (side[39] - side[5]) / 34, grain / 5) for side in sides)
 
 
 def fit_cuts(numbers: np.ndarray, classes: np.ndarray) -> CutFit | None:

@@ -18,7 +18,7 @@ from featureaudit.checks.leakage import charts
 from featureaudit.checks.leakage.cut_rules import NEGLIGIBLE, CutRule, fit_cuts
 from featureaudit.checks.leakage.inquiry import Contrast, Inquiry, accuse, share_explained, support
 from featureaudit.checks.leakage.level_rules import LevelFit
-from featureaudit.checks.leakage.strength import explained_by, strongest
+from featureaudit.checks.leakage.strength import classes_lie_apart, explained_by
 from featureaudit.measures.counts import crosstab, dense_codes
 from featureaudit.phrasing import percent
 from featureaudit.result import Finding
@@ -64,7 +64,11 @@ def _by_cuts(inquiry: Inquiry, column: Column, max_exceptions: float) -> Finding
             continue
         if not (fit.clean and inquiry.beyond_chance(fit.bits)):
             continue
-        if fit.gapless or (whole and not _classes_lie_apart(inquiry, column)):
+        # Several exceptions that lie anywhere are as good a mark of derivation as none.
+        marks = np.count_nonzero([whole, exact or fit.errors >= 4, fit.gapless])
+        if marks == 3 or (
+            (whole or marks == 2) and not classes_lie_apart(inquiry, contrast(inquiry.y), [column])
+        ):
             return _cut_finding(inquiry, column, fit.rule, contrast)
     return None
 
@@ -84,11 +88,6 @@ def _cut_finding(inquiry: Inquiry, column: Column, rule: CutRule, contrast: Cont
         size=holding / rows,
         chart=charts.stacked(title, rule.stretch_names(column.show), names, table),
     )
-
-
-def _classes_lie_apart(inquiry: Inquiry, column: Column) -> bool:
-    """Whether other columns come close, without quite separating the classes themselves."""
-    return sum(0.95 <= s < 0.999 for c, s in strongest(inquiry.evidence) if c is not column) >= 2
 
 
 def _by_levels(inquiry: Inquiry, column: Column, max_exceptions: float) -> Finding | None:

@@ -37,7 +37,7 @@ MOST_COLUMNS = 1_000
 MOST_FORMULAS = 8
 
 
-def run(evidence: Evidence, *, min_agreement: float = 0.75) -> Outcome:
+def run(evidence: Evidence, *, min_agreement: float = 0.6) -> Outcome:
     inquiry = Inquiry.of(evidence, ROWS)
     inquiry.need_numeric_target()
     dates = [c for c in (*inquiry.suspects, evidence.time) if c and c.kind == "datetime"]
@@ -98,7 +98,7 @@ def derived_column(formula: Formula) -> Column | None:
     if formula.left.unit == 0 or rounded[0]:
         return None
     fitting = sorted(np.flatnonzero(rounded).tolist(), key=lambda k: errors[:, k].mean())
-    if fitting:
+    if fitting and formula.multiplies:  # A sum is exact, so its rounding shows nothing.
         suspects = [formula.terms[fitting[0] - 1]]
     else:
         # A round target that a ragged column gives back exactly came before that column.

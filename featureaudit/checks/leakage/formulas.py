@@ -259,21 +259,37 @@ def _rounded(formula: Formula) -> Formula:
 
 def _convincing(formula: Formula, min_agreement: float) -> bool:
     holds, workable = formula.verdicts
-    if workable.sum() < max(15 + 3 * len(formula.terms), len(holds) / 5):
+    rows, several = int(workable.sum()), len(formula.terms) > 1
+    if rows < max(15 + 3 * len(formula.terms), len(holds) / 5) or _imitates_a_curve(formula):
         return False
-    slopes = np.abs(formula.coefficients[:-1])
-    remainders = slopes[[found.shape.form == "rest" for found in formula.terms]]
-    # A huge power, or an odd one of a remainder, is only imitating some other curve.
-    if not slopes.all() or (formula.multiplies and slopes.max() > 6) or (remainders != 1).any():
-        return False
-    if len(slopes) > 1 and (np.round(slopes, 2) != slopes).any() and np.ptp(slopes) > 0:
-        # Freely fitted weights can match by luck, and with products can imitate any smooth curve.
-        min_agreement = max(min_agreement, 0.9)
-        if len(slopes) > 4 and any(found.shape.form == "product" for found in formula.terms):
-            return False
+    left, right, errors = formula.sides
+    exact = np.abs(left - right) <= 1e-9 * formula.spread
+    if several and _tidy(formula) and exact.sum() >= min_agreement * rows:
+        return True
     # Where the left side is coarse, a merely good fit lands within its rounding most of the time.
-    coarseness = float(np.median(formula.sides[2][workable, 0])) / formula.spread
-    needed = max(min_agreement, 0.97) if coarseness > LOOSEST else min_agreement
-    exact = np.abs(formula.sides[0] - formula.sides[1]) <= 1e-9 * formula.spread
-    several = len(formula.terms) > 1 and exact.sum() >= min_agreement * workable.sum()
-    return bool(holds.sum() >= needed * workable.sum() or several)
+    if np.median(errors[workable, 0]) > LOOSEST * formula.spread:
+        fitting = _tidy(formula) and formula.left.columns[0].distinct > 3
+        return bool((fitting and holds.sum() >= 0.97 * rows) or exact.sum() >= 0.9 * rows)
+    # Freely fitted weights can match by luck.
+    return bool(holds.sum() >= max(min_agreement, 0.75 if _tidy(formula) else 0.9) * rows)
+
+
+def _tidy(formula: Formula) -> bool:
+    """Whether the weights, or the powers, are such as a person would choose."""
+    slopes = np.abs(formula.coefficients[:-1])
+    if formula.multiplies:
+        return bool(np.isin(slopes, (0.5, 1, 2, 3)).all())
+    is_mean = np.allclose(slopes, 1 / len(slopes))
+    return bool(is_mean or np.allclose(slopes * 20, np.round(slopes * 20), atol=0))
+
+
+def _imitates_a_curve(formula: Formula) -> bool:
+    """A huge power, an odd one of a remainder, or many products can follow any smooth curve."""
+    slopes = np.abs(formula.coefficients[:-1])
+    forms = np.array([found.shape.form for found in formula.terms])
+    return bool(
+        not slopes.all()
+        or (formula.multiplies and slopes.max() > 6)
+        or (slopes[forms == "rest"] != 1).any()
+        or ("product" in forms and len(slopes) > 4 and not _tidy(formula))
+    )

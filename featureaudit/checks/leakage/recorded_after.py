@@ -75,7 +75,7 @@ class Sign:
     @property
     def mild(self) -> bool:
         """Whether it marks only a part of a common outcome, as an honest trait could."""
-        common = 0.15 < self.base_rate <= 0.65
+        common = 0.15 < self.base_rate <= 0.6
         return self.state != "filled" and 0.02 <= self.coverage < 0.9 and common
 
 

@@ -1,7 +1,10 @@
 """How well one column predicts the target on rows that it has not seen, without any model."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from featureaudit.checks.leakage.cut_rules import NEGLIGIBLE, fit_cuts
 from featureaudit.checks.leakage.inquiry import Inquiry, share_explained
 from featureaudit.measures.counts import average_ranks, dense_codes
 from featureaudit.modelling.metrics import auc, r_squared
@@ -67,6 +70,16 @@ def strongest(evidence: Evidence) -> list[tuple[Column, float]]:
 
 def _measured(evidence: Evidence) -> dict[Column, float]:
     return {}
+
+
+def classes_lie_apart(inquiry: Inquiry, classes: np.ndarray, besides: Sequence[Column]) -> bool:
+    """Whether several other measurements come close to separating the classes, as with species."""
+    others = [
+        column for column in inquiry.numbers if column not in besides and column.distinct > 10
+    ]
+    likely = sorted(others, key=share_explained, reverse=True)[:MOST_MEASURED]
+    fits = (fit_cuts(inquiry.values(column)[:ROWS], classes[:ROWS]) for column in likely)
+    return sum(fit is not None and NEGLIGIBLE < fit.remaining <= 0.45 for fit in fits) >= 2
 
 
 def metric(inquiry: Inquiry) -> str:

@@ -27,6 +27,7 @@ from featureaudit.checks.leakage.inquiry import (
     share_explained,
     support,
 )
+from featureaudit.checks.leakage.strength import classes_lie_apart
 from featureaudit.errors import NotRun
 from featureaudit.phrasing import number
 from featureaudit.result import Finding
@@ -88,8 +89,11 @@ def _search(inquiry: Inquiry, columns: list[Column], max_exceptions: float) -> F
                 if fit and fit.error_share <= max_exceptions and fit.remaining <= 0.3:
                     fits.append((fit, combination))
         for fit, combination in sorted(fits, key=lambda p: (p[0].error_share, len(p[1].places))):
-            if _is_definition(inquiry, fit, combination, matrix, classes):
-                named = [columns[place] for place in combination.places]
+            named = [columns[place] for place in combination.places]
+            flawless = fit.errors == 0 and contrast is inquiry.contrasts[0]
+            if _is_definition(inquiry, fit, combination, matrix, classes) and (
+                flawless or not classes_lie_apart(inquiry, classes, named)
+            ):
                 return _finding(inquiry, fit.rule, combination, named, contrast)
     return None
 
