@@ -37,6 +37,7 @@ def environment() -> Environment:
         shortened=text.shortened,
         thousands="{:,}".format,
     )
+    templates.tests["narrow"] = facts.is_narrow
     templates.globals.update(asset=asset, drawing=drawing, facts=facts, font_faces=font_faces)
     return templates
 

@@ -7,7 +7,7 @@ from itertools import accumulate
 from featureaudit.phrasing import counted, number, percent
 from featureaudit.report.charts.axes import day
 from featureaudit.report.text import moment, shortened
-from featureaudit.result import Audit, CheckRun, ColumnProfile, Figure, Grid
+from featureaudit.result import Audit, CheckRun, ColumnProfile, Figure, Grid, Method, Ranked
 
 _FIGURE = re.compile(r"[≈<>+−-]? ?\d[\d,.]*(e[-+]?\d+)?[%×]?( ± [\d.]+)?|[–-]?")
 
@@ -18,15 +18,22 @@ def fixed(value: Figure, places: int = 3) -> str:
     return f"{value + 0.0:z.{places}f}".replace("-", "−")
 
 
-def score(value: float) -> str:
-    """A method's score, whatever its scale, in a narrow cell."""
-    return fixed(value, 3 if abs(value) < 1 else 1 if abs(value) < 100 else 0)
+def decimals(method: Method, ranking: Sequence[Ranked]) -> int:
+    """How many decimals suit the scale of a method's scores."""
+    return 0 if any(abs(entry.scores.get(method.key) or 0) > 20 for entry in ranking) else 3
 
 
 def figure_columns(table: Grid) -> set[int]:
     """The columns of figures, which are set flush right. The first always holds labels."""
     columns = enumerate(zip(*table.rows, strict=False))
     return {place for place, cells in columns if place and all(map(_FIGURE.fullmatch, cells))}
+
+
+def is_narrow(table: Grid) -> bool:
+    """Whether it fits in half the page. Headers can wrap between words."""
+    header = [max(title.split() or [""], key=len) for title in table.header]
+    widths = (max(map(len, cells)) + 3 for cells in zip(header, *table.rows, strict=False))
+    return sum(widths) <= 62 and len(table.rows) <= 15
 
 
 def names_that_fit(names: Sequence[str], most: int) -> int:
@@ -51,7 +58,7 @@ def gist(column: ColumnProfile, rows: int) -> str:
     if not levels and column.distribution:
         levels = list(zip(column.distribution.labels, column.distribution.counts, strict=True))
         rows = rows if column.distribution.basis == "exact" else sum(column.distribution.counts)
-    return ", ".join(f"{shortened(label, 24)} {percent(n / rows)}" for label, n in levels[:3])
+    return ", ".join(f"{shortened(label, 24)} ({percent(n / rows)})" for label, n in levels[:3])
 
 
 def shape(column: ColumnProfile, rows: int) -> str:
@@ -66,8 +73,6 @@ def shape(column: ColumnProfile, rows: int) -> str:
             parts.append(f"zeros\xa0{percent(column.zeros / rows)}")
     if column.infinite:
         parts.append(f"{column.infinite:,}\xa0infinite")
-    if column.placeholders:
-        parts.append(counted(column.placeholders, "placeholder").replace(" ", "\xa0"))
     return ", ".join(parts)
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from markupsafe import Markup
 
+from featureaudit.report import facts
 from featureaudit.report.charts.drawing import AnyChart
 from featureaudit.report.charts.target import TargetPlots, target_plots
 from featureaudit.report.names import with_short_names
@@ -46,8 +47,8 @@ SCREEN = Room(
     votes=60, crosses=60, spreads=24, columns=1000,
 )  # fmt: skip
 PAPER = Room(
-    paper=True, headlines=6, names=10, evidence=12, brief=40, table_rows=12, ranked=25,
-    votes=15, crosses=12, spreads=4, columns=60,
+    paper=True, headlines=6, names=10, evidence=12, brief=40, table_rows=15, ranked=20,
+    votes=10, crosses=10, spreads=4, columns=60,
 )  # fmt: skip
 
 
@@ -140,6 +141,10 @@ class Page:
         """The methods that ranked something."""
         used = {key for entry in self.ranked for key in (*entry.ranks, *entry.scores)}
         return [method for method in self.audit.methods if method.key in used]
+
+    @cached_property
+    def decimals(self) -> dict[str, int]:
+        return {method.key: facts.decimals(method, self.ranked) for method in self.voters}
 
     @cached_property
     def related(self) -> list[ColumnProfile]:

@@ -1,6 +1,9 @@
 """The PDF report, typeset by WeasyPrint."""
 
+import gc
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from unicodedata import name as character_name
 
@@ -44,7 +47,8 @@ def render_pdf(audit: Audit) -> bytes:
     weasyprint.LOGGER.addFilter(missing)
     try:
         document = weasyprint.HTML(string=html, url_fetcher=fetcher)
-        content: bytes = document.write_pdf(attachments=[attachment])
+        with _collector_paused():
+            content: bytes = document.write_pdf(attachments=[attachment])
     finally:
         weasyprint.LOGGER.removeFilter(missing)
     if missing.characters:
@@ -58,6 +62,18 @@ def render_pdf(audit: Audit) -> bytes:
             character_name(first, "unnamed").lower(),
         )
     return content
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Searching the layout's many live objects for garbage would take a sixth of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _abridged(audit: Audit, page: Page) -> Audit:

@@ -90,7 +90,8 @@ def side_grid(canvas: Canvas, frame: Frame) -> None:
 def _horizontal(canvas: Canvas, plot: Plot) -> Frame:
     labels, left = gutter(plot.categories, canvas.width * 0.42)
     abreast = sum(series.style == "bar" for series in plot.series) if plot.side_by_side else 1
-    row = max(27 if any(len(lines) > 1 for lines in labels) else 18, 15 * abreast)
+    bar = 17 if abreast * len(labels) <= 8 else 9  # A few bars get room for their figures.
+    row = max(27 if any(len(lines) > 1 for lines in labels) else 18, bar * abreast)
     top = canvas.height + (17 if any(mark.label for mark in plot.marks) else 2)
     x = Axis(-0.5, len(labels) - 0.5)
     frame = Frame(x, _y_axis(plot, 5), left, top, canvas.width - 14, top + row * len(labels), True)

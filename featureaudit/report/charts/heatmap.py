@@ -34,9 +34,9 @@ def draw_heatmap(canvas: Canvas, chart: HeatMap) -> None:
         for place, value in enumerate(values if numbered else ()):
             if value is not None:
                 ink = PAPER if (_shade(chart, value) or 0) > 7 else INK
-                words = f"{value:.2f}" if abs(value) < 10 else number(value, 2)
+                words = f"{value:z.2f}" if chart.high <= 1 else number(value, 2)
                 middle = (left + (place + 0.5) * width, y + height / 2)
-                canvas.text(words.replace("-0.00", "0.00").replace("-", "−"), middle, "middle", ink)
+                canvas.text(words.replace("-", "−"), middle, "middle", ink)
     bottom = canvas.height = top + height * len(labels)
     canvas.line(RULE, [(left, top), (right, top), (right, bottom), (left, bottom), (left, top)])
     _column_labels(canvas, chart.columns, left, width)

@@ -64,7 +64,9 @@ def _bars(canvas: Canvas, frame: Frame, plot: Plot) -> None:
 def _has_room_for_figures(frame: Frame, plot: Plot, abreast: int) -> bool:
     if any(series.style != "bar" for series in plot.series) or not plot.categories:
         return False
-    return frame.horizontal or len(plot.categories) * abreast <= 8
+    if frame.horizontal:
+        return (frame.bottom - frame.top) / len(plot.categories) >= 16 * abreast
+    return len(plot.categories) * abreast <= 8
 
 
 def _figure(canvas: Canvas, frame: Frame, plot: Plot, x: float, y: float) -> None:
