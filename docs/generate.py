@@ -26,7 +26,8 @@ def commands() -> Iterator[str]:
         yield f"## {name}"
         yield f"```text\nfeatureaudit {name} {' '.join(command.collect_usage_pieces(ctx))}\n```"
         yield from _paragraphs(command.help)
-        if records := [r for param in command.params if (r := param.get_help_record(ctx))]:
+        options = [param for param in command.params if isinstance(param, click.Option)]
+        if records := [record for option in options if (record := option.get_help_record(ctx))]:
             rows = (f"| `{flags}` | {text} |" for flags, text in map(_cells, records))
             yield "\n".join(["| Option | Meaning |", "|---|---|", *rows])
         examples = (command.epilog or "").partition("Examples:\n")[2]

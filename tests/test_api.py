@@ -149,7 +149,7 @@ import numpy, polars, scipy.stats, sklearn.ensemble, threadpoolctl
 def state():
     own = logging.getLogger("featureaudit")
     return {
-        "random": (random.getstate(), numpy.random.get_state()[1].tolist()),
+        "random": (random.getstate(), repr(numpy.random.get_state())),
         "numpy": numpy.geterr(),
         "warnings": list(warnings.filters),
         "logging": (list(logging.root.handlers), logging.root.level, list(own.handlers), own.level),

@@ -14,6 +14,8 @@ def table_notes(audit: Audit, previous: Audit, held: Audit | None) -> Iterator[s
     yield from _rows(audit.dataset.rows, previous.dataset.rows)
     yield from _schema(audit, previous)
     yield from _drift(audit, held)
+    if (held or previous).provenance.settings.redact:
+        yield "The previous run is redacted, so drift in the columns' values can't be seen."
     yield from _ranking(audit, previous)
 
 

@@ -149,6 +149,8 @@ def test_a_redacted_run_quotes_no_earlier_message(nights, script):
     nights.run("--redact", "-o", "now.json")
     assert len(nights.audit.changes.resolved) == 1
     assert "is at fault" not in Path("now.json").read_text("utf-8")
+    nights.run("--redact")
+    assert any("is redacted" in note for note in nights.audit.changes.notes)
 
 
 def test_the_notes_cover_rows_schema_and_ranking(nights, script):
