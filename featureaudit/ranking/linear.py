@@ -33,7 +33,7 @@ def lasso_vote(study: Study) -> Vote:
     def model(rows: int, width: int) -> Any:
         # Half the largest correlation that noise is expected to reach.
         penalty = np.sqrt(2 * np.log(width + 1) / rows) / 2
-        return Lasso(penalty, precompute=True, fit_intercept=False, tol=1e-3)
+        return Lasso(penalty, precompute=True, fit_intercept=False, tol=1e-3, random_state=0)
 
     return _weights(study, LASSO, model)
 
