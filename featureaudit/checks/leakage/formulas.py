@@ -204,10 +204,13 @@ def _refitted(formula: Formula, terms: Sequence[Term] | None = None) -> Formula:
 
 def _pared(formula: Formula) -> Formula:
     """Without the terms that it holds as well without."""
-    for spare in reversed(formula.terms):
+    for spare, weight in reversed(list(zip(formula.terms, formula.coefficients, strict=False))):
         if len(formula.terms) > 1:
             shorter = _refitted(formula, [found for found in formula.terms if found is not spare])
-            if _agreement(shorter) >= _agreement(formula) - 0.01:
+            # A term with a tiny effect and an odd weight only mops up rounding.
+            effect = abs(weight) * np.nanstd(spare.sample(formula.rows))
+            mops_up = effect < 0.005 * formula.spread and abs(abs(weight) - 1) > 0.05
+            if mops_up or _agreement(shorter) >= _agreement(formula) - 0.01:
                 formula = shorter
     return formula
 
@@ -291,5 +294,5 @@ def _imitates_a_curve(formula: Formula) -> bool:
         not slopes.all()
         or (formula.multiplies and slopes.max() > 6)
         or (slopes[forms == "rest"] != 1).any()
-        or ("product" in forms and len(slopes) > 4 and not _tidy(formula))
+        or ("product" in forms and len(slopes) > 3 and not _tidy(formula))
     )
