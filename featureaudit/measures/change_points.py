@@ -21,9 +21,11 @@ WANDERS = (
     *((None, size) for size in (0.004, 0.03, 0.2, 1.0, 30.0)),
 )
 CURVES = (1.0, 30.0)  # The variances of smooth curves.
+SWINGS, SWING_SLICES = (30.0, 3000.0), 12  # Wander with momentum, as in a business cycle.
 SEASONS = (0.5, 12.0)  # The variances of seasons, against the noise between neighbours.
 # What each ingredient costs in deviance, for the sizes that were tried on its behalf.
 INGREDIENT_COST = 2.0
+CALM_COST = 9.0
 
 
 @dataclass(frozen=True)
@@ -57,9 +59,12 @@ class Background:
         self._precisions = np.linalg.inv(stack)
         self._diagonals = self._precisions.diagonal(axis1=1, axis2=2).copy()
 
-    def steps(self, series: np.ndarray, penalty: float) -> Steps:
-        """The steps that each save at least `penalty` in deviance."""
+    def steps(self, series: np.ndarray, penalty: float, calm: bool = False) -> Steps:
+        """The steps that each save at least `penalty` in deviance. A `calm` series is not
+        expected to move by degrees.
+        """
         fit = _Fit(self, series)
+        fit.costs = fit.costs + calm * CALM_COST * (np.arange(len(fit.costs)) > 0)
         cuts: list[int] = []
         while len(cuts) < min(MOST_STEPS, (len(series) + 1) // 3):
             cut, gain = fit.best_addition(cuts)
@@ -165,6 +170,8 @@ def _processes(times: np.ndarray, rows: np.ndarray) -> list[tuple[np.ndarray, fl
         processes.append((white + wander + drift, 2 * INGREDIENT_COST))
     curve = _differenced(np.exp(-((4 * apart / length) ** 2)))
     processes += [(white + size * (curve + 10 * slope), 2 * INGREDIENT_COST) for size in CURVES]
+    swing = _differenced((1 + apart / SWING_SLICES) * np.exp(-apart / SWING_SLICES))
+    processes += [(white + size * (swing + 30 * slope), 2 * INGREDIENT_COST) for size in SWINGS]
     return processes
 
 

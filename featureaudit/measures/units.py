@@ -69,9 +69,11 @@ def unit_change(before: np.ndarray, after: np.ndarray, rows: int) -> UnitChange 
         change = unit_change(after, before, rows)
         return change and change.reversed()
     ratio, noise = new / old, 2.5 / np.sqrt(rows)
-    spreads = [float(side[1:-1].std()) for side in (before, after)]
+    spreads = [float((side[1:-1] / new).std() * new) for side in (before, after)]
     if not all(spreads):
         return None
+    if before[10] > 0 and after[10] > 0 and _off(after[50] / before[50], ratio) > 0.5 + noise:
+        return None  # The middle and the mean disagree on the factor.
     # A real rise seldom widens the spread by the very same factor.
     widening = spreads[1] / spreads[0]
     wobble = min(spreads[0] / old, 1.5) * noise
@@ -83,7 +85,8 @@ def unit_change(before: np.ndarray, after: np.ndarray, rows: int) -> UnitChange 
             return UnitChange(factor, units=(units[0], units[1]))
     power = round(float(np.log10(ratio)))
     tolerance = min(0.15 + wobble, 0.45) if power == 1 else min(0.4 + wobble, 1.0)
-    if power and _off(ratio, 10.0**power) <= tolerance and _off(widening, ratio) <= 0.6 + noise:
+    widens = _off(widening, ratio) <= (0.5 + noise if power == 1 else 2.0)
+    if power and _off(ratio, 10.0**power) <= tolerance and widens:
         return UnitChange(10.0**power)
     for change in OFFSETS:
         misfit = np.abs(before[BODY] * change.factor + change.offset - after[BODY]).mean()

@@ -157,7 +157,7 @@ def _message(timeline: Timeline, incident: Incident) -> str:
     if not others:
         return message
     lead = incident.lead
-    alike = all(c.kind == lead.kind and bool(c.start) == bool(lead.start) for c in incident.changes)
+    alike = all(c.kind == lead.kind for c in incident.changes)
     if alike and lead.kind in ("empty", "frozen"):
         verb = "are" if others[1:] else "is"
         return f"{message} {phrasing.listed(others)} {verb} {lead.kind} then too."

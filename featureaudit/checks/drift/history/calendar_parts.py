@@ -13,10 +13,14 @@ from featureaudit.scanning.kinds import words_of
 
 ROWS = 1_500
 MOST_VALUES = 366
+# The words for parts of the calendar, and the most values that each part takes.
 CALENDAR_WORDS = {
-    "year", "yr", "quarter", "qtr", "season", "month", "mnth", "week", "weekday", "weekend", "dow",
-    "day", "dayofweek", "dayofyear", "hour", "hr", "decade", "period",
+    "year": 150, "yr": 150, "decade": 15, "quarter": 4, "qtr": 4, "season": 4, "month": 12,
+    "mnth": 12, "week": 54, "weekday": 7, "weekend": 2, "dow": 7, "dayofweek": 7, "day": 31,
+    "dayofyear": 366, "hour": 24, "hr": 24,
 }  # fmt: skip
+FILLERS = {"of", "the", "number", "num", "no", "name"}
+SPANS = {"per", "last", "this", "next", "past", "prev", "previous", "first", "in", "a"}
 
 
 def calendar_parts(timeline: Timeline, columns: Sequence[Column]) -> set[str]:
@@ -34,16 +38,24 @@ def calendar_parts(timeline: Timeline, columns: Sequence[Column]) -> set[str]:
 
 
 def named_like_a_part(column: Column) -> bool:
-    """For when there is too little time to tell by the values: as `month`, or `order_year`."""
-    words = words_of(column.name)
-    last = bool(words) and words[-1] in CALENDAR_WORDS - {"period"} and "per" not in words
-    return last and column.distinct <= MOST_VALUES and (column.whole or not column.ordered)
+    """As `month`, `order_year` or `day_of_week`, but not `visits_last_month`."""
+    words = [word for word in words_of(column.name) if word not in FILLERS]
+    if not words or words[-1] not in CALENDAR_WORDS or SPANS & set(words):
+        return False
+    most = (
+        MOST_VALUES
+        if words[-2:] == ["day", "year"]
+        else max(CALENDAR_WORDS.get(w, 0) for w in words)
+    )
+    return column.distinct <= most and (column.whole or not column.ordered)
 
 
 def _restates(column: Column, rows: np.ndarray, parts: list[tuple[np.ndarray, int]]) -> bool:
     if column.role == "target" or column.distinct > MOST_VALUES:
         return False
-    named = bool(CALENDAR_WORDS & set(words_of(column.name)))
+    if named_like_a_part(column):
+        return True
+    named = bool(CALENDAR_WORDS.keys() & set(words_of(column.name)))
     for part, size in parts:
         if not named and (abs(size - column.distinct) > size // 10 or not _counts(column)):
             continue

@@ -1,6 +1,7 @@
 """Changes that fall on one date are taken to have one cause."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import get_args
 
 from featureaudit.checks.drift.history.change import Change, Kind
@@ -44,12 +45,13 @@ def by_date(timeline: Timeline, changes: list[Change]) -> list[Incident]:
             groups.append(group := [])
         group.append(change)
     groups.sort(key=lambda group: group[0].edge)
-    return [Incident(sorted(group, key=_precedence)) for group in groups]
+    return [Incident(sorted(group, key=partial(_precedence, group))) for group in groups]
 
 
-def _precedence(change: Change) -> tuple[bool, bool, int, float]:
+def _precedence(group: list[Change], change: Change) -> tuple[bool, bool, int, float]:
     fault = change.kind in ("gap", "unit", "empty", "frozen")
-    slight = change.doubtful or change.brief or change.size < 0.4
+    outdone = any(c.column is change.column and c.size > 1.5 * change.size for c in group)
+    slight = change.doubtful or change.brief or change.size < 0.4 or outdone
     return (
         slight,
         not (fault or change.column.role == "target"),

@@ -16,6 +16,7 @@ MOST_LEVELS = 100
 SMALLEST_SHARE = 0.01  # Of the rows during the level's life.
 FEWEST_ROWS = 8
 OUTSTANDING = 2.5  # Against the longest wait for the level during its life.
+GRADUAL = 0.45  # A level that is this much rarer next to the event fades in or out.
 MOST_DATES = 4  # With more, levels that come and go are the column's nature.
 
 
@@ -25,6 +26,7 @@ class _Event:
     appears: bool
     at: int  # In the series.
     share: float
+    nearby: float  # Its share next to the event.
 
     @property
     def slack(self) -> int:
@@ -64,8 +66,11 @@ def _events(column: Column, values: np.ndarray, penalty: float) -> list[_Event]:
         share = len(seen) / (last - first)
         needed = max(OUTSTANDING * np.diff(seen).max(), 0.7 * penalty / share)
         if share >= SMALLEST_SHARE and last - first >= 0.005 * len(values):
-            events += [_Event(value, True, first, share)] * int(first >= needed)
-            events += [_Event(value, False, last, share)] * int(len(values) - last >= needed)
+            some = min(max(len(seen) // 10, 20), len(seen) - 1)
+            if first >= needed:
+                events.append(_Event(value, True, first, share, some / (seen[some] - first)))
+            if len(values) - last >= needed:
+                events.append(_Event(value, False, last, share, some / (last - seen[-1 - some])))
     return events
 
 
@@ -83,6 +88,7 @@ def _change(timeline: Timeline, column: Column, series: Series, group: list[_Eve
         start=timeline.snapped(start),
         size=float(cohens_h(0.0, share)),
         slack=group[0].slack,
+        doubtful=group[0].nearby < GRADUAL * group[0].share,
         verb=_wording(column, new, old),
         figures=f"{phrasing.percent(round(share, 3))} of the rows {'after' if new else 'before'}",
         trace=Trace(
@@ -95,10 +101,10 @@ def _change(timeline: Timeline, column: Column, series: Series, group: list[_Eve
 
 def _wording(column: Column, new: list[_Event], old: list[_Event]) -> str:
     shares = [{column.show(event.value): event.share for event in side} for side in (old, new)]
-    return describe_levels(shares[0], shares[1])
+    return describe_levels(shares[0], shares[1], renames=not column.ordered)
 
 
-def describe_levels(old: dict[str, float], new: dict[str, float]) -> str:
+def describe_levels(old: dict[str, float], new: dict[str, float], renames: bool = True) -> str:
     """Levels that went and came, with their shares, as in "has a renamed to b and gains c"."""
     old, new, renamed = dict(old), dict(new), []
     pairs = sorted(
@@ -107,7 +113,7 @@ def describe_levels(old: dict[str, float], new: dict[str, float]) -> str:
         for b in list(new)[:20]
     )
     for distance, before, after in pairs:
-        if distance <= 0.4 and before in old and after in new:
+        if renames and distance <= 0.4 and before in old and after in new:
             renamed.append(f"“{before}” renamed to “{after}”")
             del old[before], new[after]
     parts = [f"has {phrasing.listed(renamed, 3)}"] if renamed else []

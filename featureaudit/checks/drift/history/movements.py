@@ -7,7 +7,6 @@ from featureaudit.checks.drift.history.shifts import Watch
 from featureaudit.checks.drift.history.timeline import Timeline
 
 SMALLEST = 0.2  # The movement's standard deviation, as a share of the column's.
-PARTS = 10
 
 
 def movements_in(timeline: Timeline, watch: Watch) -> list[Movement]:
@@ -18,14 +17,9 @@ def movements_in(timeline: Timeline, watch: Watch) -> list[Movement]:
     spread = float(signal.centred().std()) or np.inf
     found = []
     season = _spread(steps.season, rows) / spread
-    if steps.season_gain >= signal.penalty / 2 and season >= SMALLEST:
+    if signal.seasonal and season >= SMALLEST:
         found.append(Movement(watch.column, "season", season, watch.trace(timeline)))
-    rest = signal.means - steps.season
-    for cut in signal.cuts:
-        rest = rest - cut.jump * np.clip((signal.series.edges[1:] - cut.at) / rows, 0, 1)
-    starts = np.unique(np.linspace(0, len(rest), PARTS, endpoint=False).astype(int))
-    weights = np.add.reduceat(rows, starts)
-    course = np.add.reduceat(rest * rows, starts) / weights
+    course, weights = signal.course(signal.cuts)
     chance = (len(course) - 1) / rows.sum()
     size = np.sqrt(max((_spread(course, weights) / spread) ** 2 - 2 * chance, 0))
     if size >= SMALLEST:

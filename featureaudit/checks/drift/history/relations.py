@@ -6,7 +6,7 @@ import numpy as np
 
 from featureaudit.checks.drift.history.change import Change, Trace
 from featureaudit.checks.drift.history.search import History, together
-from featureaudit.checks.drift.history.shifts import BRIEF, CLEAR_MARGIN, has_levels
+from featureaudit.checks.drift.history.shifts import BRIEF, has_levels
 from featureaudit.checks.drift.history.signals import Cut, Signal
 from featureaudit.checks.drift.history.timeline import nearest
 from featureaudit.scanning.column import Column
@@ -81,10 +81,9 @@ def _screen(
     rows, count = history.timeline.rows, int(blocks[-1]) + 1
     aspects = _aspects(target, MOST_CLASSES)
     outcomes = [_standardised(aspect.scores[target.codes[rows]], blocks) for aspect in aspects]
-    moving = {c.column for c in history.changes} | {m.column for m in history.movements}
     found = []
     for column in features:
-        own = _aspects(column, MOST_LEVELS, column not in moving)
+        own = _aspects(column, MOST_LEVELS, column not in history.moving)
         if not own:
             continue
         size = column.size if column.ordered else min(column.size, MOST_LEVELS + 2)
@@ -98,8 +97,9 @@ def _screen(
         )
         z = _largest_z(counts, np.array(sums), np.array([a.scores[: size - 1] for a in own]).T)
         outcome, aspect = np.unravel_index(z.argmax(), z.shape)
-        # The plain ranks are easiest to read, so they speak if they pass too.
-        plain = column.ordered and z[outcome, 0] >= min(0.7 * z.max(), SCREEN_Z)
+        # A feature's plain ranks speak for it, unless they tell nothing and do not change.
+        slope = abs(sums[outcome].sum(axis=0) @ own[0].scores[: size - 1]) / len(rows)
+        plain = column.ordered and (z[outcome, 0] >= min(0.7 * z.max(), SCREEN_Z) or slope > 0.05)
         if z.max() >= SCREEN_Z:
             found.append(Pairing(own[0 if plain else aspect], aspects[outcome], float(z.max())))
     return sorted(found, key=lambda pairing: -pairing.z)
@@ -137,10 +137,13 @@ def _examine(history: History, blocks: np.ndarray, pairing: Pairing) -> list[Cha
     changes = (_change(history, pairing, signal, cut) for cut in cuts)
     # A change of unit or of labels moves values between bins, and has been reported as such.
     moved = [end for c in own if c.kind in ("unit", "levels") or c.size >= 1.5 for end in c.ends]
+    # Two columns that both move are related by chance, now one way and now the other.
+    spurious = column in history.moving and target in history.moving
     return [
         replace(change, doubtful=change.doubtful or len(cuts) > 2)
         for change in changes
         if change
+        and not (spurious and change.doubtful)
         and not any(
             together(end, change.start, change.slack + timeline.size // 20, timeline)
             for end in moved
@@ -190,5 +193,5 @@ def _change(history: History, pairing: Pairing, signal: Signal, cut: Cut) -> Cha
         + ", most clearly" * gradual,
         figures=f"correlation{of} {old:+.2f} before, {new:+.2f} after",
         trace=Trace("Correlation with the target", timeline.spread(signal.series, figures), "mean"),
-        doubtful=cut.gain < signal.penalty + CLEAR_MARGIN or verb == "strengthens",
+        doubtful=not signal.is_clear(cut) or verb == "strengthens",
     )

@@ -1,6 +1,7 @@
 """The search that the checks on time share. It runs once for a scan."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from featureaudit.checks.drift.history.movements import movements_in
 from featureaudit.checks.drift.history.screening import SCREEN_Z, unrest
 from featureaudit.checks.drift.history.shifts import (
     Watch,
+    amount_watch,
     changes_in,
     has_levels,
     missing_watch,
@@ -28,6 +30,7 @@ MOST_EXAMINED = 120
 BASE_PENALTY = 12.0  # In deviance: what the best of all dates gains by chance once in a hundred.
 MOST_STEPS = 4  # With more, moving in steps is the column's nature.
 MOST_HINTS = 3
+HINTED_PENALTY = 4.0  # At a given date there is no search to pay for: this is the 5% point.
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +41,10 @@ class History:
     penalty: float
     changes: list[Change] = field(default_factory=list)
     movements: list[Movement] = field(default_factory=list)
+
+    @cached_property
+    def moving(self) -> set[Column]:
+        return {c.column for c in self.changes} | {m.column for m in self.movements}
 
     @property
     def unexamined(self) -> int:
@@ -102,6 +109,7 @@ def _examine(history: History, column: Column) -> list[Watch]:
                     item
                 )
     main = [watch for watch in found if watch.kind in ("level", "shares")]
+    found += amount_watch(timeline, main[0]) if main else []
     holes = np.count_nonzero(absent & normal) / (np.count_nonzero(normal) or 1)
     if 0.005 < holes < 1 and (series := timeline.series(normal)):
         found.append(missing_watch(column, series, values[series.places], penalty))
@@ -122,7 +130,7 @@ def _shifts(history: History, found: list[Watch], known: list[Change]) -> list[C
         rivals = (
             (end, change.slack + other.slack)
             for other in known + kept
-            if (other.kind == "missing") == (change.kind == "missing") or other.kind == "empty"
+            if _restates(change, other)
             for end in other.ends
         )
         if not any(together(e, end, slack, timeline) for end, slack in rivals for e in change.ends):
@@ -138,6 +146,13 @@ def _shifts(history: History, found: list[Watch], known: list[Change]) -> list[C
     return [c if c in clear or c.kind == "unit" else replace(c, brief=True) for c in kept]
 
 
+def _restates(change: Change, other: Change) -> bool:
+    """Whether, on one date, the change would only say again what the other says."""
+    if other.kind == "levels" and change.size > 1.5 * other.size:
+        return False
+    return (other.kind == "missing") == (change.kind == "missing") or other.kind == "empty"
+
+
 def _follow_hints(history: History, leading: list[Watch]) -> None:
     """Looks again at the dates of clear changes, where a fainter step is no coincidence."""
     timeline = history.timeline
@@ -146,6 +161,7 @@ def _follow_hints(history: History, leading: list[Watch]) -> None:
     for change in sorted(clear, key=lambda change: (change.slack, -change.size)):
         if not any(together(change.start, d.start, change.slack, timeline) for d in dates):
             dates.append(change)
+    penalty = HINTED_PENALTY + 2 * np.log(len(leading) or 1)
     for date in dates[:MOST_HINTS]:
         changed = {
             change.column
@@ -156,5 +172,5 @@ def _follow_hints(history: History, leading: list[Watch]) -> None:
             )
         }
         for watch in leading:
-            if watch.column not in changed and (cut := watch.signal.cut_near(date.start)):
+            if watch.column not in changed and (cut := watch.signal.cut_near(date.start, penalty)):
                 history.changes.append(step_change(timeline, watch, cut))

@@ -8,18 +8,19 @@ import numpy as np
 
 from featureaudit import phrasing
 from featureaudit.checks.drift.history.change import Change, Kind, Trace
-from featureaudit.checks.drift.history.signals import Cut, Signal
+from featureaudit.checks.drift.history.signals import FEW_SLICES, Cut, Signal
 from featureaudit.checks.drift.history.timeline import Series, Timeline
 from featureaudit.measures.units import UnitChange, unit_change
 from featureaudit.scanning.column import Column
 
 SMALLEST, SMALLEST_IN_TARGET = 0.25, 0.12
 SMALLEST_DOUBLING = 0.45  # A spread about 1.4 times as wide.
-SECONDARY_PENALTY = 4.0  # Spread and shape are noisier, and less often what went wrong.
+SECONDARY_PENALTY = 8.0  # Where the level moves, spread and shape move with it.
+SERIOUS_MISSING = 0.15  # A change in the share of missing rows.
+LEAST_NOISE = 0.35  # As a share of the column's spread; changes in fainter noise do not matter.
 MOST_SHARES = 6
 FEW_VALUES = 10
 LONGEST_EPISODE, SHORT, BRIEF = 0.25, 0.08, 0.025  # Shares of the rows.
-CLEAR_MARGIN = 4.0  # In deviance, beyond the penalty.
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,19 +51,43 @@ def watches(column: Column, series: Series, values: np.ndarray, penalty: float) 
     if has_levels(column):
         return list(_share_watches(column, series, values, penalty, smallest))
     level = Signal(series, tamed(column, values), "deviations", penalty, smallest)
-    centred = level.centred().astype(np.float32)
-    penalty += SECONDARY_PENALTY
-    spread = Signal(series, np.sqrt(np.abs(centred)), "doublings", penalty, SMALLEST_DOUBLING)
+    if _is_sparse(column):
+        return [Watch(column, "level", level, values)]
+    centred = level.locally_centred().astype(np.float32)
+    if centred.std() < LEAST_NOISE * level.centred().std():
+        return [Watch(column, "level", level, values)]
+    penalty += SECONDARY_PENALTY * level.moves
+    calm = not level.moves and len(level.means) >= FEW_SLICES
+    spread = Signal(series, np.sqrt(np.abs(centred)), "doublings", penalty, SMALLEST_DOUBLING, calm)
     bounds = sorted({0, *(cut.at for s in (level, spread) for cut in s.cuts), len(values)})
     parts = (centred[start:stop] for start, stop in pairwise(bounds))
     # Two points of the characteristic function: the sine follows skew, and the cosine peakedness.
     angles = np.concatenate([2 * part / (part.std() or 1.0) for part in parts])
-    shapes = (Signal(series, f(angles), "deviations", penalty, 0.3) for f in (np.cos, np.sin))
+    shapes = (Signal(series, f(angles), "deviations", penalty, 0.3, calm) for f in (np.cos, np.sin))
     return [
         Watch(column, "level", level, values),
         Watch(column, "spread", spread, values),
         *(Watch(column, "shape", shape, values) for shape in shapes),
     ]
+
+
+def _is_sparse(column: Column) -> bool:
+    """With most rows at one value, spread and shape only restate how many are not."""
+    rows = column.real[1]
+    return bool(2 * rows.max() > rows.sum())
+
+
+def amount_watch(timeline: Timeline, level: Watch) -> list[Watch]:
+    """Of a column that is mostly zero, the other values alone: they show a change of unit."""
+    column, signal = level.column, level.signal
+    if level.kind != "level" or column.percentiles[50] or not _is_sparse(column):
+        return []
+    everywhere = np.nan_to_num(timeline.spread(signal.series, level.values))
+    if not (series := timeline.series(everywhere != 0)):
+        return []
+    values = everywhere[series.places]
+    logs = Signal(series, np.log(np.abs(values)), "deviations", signal.penalty, 1.0)
+    return [Watch(column, "level", logs, values)] if np.ptp(logs.figures) else []
 
 
 def missing_watch(column: Column, series: Series, values: np.ndarray, penalty: float) -> Watch:
@@ -108,9 +133,17 @@ def changes_in(timeline: Timeline, watch: Watch) -> list[Change]:
             share = (stop - change.start) / timeline.size
             if share <= LONGEST_EPISODE:
                 slight = share < SHORT and change.size < 2
-                change = replace(change, stop=stop, doubtful=change.doubtful or slight)
+                change = replace(
+                    change,
+                    stop=stop,
+                    figures=change.figures.replace(" after", " during"),
+                    doubtful=change.doubtful or slight,
+                    brief=change.brief or (slight and watch.signal.moves),
+                )
                 cuts.pop(0)
-        changes.append(change)
+        # No two springs are alike: a small, doubtful step in a seasonal column is its season.
+        if not (change.doubtful and change.size < 1.2 and watch.signal.seasonal):
+            changes.append(change)
     return changes
 
 
@@ -119,6 +152,8 @@ def step_change(timeline: Timeline, watch: Watch, cut: Cut) -> Change:
     unit = _unit(watch, cut) if watch.kind in ("level", "spread") else None
     verb, figures = (f"changes unit ({unit.name})", "") if unit else _wording(watch, cut)
     shorter = min(cut.at - cut.before, cut.after - cut.at)
+    slight = cut.at < SHORT * len(watch.values) and cut.size < 2
+    slight |= watch.kind == "missing" and abs(cut.jump) < SERIOUS_MISSING
     return Change(
         column=watch.column,
         kind="unit" if unit else watch.kind,
@@ -128,15 +163,15 @@ def step_change(timeline: Timeline, watch: Watch, cut: Cut) -> Change:
         verb=verb,
         figures=figures or _medians(watch, cut),
         trace=watch.trace(timeline),
-        doubtful=not unit and cut.gain < watch.signal.penalty + CLEAR_MARGIN,
+        doubtful=not unit and (slight or not watch.signal.is_clear(cut)),
         brief=shorter < max(BRIEF * timeline.size, 3) and not unit,
         unit=unit,
     )
 
 
 def _sides(watch: Watch, cut: Cut) -> tuple[np.ndarray, np.ndarray]:
-    """The values near the step, where a trend has had little time to act."""
-    reach = max(len(watch.values) // 6, 200)
+    """The values on either side: only the nearest, if a trend or a season would act on more."""
+    reach = max(len(watch.values) // 30, 24) if watch.signal.moves else len(watch.values)
     start, stop = max(cut.before, cut.at - reach), min(cut.after, cut.at + reach)
     return watch.values[start : cut.at], watch.values[cut.at : stop]
 
@@ -144,10 +179,17 @@ def _sides(watch: Watch, cut: Cut) -> tuple[np.ndarray, np.ndarray]:
 def _unit(watch: Watch, cut: Cut) -> UnitChange | None:
     old, new = _sides(watch, cut)
     rows = min(len(old), len(new))
-    if rows < 8 or cut.size < 0.5:
+    if rows < 5 or cut.size < 0.5:
         return None
-    before, after = (np.percentile(side, np.arange(101)) for side in (old, new))
-    return unit_change(before, after, rows)
+    ranks = np.linspace(0, 1, 101)
+    before, after = (
+        np.interp(ranks * (len(s) - 1), np.arange(len(s)), np.sort(s)) for s in (old, new)
+    )
+    unit = unit_change(before, after, rows)
+    if unit is None or abs(np.log10(unit.factor)) > 1.5:
+        return unit
+    # A lesser factor may be met by chance, so it takes a step that dwarfs any other move.
+    return unit if watch.signal.is_clear(cut) and cut.gain >= 2 * watch.signal.penalty else None
 
 
 def _medians(watch: Watch, cut: Cut) -> str:
@@ -171,7 +213,8 @@ def _wording(watch: Watch, cut: Cut) -> tuple[str, str]:
         )
     if watch.kind == "spread":
         old, new = (np.abs(side - side.mean()).mean() for side in _sides(watch, cut))
-        ratio = max(old, new) / min(old, new) if min(old, new) else 2**cut.size
+        plain = min(old, new) > 0 and (new > old) == rises and not watch.signal.moves
+        ratio = max(old, new) / min(old, new) if plain and watch.signal.calm else 2**cut.size
         width = f"{phrasing.number(ratio, 2)} times as {'wide' if rises else 'narrow'}"
         return "spreads out" if rises else "narrows", width
     if watch.kind == "shape":

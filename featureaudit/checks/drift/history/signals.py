@@ -8,13 +8,16 @@ from typing import Literal
 import numpy as np
 
 from featureaudit.checks.drift.history.timeline import Series, nearest
-from featureaudit.measures.change_points import Steps, likeliest_cut
+from featureaudit.measures.change_points import CALM_COST, Steps, likeliest_cut
 from featureaudit.measures.information import mutual_information
 
 # How a step's size is measured: in standard deviations; likewise, for a share of the rows; in
 # doublings of the signal's square; or as it stands.
 Scale = Literal["deviations", "share", "doublings", "plain"]
-HINTED_PENALTY = 9.0  # At a date that another column has given, there is no search to pay for.
+CLEAR_MARGIN = 3.0  # In deviance, beyond the penalty.
+FEWEST_WOBBLES, WOBBLES = 0.8, 1.25  # For a step to be mentioned, and to be clear.
+PARTS, NEIGHBOURS = 12, 12
+FEW_SLICES = 30  # With fewer, there is no telling whether a series is calm.
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +40,7 @@ class Signal:
     scale: Scale
     penalty: float  # The deviance that a step must save.
     smallest: float  # The size that it must have.
+    calm: bool = False
 
     @cached_property
     def means(self) -> np.ndarray:
@@ -44,7 +48,7 @@ class Signal:
 
     @cached_property
     def steps(self) -> Steps:
-        return self.series.slices.background.steps(self.means, self.penalty)
+        return self.series.slices.background.steps(self.means, self.penalty, self.calm)
 
     @cached_property
     def cuts(self) -> list[Cut]:
@@ -55,10 +59,14 @@ class Signal:
             measured = [self._measured(c, bounds[i], bounds[i + 2]) for i, c in enumerate(cuts)]
             failed = [i for i, cut in enumerate(measured) if not self._holds(cut, self.penalty)]
             if not failed:
-                return measured
+                return [
+                    cut
+                    for cut in measured
+                    if abs(cut.jump) >= FEWEST_WOBBLES * self._wobble(measured)
+                ]
             del cuts[min(failed, key=lambda i: measured[i].gain)]
 
-    def cut_near(self, place: int) -> Cut | None:
+    def cut_near(self, place: int, penalty: float) -> Cut | None:
         """A step at a place of the timeline that another column's change suggests."""
         series = self.series
         at = int(series.ticks[nearest(series.ticks, int(np.searchsorted(series.places, place)))])
@@ -67,17 +75,75 @@ class Signal:
             return None
         gain, jump = series.slices.background.step_at(self.means, edge, self.steps.cuts)
         bounds = [0, *(cut.at for cut in self.cuts), len(self.figures)]
-        if gain < HINTED_PENALTY or at in bounds:
+        if gain < penalty or at in bounds:
             return None
         side = int(np.searchsorted(bounds, at))
         cut = self._measured(Cut(at, gain, jump), bounds[side - 1], bounds[side])
-        return cut if self._holds(cut, HINTED_PENALTY) else None
+        return cut if self._holds(cut, penalty) else None
+
+    def course(self, cuts: list[Cut]) -> tuple[np.ndarray, np.ndarray]:
+        """The means of a few parts of the series, less its season and its steps; and their rows."""
+        rows = np.diff(self.series.edges)
+        rest = self.means - self.steps.season
+        for cut in cuts:
+            rest = rest - cut.jump * np.clip((self.series.edges[1:] - cut.at) / rows, 0, 1)
+        starts = np.unique(np.linspace(0, len(rest), PARTS, endpoint=False).astype(int))
+        weights = np.add.reduceat(rows, starts)
+        return np.add.reduceat(rest * rows, starts) / weights, weights
+
+    @property
+    def moves(self) -> bool:
+        """Whether it has a trend, a season or a wander."""
+        return self.steps.structure >= self.penalty / 2
+
+    @property
+    def seasonal(self) -> bool:
+        return self.steps.season_gain >= self.penalty / 2
+
+    def is_clear(self, cut: Cut) -> bool:
+        """Whether the step is well beyond chance, and beyond what the series does by degrees."""
+        wobble, margin = self._wobble(self.cuts), CLEAR_MARGIN + self.calm * CALM_COST
+        return bool(cut.gain >= self.penalty + margin and abs(cut.jump) >= WOBBLES * wobble)
+
+    def locally_centred(self) -> np.ndarray:
+        """The figures less the mean of their neighbours, if that moves."""
+        if not self.moves:
+            return self.centred()
+        edges, size = self.series.edges, len(self.figures)
+        wanted = (
+            np.linspace(0, size, max(size // NEIGHBOURS, 1) + 1)
+            if size < NEIGHBOURS * len(edges)
+            else edges
+        )
+        bounds = np.union1d(edges[nearest(edges, wanted)], np.array([c.at for c in self.cuts], int))
+        rows = np.diff(bounds)
+        return self.figures - np.repeat(np.add.reduceat(self.figures, bounds[:-1]) / rows, rows)
 
     def centred(self) -> np.ndarray:
         """The figures less the mean of their side of each step."""
         bounds = [0, *(cut.at for cut in self.cuts), len(self.figures)]
         parts = (self.figures[start:stop] for start, stop in pairwise(bounds))
         return np.concatenate([part - part.mean() for part in parts])
+
+    def _wobble(self, cuts: list[Cut]) -> float:
+        """The largest gradual move from one part of the series to the next."""
+        unsure = self.moves or len(self.means) < FEW_SLICES
+        return float(np.abs(np.diff(self.course(cuts)[0])).max()) if unsure else 0.0
+
+    def _roughness(self, cut: Cut) -> float:
+        """How much noisier the series is near the cut than on the whole, in variance."""
+        moves = np.abs(np.diff(self.means - self.steps.season))
+        apart = np.abs(np.arange(1, len(self.means)) - nearest(self.series.edges, cut.at))
+        near, others = moves[(apart > 1) & (apart <= 10)], moves[apart > 1]
+        return float(near.mean() / others.mean()) ** 2 if len(near) and others.any() else 1.0
+
+    def _lasts(self, cut: Cut) -> bool:
+        """Whether the plain means on either side differ as the step says, unlike after a spike."""
+        edges, reach = self.series.edges, max(len(self.means) // PARTS, 1)
+        before, at, after = nearest(edges, np.array([cut.before, cut.at, cut.after]))
+        plain = self.means - self.steps.season
+        old, new = plain[max(before, at - reach) : at], plain[at : min(after, at + reach)]
+        return not (len(old) and len(new)) or (new.mean() - old.mean()) / cut.jump >= 0.5
 
     def _whole_steps(self) -> list[tuple[int, int, float, float]]:
         """A step that falls inside a slice shows as two in a row, which are one."""
@@ -108,6 +174,9 @@ class Signal:
             pooled = middle * (1 - middle)
         deviations = min(abs(cut.jump) / (np.sqrt(pooled) + 1e-300), 20.0)
         size = abs(cut.jump) if self.scale == "plain" else deviations
+        if self.scale == "share":  # A burst that dies away has a large jump, but leaves no mark.
+            lasting = np.sign(cut.jump) * (new.mean() - old.mean())
+            size = min(size, 1.5 * lasting / (np.sqrt(pooled) + 1e-300))
         if self.scale == "doublings":
             sides = (middle + abs(cut.jump) / 2, middle - abs(cut.jump) / 2)
             by_sides = abs(np.log2((new.mean() + 1e-9) / (old.mean() + 1e-9)))
@@ -117,7 +186,10 @@ class Signal:
 
     def _holds(self, cut: Cut, penalty: float) -> bool:
         """The rows must bear the step out too: slices may be few, uneven or far from normal."""
-        if cut.size < self.smallest:
+        # In a series that moves anyway, a small step is part of the movement.
+        if cut.size < self.smallest * (2 if self.moves and self.scale == "deviations" else 1):
+            return False
+        if cut.gain < penalty * min(self._roughness(cut) / 1.6, 3) or not self._lasts(cut):
             return False
         sides = self.figures[cut.before : cut.at], self.figures[cut.at : cut.after]
         if self.scale == "share":

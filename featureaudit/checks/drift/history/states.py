@@ -19,7 +19,9 @@ def empty_stretches(timeline: Timeline, column: Column, values: np.ndarray) -> l
     absent = np.isnan(values)
     if not absent.any() or absent.all():
         return []
-    stretches = _long_runs(timeline, np.arange(timeline.size), *_bridged(*runs(absent)))
+    stretches = _long_runs(
+        timeline, np.arange(timeline.size), *_bridged(*runs(absent)), OUTSTANDING
+    )
     outside = _outside(timeline, stretches)
     usual = (np.count_nonzero(absent & outside) + 0.5) / (np.count_nonzero(outside) + 1)
     trace = Trace("Missing", absent, "share")
@@ -46,7 +48,8 @@ def frozen_stretches(timeline: Timeline, column: Column, values: np.ndarray) -> 
     if np.count_nonzero(~repeats) < 10:  # It never varied from row to row, so it cannot freeze.
         return []
     starts, stops = runs(repeats)
-    stretches = _long_runs(timeline, places, starts, stops + 1)
+    few = 2 if column.distinct <= 10 else 1  # Among few values, a lull makes a long run too.
+    stretches = _long_runs(timeline, places, starts, stops + 1, OUTSTANDING * few)
     if not stretches:
         return []
     free = _outside(timeline, stretches)[places]
@@ -87,7 +90,7 @@ def _bridged(starts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndar
 
 
 def _long_runs(
-    timeline: Timeline, places: np.ndarray, starts: np.ndarray, stops: np.ndarray
+    timeline: Timeline, places: np.ndarray, starts: np.ndarray, stops: np.ndarray, factor: float
 ) -> list[tuple[int, int]]:
     """Runs among `places`, as stretches of whole times. A run at either end reaches that end."""
     lengths = stops - starts
@@ -96,7 +99,7 @@ def _long_runs(
         return []
     bounds = (
         (timeline.snapped(places[starts[run]]), timeline.snapped(places[stops[run] - 1] + 1))
-        for run in standing_out(lengths, OUTSTANDING)
+        for run in standing_out(lengths, factor)
         if lengths[run] >= shortest
     )
     near = 0.002 * timeline.size

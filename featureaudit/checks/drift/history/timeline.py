@@ -18,6 +18,7 @@ FEWEST_ROWS = 20
 SLICES, OWN_SLICES = 150, 60  # The second is for a column whose holes empty some shared slice.
 # Each cycle's length, the span that it needs, and its harmonics.
 CYCLES = ((YEAR, 1.2 * YEAR, 12), (7 * DAY, 14 * DAY, 7), (DAY, 2 * DAY, 8))
+FUNDAMENTAL = 3.0  # Most seasons are close to one sine wave, which is thus expected to be larger.
 
 
 def nearest(sorted_values: np.ndarray, wanted: np.ndarray | float) -> np.ndarray:
@@ -69,7 +70,8 @@ class Slices:
             for harmonic in range(1, min(harmonics, round(length / step / 2)) + 1):
                 wave *= turn
                 mean = np.add.reduceat(wave, self.edges[:-1]) / np.diff(self.edges)
-                waves += [mean.real / harmonic, mean.imag / harmonic]
+                mean *= 1 / harmonic if harmonic > 1 else FUNDAMENTAL
+                waves += [mean.real, mean.imag]
         return np.column_stack(waves) if waves else None
 
 

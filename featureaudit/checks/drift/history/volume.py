@@ -45,7 +45,8 @@ def gaps(timeline: Timeline) -> list[Change]:
                 size=min(share / 0.03, 1.0) + share,
                 verb="has no rows",
                 figures=f"{phrasing.percent(round(share, 3))} of the time covered",
-                doubtful=not timeline.calendar,
+                doubtful=not timeline.calendar
+                or not 0.02 < starts[place + 1] / timeline.size < 0.98,
             )
         )
     return found
