@@ -78,7 +78,7 @@ def _test(pairs: list[Pair], other: Evidence, each: int) -> TwoSampleTest:
         matrix = inputs.matrix(outcome, fold.train)
         forest, held = grow_forest(matrix, outcome, fold.train, trees=24), matrix[fold.test]
         scores.append(float(outcome.score(forest.predict(held), fold.test, fold.train)))
-        for place in np.argsort(-forest.importances().sum(axis=0), kind="stable")[:MOST_SHUFFLED]:
+        for place in np.argsort(-forest.importances, kind="stable")[:MOST_SHUFFLED]:
             shuffled = held.copy()
             shuffled[:, place] = random.permutation(held[:, place])
             losses[place] += scores[-1] - outcome.score(
