@@ -78,12 +78,9 @@ def shape(column: ColumnProfile, rows: int) -> str:
 
 def provenance(audit: Audit) -> dict[str, str]:
     dataset, settings = audit.dataset, audit.provenance.settings
-    sample = "None: every figure is from all rows, unless its method gives fewer."
+    sample = "Counts are from all rows. Figures marked “from a sample” or ≈ are estimates"
     if dataset.sample_rows < dataset.rows:
-        sample = (
-            f"Counts are from all rows. Figures marked as sampled, or with ≈, are estimated from "
-            f"at most {dataset.sample_rows:,} rows drawn at random."
-        )
+        sample += f", from at most {dataset.sample_rows:,} rows"
     privacy = "No raw rows, and no values of identifier, free-text or personal-data columns."
     if settings.redact:
         privacy += " Redacted: no category labels, extremes or cut points either."
@@ -94,7 +91,7 @@ def provenance(audit: Audit) -> dict[str, str]:
         "Reading": " ".join(dataset.reading),
         "Target": _target(audit),
         "Compared with": ", ".join(dataset.references),
-        "Sampling": sample,
+        "Sampling": f"{sample}.",
         "Settings": _settings(audit),
         "Withheld": privacy,
         "Made": f"{moment(audit.provenance.created)}, by featureaudit {audit.provenance.version}",

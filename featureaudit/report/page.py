@@ -111,10 +111,14 @@ class Page:
         return {run.check: run for run in self.audit.checks}
 
     @cached_property
+    def checks(self) -> list[CheckRun]:
+        order = ("failed", "flagged", "passed", "not run")
+        return sorted(self.audit.checks, key=lambda run: order.index(run.status))
+
+    @cached_property
     def statuses(self) -> str:
-        found = Counter[str](run.status for run in self.audit.checks)
-        order = ("flagged", "passed", "not run", "failed")
-        return ", ".join(f"{found[status]} {status}" for status in order if found[status])
+        found = Counter(run.status for run in self.checks)
+        return ", ".join(f"{count} {status}" for status, count in found.items())
 
     def findings_of(self, check: str) -> list[str]:
         return [finding.id for finding in self.audit.findings if finding.check == check]
@@ -196,7 +200,8 @@ class Page:
 
     def linked(self, finding: Finding) -> Markup:
         """A finding's message, with the first mention of each of its columns linked."""
-        names = {name for name in finding.columns[:50] if len(name) > 1 and not name.isdigit()}
+        # A column called "a" or "12" cannot be told from the sentence's own words.
+        names = {name for name in finding.columns[:50] if not re.fullmatch(r"[aAs]?|\W|\d+", name)}
         if not names:
             return Markup.escape(printable(finding.message))
         longest_first = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))

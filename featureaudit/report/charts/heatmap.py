@@ -18,7 +18,7 @@ def draw_heatmap(canvas: Canvas, chart: HeatMap) -> None:
         return
     labels = [fit(label, min(LONGEST_LABEL * 1.3, canvas.width * 0.32))[0] for label in chart.rows]
     left = max(*map(measure, labels), 40) + 9
-    width = min((canvas.width - left) / len(chart.columns), 64)
+    width = min((canvas.width - left) / len(chart.columns), 110)
     height = min(max(320 / len(chart.rows), 12.5), 22)
     _key(canvas, chart, left)
     top, right = canvas.height, left + width * len(chart.columns)
