@@ -86,7 +86,7 @@ def provenance(audit: Audit) -> dict[str, str]:
         privacy += " Redacted: no category labels, extremes or cut points either."
     facts = {
         "Data": dataset.name,
-        "Checksum": dataset.checksum,
+        "SHA-256": dataset.checksum,
         "Size": f"{counted(dataset.rows, 'row')}, {counted(dataset.columns, 'column')}",
         "Reading": " ".join(dataset.reading),
         "Target": _target(audit),

@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from featureaudit.report.environment import render
-from featureaudit.result import Figure, Plot, Series
+from featureaudit.result import Figure, Mark, Plot, Series
 from featureaudit.result.base import Record
+
+# An axis that reaches down to this keeps a small change from looking large.
+_ZERO = Mark(axis="y", at=0)
 
 
 class RunSummary(Record, frozen=True, kw_only=True):
@@ -28,15 +31,13 @@ def render_index(name: str, runs: Sequence[RunSummary]) -> str:
 def _trends(runs: Sequence[RunSummary]) -> list[Plot]:
     times = tuple(datetime.fromisoformat(run.created).timestamp() for run in runs)
 
-    def trend(title: str, *fields: str) -> Plot:
-        lines = (
-            Series(name=name, style="line", x=times, y=tuple(getattr(run, name) for run in runs))
-            for name in fields
-        )
-        return Plot(title=title, series=tuple(lines), x_scale="time")
+    def trend(title: str, field: str, floor: Mark = _ZERO) -> Plot:
+        line = Series(name=title, style="line", x=times, y=tuple(getattr(r, field) for r in runs))
+        return Plot(title=title, series=(line,), x_scale="time", marks=(floor,))
 
-    trends = [trend("Findings", "low", "medium", "high"), trend("New findings", "new")]
+    trends = [trend(f"{kind.capitalize()} findings", kind) for kind in ("high", "medium", "new")]
     trends.append(trend("Rows", "rows"))
-    if scored := [run for run in runs if run.score is not None]:
-        trends.append(trend(f"Honest score {scored[-1].metric}".strip(), "score"))
+    if metrics := [run.metric for run in runs if run.score is not None]:
+        guessing = Mark(axis="y", at=0.5 if metrics[-1] == "AUC" else 0, label="guessing")
+        trends.append(trend(f"Honest {metrics[-1] or 'score'}", "score", guessing))
     return trends

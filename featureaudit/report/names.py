@@ -21,5 +21,6 @@ def with_short_names(audit: Audit) -> Audit:
         return audit
     content = dumps(audit)
     for name in sorted(short, key=len, reverse=True):
-        content = content.replace(*(msgspec.json.encode(s)[1:-1] for s in (name, short[name])))
+        whole, brief = (msgspec.json.encode(text)[1:-1] for text in (name, short[name]))
+        content = content.replace(whole, brief)
     return replace(msgspec.json.decode(content, type=Audit), provenance=audit.provenance)

@@ -43,11 +43,11 @@ class Room:
 
 
 SCREEN = Room(
-    paper=False, headlines=6, names=14, evidence=40, brief=300, table_rows=100, ranked=200,
+    paper=False, headlines=8, names=14, evidence=40, brief=300, table_rows=100, ranked=200,
     votes=60, crosses=60, spreads=24, columns=1000,
 )  # fmt: skip
 PAPER = Room(
-    paper=True, headlines=6, names=10, evidence=12, brief=40, table_rows=15, ranked=20,
+    paper=True, headlines=8, names=10, evidence=12, brief=40, table_rows=15, ranked=20,
     votes=10, crosses=10, spreads=4, columns=60,
 )  # fmt: skip
 
@@ -202,11 +202,13 @@ class Page:
         """A finding's message, with the first mention of each of its columns linked."""
         # A column called "a" or "12" cannot be told from the sentence's own words.
         names = {name for name in finding.columns[:50] if not re.fullmatch(r"[aAs]?|\W|\d+", name)}
+        # A doubled space may be the very fault that is reported, so it must not collapse.
+        message = finding.message.replace("  ", "\xa0 ")
         if not names:
-            return Markup.escape(printable(finding.message))
+            return Markup.escape(printable(message))
         longest_first = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
         parts: list[str] = []
-        for place, part in enumerate(re.split(rf"(?<!\w)({longest_first})(?!\w)", finding.message)):
+        for place, part in enumerate(re.split(rf"(?<!\w)({longest_first})(?!\w)", message)):
             if place % 2 and part in names:
                 names.remove(part)
                 parts.append(self.link(part))

@@ -19,7 +19,7 @@ class Dataset(Record, frozen=True, kw_only=True):
     rows: int
     columns: int
     sample_rows: int  # Equal to `rows` when nothing was sampled.
-    checksum: str = ""  # With its algorithm, as in "sha256:…".
+    checksum: str = ""  # SHA-256, in hexadecimal.
     reading: tuple[str, ...] = ()  # How the file was read, a sentence per decision.
     time: str | None = None
     time_inferred: bool = False

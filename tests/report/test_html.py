@@ -83,6 +83,6 @@ def test_the_index_shows_trends_and_links_each_report():
         for day in (2, 1, 3)
     ]  # fmt: skip
     html = render_index("<sales>", runs)
-    assert "&lt;sales&gt;" in html and "3 high" in html and html.count("<svg") == 4
+    assert "&lt;sales&gt;" in html and "3 high" in html and html.count("<svg") == 5
     assert re.findall(r'href="\./runs/a%20%23(\d)\.html"', html) == ["3", "3", "2", "1"]
     assert "no run yet" in render_index("sales", [])

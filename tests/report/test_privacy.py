@@ -66,6 +66,7 @@ def planted(shift=0):
 
 def outputs(result, folder, formats=FORMATS):
     """The text of every output, by name."""
+    assert not [run.check for run in result.audit.checks if run.status == "failed"]
     try:
         pango.load_weasyprint()
     except AuditError:
