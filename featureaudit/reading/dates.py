@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 import polars as pl
 
@@ -60,6 +61,7 @@ _PARTS = (
 )
 _ISO = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:([T ])[0-9]{2}:[0-9]{2}(:[0-9]{2}[.0-9]*)?(Z)?)?")
 _DOTTED = r"^[0-9]{1,2}\.[ 0-9]"
+_YEAR_1000 = datetime(1000, 1, 1)
 _TWO_DIGIT_PIVOT = 69  # As in POSIX: 68 is 2068, and 69 is 1969.
 
 
@@ -88,9 +90,9 @@ def parse(text: pl.Series, probe: Sequence[str]) -> Dates:
         between, seconds, zone = iso.groups("")
         layout = "%Y-%m-%d" + (between and f"{between}%H:%M") + (seconds and ":%S%.f") + zone
         moments = text.str.to_datetime(layout, time_unit="us", strict=False, cache=False)
+        moments = moments.dt.replace_time_zone(None)
         # The parser also takes a year of fewer digits, which 01-02-03 does not start with.
-        if moments.null_count() == text.null_count() and (text.str.slice(4, 1) == "-").all():
-            moments = moments.dt.replace_time_zone(None)
+        if moments.null_count() == text.null_count() and (moments >= _YEAR_1000).all():
             return Dates(dict.fromkeys((ANY_ORDER, DAY_FIRST, MONTH_FIRST), moments), bool(zone))
     distinct = text.drop_nulls().unique()
     parsed = _parse_distinct(distinct)
@@ -174,7 +176,7 @@ def parse_format(text: pl.Series, layout: str) -> pl.Series:
         ) from error
     moments = moments.dt.replace_time_zone(None)
     # A four-digit year must be written with four, or every small count would be a date.
-    return moments.set(moments.dt.year() < 1000, None)
+    return moments.set(moments < _YEAR_1000, None)
 
 
 def parse_stamps(text: pl.Series) -> pl.Series:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -30,8 +31,16 @@ class TextChunk:
         block = self.stream.read(self.start, self.length)
         if len(block) < self.length:
             raise InputError(f"{self.stream.name} changed while it was being read.")
-        block, strays = records.regular(block, self.dialect.separator)
-        tallies = Counter(quote=strays)
+        separator = self.dialect.separator
+        if self.last and (cut_short := records.unclosed_at_end(block, separator)) is not None:
+            line = self.line + records.with_line_feeds(block).count(b"\n", 0, cut_short)
+            raise InputError(
+                f"{self.stream.name} ends inside a quoted field on line {line}, so it seems"
+                " truncated."
+            )
+        block, strays = records.regular(block, separator)
+        block, freed = records.unswallowed(block, separator, len(layout.names))
+        tallies = Counter(quote=strays + freed)
         with blaming(self.stream.name, "delimited text"):
             frame = self._frame(block, tallies)
         frame = margins.without_filler(frame, layout.header, tallies)
@@ -51,10 +60,12 @@ class TextChunk:
     def _parse(self, block: bytes, truncate: bool) -> pl.DataFrame:
         keys = [key(place) for place in range(len(self.dialect.layout.names))]
         separator = self.dialect.separator.decode()
-        # polars takes the width from the first line, so it is given one that is right.
+        # polars takes the width from the first line, and may take an x at the start for zlib.
+        headed = truncate or len(keys) == 1 or not block[:1].strip(b"x\r\n")
         header = separator.join(f'"{name}"' for name in keys).encode()
         return pl.read_csv(
-            b"%b\n%b" % (header, block),
+            b"%b\n%b" % (header, block) if headed else block,
+            has_header=headed,
             separator=separator,
             schema=dict.fromkeys(keys, pl.String),
             truncate_ragged_lines=truncate,
@@ -114,50 +125,42 @@ class TextChunk:
 
 def cut(stream: Stream, dialect: Dialect) -> Iterator[TextChunk]:
     """The chunks, each as soon as it is known, so that parsing starts before the cutting ends."""
-    waiting = None
-    for chunk, rows in _ranges(stream, dialect):
-        if waiting and rows < margins.TAIL_ROWS and chunk.last:
-            chunk = replace(waiting, length=waiting.length + chunk.length, last=True)
-        elif waiting:
-            yield waiting
-        waiting = chunk
-    if waiting:
-        yield replace(waiting, last=True)
-
-
-def _ranges(stream: Stream, dialect: Dialect) -> Iterator[tuple[TextChunk, int]]:
     most_rows = limits.partition_rows(len(dialect.layout.names))
-    start, line, rest = dialect.start, dialect.line, b""
-    for piece, complete in _blocks(stream, start):
-        raw = rest + piece
-        # A final CR waits for the next block, which may start with its LF.
+    chunk, rows, lines = TextChunk(stream, dialect, dialect.start, 0, dialect.line), 0, 0
+    full = None
+    for length, more_rows, more_lines in _runs(stream, dialect, most_rows):
+        if rows and (rows + more_rows > most_rows or chunk.length >= limits.PARTITION_BYTES):
+            if full:
+                yield full
+            full, start = chunk, chunk.start + chunk.length
+            chunk, rows, lines = TextChunk(stream, dialect, start, 0, chunk.line + lines), 0, 0
+        chunk = replace(chunk, length=chunk.length + length)
+        rows, lines = rows + more_rows, lines + more_lines
+        if full and rows >= margins.TAIL_ROWS:
+            yield full
+            full = None
+    if full:  # A footer is recognised by the rows above it, so the last chunk is never tiny.
+        chunk = replace(full, length=full.length + chunk.length)
+    if chunk.length:
+        yield replace(chunk, last=True)
+
+
+def _runs(stream: Stream, dialect: Dialect, most_rows: int) -> Iterator[tuple[int, int, int]]:
+    """The bytes, rows and lines of consecutive runs of whole rows."""
+    skip, line, rest = dialect.start, dialect.line, b""
+    for piece in chain(stream.pieces(), [None]):
+        complete, piece = piece is None, piece or b""
+        raw, skip = rest + piece[skip:], max(skip - len(piece), 0)
+        # A final CR waits for the next piece, which may start with its LF.
         block = records.with_line_feeds(raw if complete else raw.removesuffix(b"\r"))
         ends = records.row_ends(block, dialect.separator, complete)
         if (ends[0] if len(ends) else len(block)) > limits.MOST_ROW_BYTES:
             raise too_long(stream.name, line)
-        begin = 0
-        for group in np.array_split(ends, -(-len(ends) // most_rows)) if len(ends) else ():
-            end = int(group[-1])
-            last = complete and end == len(block)
-            yield TextChunk(stream, dialect, start + begin, end - begin, line, last), len(group)
-            line += block.count(b"\n", begin, end) if b'"' in block else len(group)
-            begin = end
-        start, rest = start + begin, raw[begin:]
-
-
-def _blocks(stream: Stream, start: int) -> Iterator[tuple[bytes, bool]]:
-    """The stream from `start` on, each block with whether it is the last."""
-    size = limits.PARTITION_BYTES
-    if stream.is_plain:
-        total = stream.path.stat().st_size
-        for at in range(start, total, size):
-            yield stream.read(at, min(size, total - at)), at + size >= total
-        return
-    block = bytearray()
-    for piece in stream.pieces():
-        block += piece[start:]
-        start = max(start - len(piece), 0)
-        while len(block) > size:
-            yield bytes(block[:size]), False
-            del block[:size]
-    yield bytes(block), True
+        begin, step, quoted = 0, max(most_rows // 10, 1), b'"' in block
+        for first in range(0, len(ends), step):
+            rows = min(step, len(ends) - first)
+            end = int(ends[first + rows - 1])
+            lines = block.count(b"\n", begin, end) if quoted else rows
+            yield end - begin, rows, lines
+            begin, line = end, line + lines
+        rest = raw[begin:]

@@ -122,7 +122,8 @@ class Cells:
                 self._gaps[spelling] = self._gaps.get(spelling, 0) + count
         self._offer(numbers.Numbers(values), text, ".")
         if values.dtype == pl.Int64:
-            self._accept({form.replace(".", ",") for form in self._forms}, values)
+            self._accept(_NUMBER_FORMS, values)
+            self._traits |= {trait.replace(".", ",") for trait in self._traits}
         elif numbers.may_be_numbers(probe, ","):
             self._try_numbers(text.set(values.is_null(), None), ",", probe)
         return True
@@ -131,8 +132,8 @@ class Cells:
         self._check_length()
         levels = self._tidy()
         present = self.values
-        if levels is None or not spellings.MISSING.isdisjoint(levels):
-            missing = present.is_in(list(spellings.MISSING))
+        if spelled := spellings.MISSING if levels is None else spellings.MISSING & levels:
+            missing = spellings.among(present, spelled)
             self._gaps = dict(present.filter(missing).rename("value").value_counts().iter_rows())
             present = present.set(missing, None)
         if present.null_count() == len(present):
@@ -158,7 +159,9 @@ class Cells:
     def _tidy(self) -> frozenset[str] | None:
         """Trim the values, and return the distinct ones if they are few."""
         self._tidied = True
-        distinct = self.values.unique()
+        distinct = self.values.head(4 * _MOST_WORDS).unique()
+        if len(distinct) <= 2 * _MOST_WORDS < len(self.values):
+            distinct = self.values.unique()
         if len(distinct) <= 2 * _MOST_WORDS:
             written = frozenset(distinct.to_list()) - {None}
             levels = frozenset(map(spellings.tidy, written))

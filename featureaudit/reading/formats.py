@@ -30,7 +30,7 @@ _OTHER_FILES = {
     rb"version https://git-lfs": "a Git LFS pointer to data that was not downloaded",
     rb"(?i)(?:\xef\xbb\xbf)?\s*<(?:!doctype|html|\?xml|table[ >])": "an HTML or XML page",
 }
-_JSON = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\{\s*["}]|\[\s*(?:[{\[]|\]\s*$))')
+_JSON = re.compile(rb'(?:\xef\xbb\xbf)?(?:\s|(?://|```).*)*+(?:\{\s*["}]|\[\s*(?:[{\[]|\]\s*$))')
 _CONTROL = re.compile(rb"[\x02-\x08\x0e-\x19]")
 
 

@@ -15,7 +15,7 @@ from featureaudit.reading.staging import Stage
 from featureaudit.reading.streams import Stream
 from featureaudit.reading.values import from_objects
 
-_BETWEEN = re.compile(r"[\s,\ufeff\x1e]*")
+_BETWEEN = re.compile(r"(?:[\s,\ufeff\x1e]|(?://|```).*)*+")
 _BATCH_CHARACTERS = 8 << 20  # As Python objects, they take ten times as much.
 
 

@@ -15,6 +15,7 @@ Row = Sequence[str]
 HEAD_ROWS = 120
 _MOST_TITLE_ROWS = 60
 _BODY_ROWS = 30
+_LONGEST_UNIT = 6
 _COLUMNS_JUDGED = 60
 _PLACEHOLDERS = frozenset({"unknown", "missing", "none", "error", "tbd", "pending"})
 
@@ -192,4 +193,11 @@ def _is_subheading(row: Row, body: Sequence[Row]) -> bool:
         and all(shape(other[place]) != "word" for other in body if place < len(other))
     ]
     bracketed = any(word[0] in "[(" for word in words)
-    return bracketed or (len(words) > 1 and 3 * len(words) >= len(figures))
+    alone = 0 < len(words) == sum(map(bool, row)) < len(row) and not any(
+        map(str.isdigit, "".join(words))
+    )
+    return (
+        bracketed
+        or (alone and max(map(len, words)) <= _LONGEST_UNIT)
+        or (len(words) > 1 and 3 * len(words) >= len(figures))
+    )

@@ -25,10 +25,11 @@ def without_filler(
     """Without blank rows and repeats of the header. A lone column keeps its missing cells."""
     if frame.width < 2:
         return frame
-    unwanted = _rows_equal_to(frame, [""] * frame.width)
+    first = _trimmed(frame.to_series(0))
+    unwanted = _rows_equal_to(frame, [""] * frame.width, first)
     tallies["blank"] += len(unwanted)
     if len(header) == frame.width and any(shape(cell) == "word" for cell in header):
-        repeats = _rows_equal_to(frame, header)
+        repeats = _rows_equal_to(frame, header, first)
         tallies["header"] += len(repeats)
         unwanted = np.concatenate([unwanted, repeats])
     return without_rows(frame, unwanted)
@@ -42,19 +43,20 @@ def without_rows(frame: pl.DataFrame, rows: Sequence[int] | np.ndarray) -> pl.Da
     return frame.filter(pl.Series(wanted))
 
 
-def _rows_equal_to(frame: pl.DataFrame, cells: Sequence[str]) -> np.ndarray:
-    def trimmed(values: pl.Series) -> pl.Series:
-        return values.str.strip_chars(PADDING).fill_null("")
+def _trimmed(values: pl.Series) -> pl.Series:
+    return values.str.strip_chars(PADDING).fill_null("")
 
-    rows = np.flatnonzero((trimmed(frame.to_series(0)) == cells[0]).to_numpy())
+
+def _rows_equal_to(frame: pl.DataFrame, cells: Sequence[str], first: pl.Series) -> np.ndarray:
+    rows = np.flatnonzero((first == cells[0]).to_numpy())
     for place in range(1, min(frame.width, 20)):
         if not len(rows):
             return rows
-        rows = rows[(trimmed(frame.to_series(place).gather(rows)) == cells[place]).to_numpy()]
+        rows = rows[(_trimmed(frame.to_series(place).gather(rows)) == cells[place]).to_numpy()]
     if not len(rows):
         return rows
     # The few rows left are compared in one call, however many columns there are.
-    stacked = trimmed(pl.concat(frame[rows].get_columns(), rechunk=True))
+    stacked = _trimmed(pl.concat(frame[rows].get_columns(), rechunk=True))
     equal = stacked == pl.Series(cells).gather(np.repeat(np.arange(frame.width), len(rows)))
     return rows[equal.to_numpy().reshape(frame.width, -1).all(axis=0)]
 

@@ -18,7 +18,9 @@ _AFTER = f"(?:[{_SPACES}]?(?:{_UNIT})|[{_SPACES}][gmlLsht])"
 _FULL_WIDTH = dict(zip("０１２３４５６７８９．，－＋％−–", "0123456789.,-+%--", strict=True))
 _TO_ASCII = str.maketrans(_FULL_WIDTH)
 # Zeros in front, or the plus of a telephone number, would be lost in a number.
-_CODE = r"^(?:0[0-9]|\+[0-9]{9,}$)"
+_CODE = r"^(?:0[0-9]|\+[1-9][0-9]{8,}$)"
+_LEAST_TELEPHONE = 10**8
+_FEW = 500  # Python goes through so few values in less time than a query takes to start.
 _PLAIN = re.compile(r"[+-]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]+)?|inf|infinity)", re.I)
 _PLAIN_WHOLE = re.compile(r"[+-]?[0-9]+")
 _PLAIN_COMMA = re.compile(r"-?[0-9]+(?:,[0-9]+)?")
@@ -86,6 +88,10 @@ def has_codes(text: pl.Series, values: pl.Series) -> bool:
             if (digits.str.contains(r"^[+-]?[0-9]+$") & overflows).any():
                 return True
         text = text.gather(whole)
+    elif len(text) > _FEW and not (values >= _LEAST_TELEPHONE).any():
+        text = text.filter(text.str.starts_with("0") & (text != "0"))
+    if len(text) <= _FEW:
+        return any(map(re.compile(_CODE).match, set(text.to_list()) - {None}))
     return bool(text.str.contains(_CODE).any())
 
 

@@ -98,6 +98,42 @@ def regular(block: bytes, separator: bytes) -> tuple[bytes, int]:
     return _field_with_quotes(separator, True).sub(requoted, block), strays
 
 
+def unclosed_at_end(block: bytes, separator: bytes) -> int | None:
+    """The offset of a quote that opens the last field of a file which stops in mid-line."""
+    at = block.rfind(b'"')
+    if at < 1 or block[at - 1 : at] != separator or re.search(rb"[\r\n]", block[at:]):
+        return None
+    return at if block.count(b'"') % 2 and separator not in block[at:] else None
+
+
+def unswallowed(block: bytes, separator: bytes, width: int) -> tuple[bytes, int]:
+    """Undo the accident of two stray quotes that pair up and swallow the rows between them.
+
+    It shows in that each line of every such cell is a complete row.
+    """
+    if b'"' not in block or width < 2:
+        return block, 0
+    quotes = offsets(block, _QUOTE)
+    feeds = offsets(block, _LF)
+    inside = np.searchsorted(quotes, feeds) % 2 == 1
+    edges = np.concatenate([[0], feeds[~inside] + 1, [len(block)]])
+    rows = np.unique(np.searchsorted(edges, feeds[inside], side="right"))
+    parts, done = [], 0
+    for row in rows:
+        lines = [
+            regular(line, separator)[0]
+            for line in block[edges[row - 1] : edges[row]].splitlines(True)
+        ]
+        # Two short lines could be complete by chance.
+        if len(lines) * (width - 1) < 6 or any(
+            len(fields(line, separator)) != width for line in lines
+        ):
+            return block, 0
+        parts += [block[done : edges[row - 1]], *lines]
+        done = edges[row]
+    return b"".join([*parts, block[done:]]), 2 * len(rows)
+
+
 def field_counts(block: bytes, separator: bytes) -> tuple[Offsets, Offsets]:
     """For standard CSV: the offset after each row, and its number of fields."""
     ends = row_ends(block, separator, complete=True)

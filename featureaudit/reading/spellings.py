@@ -1,7 +1,9 @@
 """How people write "missing", "yes" and "no", and the padding round any value."""
 
+import operator
 import unicodedata
-from collections.abc import Set
+from collections.abc import Collection, Set
+from functools import reduce
 
 import polars as pl
 
@@ -60,6 +62,13 @@ def tidy_all(values: pl.Series) -> pl.Series:
     trimmed = values.str.strip_chars(PADDING)
     is_ascii = trimmed.str.len_bytes().sum() == trimmed.str.len_chars().sum()
     return trimmed if is_ascii else trimmed.str.normalize("NFC")
+
+
+def among(values: pl.Series, texts: Collection[str]) -> pl.Series:
+    """As `is_in`, whose query costs more than a few comparisons where there are many columns."""
+    if 0 < len(texts) <= 3:
+        return reduce(operator.or_, (values == text for text in texts))
+    return values.is_in(list(texts))
 
 
 def honest_labels(words: Set[str]) -> set[str]:

@@ -142,7 +142,7 @@ def _numbers(
         known = habits.decimal if habits.separator else options.decimal
         has_commas = WHOLE + "." in forms
         mark = known or ("," if has_commas and habits.separator == ";" else ".")
-        guessed = not known and (has_commas or habits.separator == ";")
+        guessed = not known and (has_commas or habits.separator == ";" or habits.decimal == ",")
     if "code" + mark in column.traits:
         return None
     if WHOLE + mark in forms:
@@ -159,8 +159,9 @@ def convert(cells: Cells, verdict: Verdict) -> pl.Series:
         return pl.Series(dtype=kind).extend_constant(None, len(cells.values))
     text = cells.text()
     if verdict.form == "boolean":
-        meanings = {word: word.lower() in spellings.YES for word in cells.evidence.words or ()}
-        return text.replace_strict(meanings, default=None, return_dtype=pl.Boolean).cast(kind)
+        words = cells.evidence.words or frozenset()
+        yes = spellings.among(text, [word for word in words if word.lower() in spellings.YES])
+        return yes.set(~spellings.among(text, words), None).cast(kind)
     if missing := cells.evidence.gaps.keys() - verdict.kept:
-        return text.set(text.is_in(list(missing)), None)
+        return text.set(spellings.among(text, missing), None)
     return text

@@ -3,7 +3,7 @@ import io
 
 import pytest
 
-from featureaudit.reading import limits
+from featureaudit.reading import limits, margins
 from tests.reading.support import read
 
 
@@ -21,6 +21,7 @@ def saved(tmp_path):
 @pytest.fixture(params=[100_000, 1], ids=["whole", "row by row"])
 def any_partitioning(request, monkeypatch):
     monkeypatch.setattr(limits, "PARTITION_ROWS", request.param)
+    monkeypatch.setattr(margins, "TAIL_ROWS", min(request.param, margins.TAIL_ROWS))
 
 
 @pytest.fixture

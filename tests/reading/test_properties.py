@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from featureaudit.errors import InputError
-from featureaudit.reading import limits
+from featureaudit.reading import limits, margins, streams
 from tests.reading.support import read
 
 quick = settings(max_examples=120, deadline=None, derandomize=True, database=None)
@@ -77,7 +77,7 @@ def saved_as(columns, dialect):
 def test_any_dialect_reads_back_the_same_values(tmp_path_factory, columns, dialect, block):
     path = tmp_path_factory.getbasetemp() / "dialect.csv"
     path.write_bytes(saved_as(columns, dialect))
-    with patch.object(limits, "PARTITION_BYTES", block):
+    with patch.object(streams, "PIECE", block), patch.object(limits, "PARTITION_ROWS", block // 8):
         assert read(path).columns == columns
 
 
@@ -91,7 +91,7 @@ def test_partitions_do_not_change_the_result(tmp_path_factory, cells):
     path = tmp_path_factory.getbasetemp() / "cells.csv"
     path.write_text("n\tx\n" + "".join(f"{n}\t{cell}\n" for n, cell in enumerate(cells)), "utf-8")
     whole = read(path)
-    with patch.object(limits, "PARTITION_ROWS", 1):
+    with patch.object(limits, "PARTITION_ROWS", 1), patch.object(margins, "TAIL_ROWS", 1):
         parts = read(path)
     assert (parts.columns, parts.table.fields) == (whole.columns, whole.table.fields)
     assert parts.notes == whole.notes

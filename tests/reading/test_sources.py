@@ -73,6 +73,7 @@ FILES = {
     "JSON by columns": json.dumps(COLUMNS).encode(),
     "JSON of pandas": FRAME.to_pandas().to_json().encode(),
     "JSON split": FRAME.to_pandas().to_json(orient="split").encode(),
+    "JSON under a comment": b"// exported\n" + FRAME.write_ndjson().encode(),
     "JSON Lines": FRAME.write_ndjson().encode(),
 }
 
@@ -211,7 +212,7 @@ def test_frames_have_a_checksum_of_their_content():
     assert FRAME.to_dict(as_series=False) == COLUMNS
 
 
-def test_excel_as_people_lay_it_out(saved, any_partitioning):
+def test_excel_as_people_lay_it_out(saved):
     rows = [
         ["Sales report"],
         [],

@@ -52,6 +52,7 @@ def test_cells_are_typed_from_all_rows(column, cells, storage, values):
         ["1", "unknown", "3"],
         ["45", "007"],
         ["1.5", "007"],
+        ["007", "2,5"],
         ["1", "9223372036854775808"],
         ["+4915112345678", "+4915112345679"],
         ["$5", "€5"],
@@ -210,3 +211,9 @@ def test_exclude_and_unknown_names(column):
         column(["a"], kinds={"z": "text"})
     with pytest.raises(InputError, match="no columns left"):
         column(["a"], exclude=("n", "x"))
+
+
+@pytest.mark.parametrize("last", ["007", "00", "+4915112345678"])
+def test_one_code_at_the_end_of_many_integers(saved, last):
+    cells = [*map(str, range(2000)), last]
+    assert read(saved("\n".join(["x", *cells]))).columns["x"] == cells
