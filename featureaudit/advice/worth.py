@@ -11,6 +11,7 @@ class Worth:
         self.has_target = evidence.target is not None
         self.ranked = {ranked.column: ranked for ranked in analysis.ranking}
         self.ranks = sum(ranked.rank is not None for ranked in analysis.ranking)
+        self.boruta_ran = any(ranked.boruta for ranked in analysis.ranking)
         self.selected = frozenset(analysis.selected)
         self.combined = {name for c in analysis.combinations for name in (c.left, c.right)}
         self.keepers = {
@@ -32,14 +33,17 @@ class Worth:
         """Not being selected is no reason to drop: that takes three kinds of evidence together."""
         name, ranked = column.name, self.ranked.get(column.name)
         needed = name in self.selected or name in self.combined or name in self.keepers
-        rejected = ranked is not None and ranked.boruta == "rejected"
+        # In a wide table, the weakest columns are screened out before Boruta runs.
+        screened_out = self.boruta_ran and ranked and ranked.rank and not ranked.boruta
+        rejected = screened_out or (ranked and ranked.boruta == "rejected")
         if needed or column.mixed or not (rejected and self.selection_suffices):
             return ""
         if surely_related(column.target_table, z=2.33):
             return ""
+        how = "fell at the first screening" if screened_out else "does no better than a shuffle"
         return (
-            "It shows no link to the target, does no better than shuffled columns, and the "
-            "selected features score as well without it."
+            f"It shows no link to the target, {how}, and the selected features score as well "
+            "without it."
         )
 
     def why_kept(self, column: Column) -> str:

@@ -53,8 +53,16 @@ def test_an_accepted_finding_asks_for_nothing():
 def test_only_what_is_shown_useless_is_dropped(selected_score, noise):
     rng = np.random.default_rng(0)
     a, weak, idle, unsure = rng.normal(size=(4, 2_000))
-    columns = {"a": a, "weak": weak, "idle": idle, "unsure": unsure, "y": a + weak / 2 > 0}
+    columns = {
+        "a": a,
+        "weak": weak,
+        "idle": idle,
+        "unsure": unsure,
+        "last": idle[::-1],
+        "y": a + weak / 2 > 0,
+    }
     verdicts = {"a": "confirmed", "weak": "rejected", "idle": "rejected", "unsure": "tentative"}
+    verdicts["last"] = None  # Screened out.
     everything, selection = (
         Score(metric="AUC", value=value, error=0.01, rows=2_000, folds="")
         for value in (0.8, selected_score)
@@ -65,7 +73,7 @@ def test_only_what_is_shown_useless_is_dropped(selected_score, noise):
         scores=Scores(honest=everything, selected=selection),
     )
     actions = [r.action for r in recommend(evidence_of(columns, target="y"), analysis)]
-    assert actions == ["keep", "keep", noise, "keep", "keep"]
+    assert actions == ["keep", "keep", noise, "keep", noise, "keep"]
 
 
 def test_nothing_is_dropped_for_its_rank_without_a_target():

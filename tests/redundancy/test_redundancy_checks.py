@@ -81,7 +81,7 @@ def test_a_very_sparse_copy_is_found():
     ("convert", "formula"),
     [
         (lambda c: 1.8 * c + 32, "F = 1.8 × C + 32"),
-        (lambda c: (1.8 * c + 32).round(1), "F = 1.8 × C + 32"),
+        (lambda c: (1.8 * c + 32).round(1), "F = 1.8 × C + 32, up to rounding,"),
         (lambda c: 100 - c, "F = 100 − C"),
         (lambda c: -2.5 * c, "F = −2.5 × C"),
     ],

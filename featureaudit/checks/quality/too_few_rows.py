@@ -29,7 +29,7 @@ def run(evidence: Evidence, *, rows_per_feature: float = 5.0, rows: float = 50) 
         yield Finding(
             severity="medium" if known < max(rows, features) else "low",
             columns=(),
-            message=f"The table has only {shape}, so some will look useful by luck.",
+            message=f"The table has only {shape}, too few to tell a pattern from luck.",
             remedy=(
                 "Collect more rows if you can. Otherwise use a simple, regularised model, select "
                 "features inside the folds, and repeat the cross-validation."

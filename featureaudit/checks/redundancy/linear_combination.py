@@ -35,6 +35,7 @@ class Sum:
     weights: np.ndarray
     constant: float
     tolerance: float
+    exact: bool
 
     def __call__(self, total: np.ndarray, *parts: np.ndarray) -> np.ndarray:
         return np.abs(self.weights @ np.array(parts) + self.constant - total) > self.tolerance
@@ -86,7 +87,9 @@ def _fitted(values: np.ndarray) -> Sum:
     # Taken from the bulk, so that one huge row shared by all can't pass for a formula.
     levels = np.unique(values[:, -1])
     tolerance = float(levels[len(levels) * 9 // 10] - levels[len(levels) // 10]) / 100
-    return Sum(weights, constant if abs(constant) > tolerance / 10 else 0.0, tolerance)
+    error = np.abs(values[:, :-1] @ weights + constant - values[:, -1]).max()
+    constant = constant if abs(constant) > tolerance / 10 else 0.0
+    return Sum(weights, constant, tolerance, exact=error <= tolerance / 1e4)
 
 
 def _finding(evidence: Evidence, rule: Sum, columns: list[Column], exceptions: int) -> Finding:
@@ -100,7 +103,7 @@ def _finding(evidence: Evidence, rule: Sum, columns: list[Column], exceptions: i
     return Finding(
         severity="low",
         columns=tuple(column.name for column in columns),
-        message=f"{text} {rows}.",
+        message=f"{text}{'' if rule.exact else ', very nearly,'} {rows}.",
         remedy=f"For a linear model, drop {total.name} or one of its terms. Trees can use all.",
         proposals=(
             Proposal(

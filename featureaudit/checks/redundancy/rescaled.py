@@ -10,9 +10,11 @@ exchange rate may.
 Do: Keep the one that the finding names and drop the other.
 """
 
+from dataclasses import replace
+
 from featureaudit.checks.catalogue import Outcome
 from featureaudit.checks.redundancy.copies import Copy, copies_of
-from featureaudit.checks.redundancy.rules import Line
+from featureaudit.checks.redundancy.rules import Line, both_known
 from featureaudit.checks.redundancy.wording import formula, report_copies
 from featureaudit.scanning.evidence import Evidence
 
@@ -29,4 +31,7 @@ def _describe(copy: Copy) -> str:
     assert isinstance(line, Line)
     slack = min(line.tolerance, (copy.spare.percentiles[75] - copy.spare.percentiles[25]) / 100)
     constant = line.intercept if abs(line.intercept) > max(slack, line.tolerance / 10) else 0.0
-    return formula(copy.spare, [(line.slope, copy.keeper)], constant)
+    x, y = both_known(copy.keeper, copy.spare, slice(1_000))
+    exact = 2 * replace(line, tolerance=line.tolerance / 1e4)(x, y).sum() <= len(x)
+    text = formula(copy.spare, [(line.slope, copy.keeper)], constant)
+    return text if exact else f"{text}, up to rounding,"
