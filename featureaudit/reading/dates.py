@@ -160,7 +160,7 @@ def _clock() -> pl.Expr:
 def _moment(month: str, day: str) -> pl.Expr:
     spelled = pl.format("{}-{}-{}", "year", month, day)
     midnight = spelled.str.to_date("%Y-%m-%d", strict=False).cast(MOMENT)
-    return midnight + pl.duration(microseconds="clock")
+    return (midnight + pl.duration(microseconds="clock")).clip(datetime.min, datetime.max)
 
 
 def parse_format(text: pl.Series, layout: str) -> pl.Series:

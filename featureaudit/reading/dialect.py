@@ -40,6 +40,8 @@ def find_dialect(stream: Stream, asked: str | None) -> Dialect | None:
     hint = re.match(rb'"?sep=([\t -~])"?[,;\t]*\r?\n', head[start:], re.IGNORECASE)
     start += hint.end() if hint else 0
     text = head[start:]
+    first_line = text.partition(b"\n")[0]
+    limits.check_columns(max(map(first_line.count, SEPARATORS)) + 1, stream.name)
     separator = _asked(asked) if asked else hint[1] if hint else _likeliest(text, complete)
     edges = [0, *records.row_ends(text, separator, complete)[:HEAD_ROWS].tolist()]
     rows = []
@@ -53,6 +55,11 @@ def find_dialect(stream: Stream, asked: str | None) -> Dialect | None:
             return None
         raise InputError(f"Found no header in the first {HEAD_ROWS} rows of {stream.name}.")
     layout = find_layout(rows)
+    if len(layout.names) == 1 and _is_wrapped(rows):
+        raise InputError(
+            f"Each line of {stream.name} is one quoted field, as when a spreadsheet opens a CSV"
+            " file with the wrong separator and saves it again. Use the original file."
+        )
     if _has_row_names(layout, rows[layout.first_row :], text, separator):
         names, unnamed, _ = unique_names(["", *layout.names])
         note = f"The header is one name short, as R writes it; the row names are {names[0]!r}."
@@ -136,6 +143,13 @@ def _is_spaced(rows: list[tuple[bytes, int]]) -> bool:
         shape(row.decode(errors="replace")) == "word"
         and any(shape(cell) == "figure" for cell in records.fields(row, b" "))
         for row, _ in rows[1:]
+    )
+
+
+def _is_wrapped(rows: list[list[str]]) -> bool:
+    cells = [row[0] for row in rows if row[0]]
+    return len(cells) > 1 and any(
+        all(cell.count(mark) >= cells[0].count(mark) > 1 for cell in cells) for mark in ",;\t"
     )
 
 

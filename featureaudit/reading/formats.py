@@ -27,6 +27,7 @@ _OTHER_FILES = {
     rb"Obj\x01": "an Avro file",
     rb"7z\xbc\xaf|Rar!\x1a|(?s:.{257})ustar": "an archive that must be unpacked first",
     re.escape(SQLITE_MAGIC): "a SQLite database, which must be a file of its own",
+    rb"(?im)(?:\s|%.*)*+@relation ": "an ARFF file",
     rb"version https://git-lfs": "a Git LFS pointer to data that was not downloaded",
     rb"(?i)(?:\xef\xbb\xbf)?\s*<(?:!doctype|html|\?xml|table[ >])": "an HTML or XML page",
 }

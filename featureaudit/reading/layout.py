@@ -17,6 +17,7 @@ _MOST_TITLE_ROWS = 60
 _BODY_ROWS = 30
 _LONGEST_UNIT = 6
 _COLUMNS_JUDGED = 60
+_RULE = re.compile(r"[-=+:]+")
 _PLACEHOLDERS = frozenset({"unknown", "missing", "none", "error", "tbd", "pending"})
 
 
@@ -126,6 +127,9 @@ def _outranks(rows: Sequence[Row], at: int, best: int) -> bool:
         return False
     fullness, rival = _fullness(row), _fullness(earlier)
     usual_width = Counter(map(len, body)).most_common(1)[0][0]
+    if any(shape(cell) == "figure" for cell in row):
+        # Only above names is a repeated word the name of a group.
+        rival = sum(map(bool, earlier[1:])) + 1
     # A title fills a corner of the table's width.
     if 2 * rival <= fullness and len(row) <= max(usual_width, len(earlier)):
         return True
@@ -142,7 +146,9 @@ def _outranks(rows: Sequence[Row], at: int, best: int) -> bool:
     )
     set_apart = not any(rows[at - 1]) or _is_comment(earlier)
     if heads_figures:
-        return fullness > rival or (set_apart and fullness == rival)
+        upper = _body(rows[:at], best)
+        is_table = len(upper) > len(body) or (len(upper) > 2 and _figure_columns(upper))
+        return fullness > rival or (set_apart and fullness == rival and not is_table)
     return fullness > rival and len(earlier) < len(row) == usual_width and set_apart
 
 
@@ -163,8 +169,24 @@ def _is_data(row: Row, body: Sequence[Row]) -> bool:
         few_levels = len(below) >= 10 and len(set(below)) <= 3
         if place not in figures and shape(cell) == "word" and few_levels and cell not in below:
             return False
-    cells = [row[place] for place in figures if shape(row[place])]
+    figures = [place for place in figures if shape(row[place])]
+    if any(
+        _stands_out(row[place], [o[place] for o in body if place < len(o)]) for place in figures
+    ):
+        return False
+    cells = [row[place] for place in figures]
     return not _is_axis(cells) or _is_axis([body[0][p] for p in figures if p < len(body[0])])
+
+
+def _stands_out(cell: str, below: Sequence[str]) -> bool:
+    """A date above numbers, or a whole number above nothing but fractions."""
+    below = [other for other in below if shape(other)]
+    if dates.may_be_dates([cell]):
+        return not any(dates.may_be_dates([other]) for other in below)
+    fractions = len(below) > 2 and all(
+        re.search("[.,][0-9]{2}", other) or other[:2] == "0." for other in below
+    )
+    return fractions and cell.isdigit() and cell != "0"
 
 
 def _is_axis(cells: Sequence[str]) -> bool:
@@ -181,7 +203,9 @@ def _is_axis(cells: Sequence[str]) -> bool:
 
 
 def _is_subheading(row: Row, body: Sequence[Row]) -> bool:
-    """Units or captions: words above columns that otherwise hold only figures."""
+    """A ruled line, or units or captions: words above columns that otherwise hold only figures."""
+    if _RULE.fullmatch("".join(row)) and any(len(cell) > 2 for cell in row):
+        return True
     if len(body) < 3 or any(shape(cell) == "figure" for cell in row):
         return False
     figures = [place for place in _figure_columns(body) if place < len(row)]
@@ -192,6 +216,8 @@ def _is_subheading(row: Row, body: Sequence[Row]) -> bool:
         and row[place].lower() not in _PLACEHOLDERS
         and all(shape(other[place]) != "word" for other in body if place < len(other))
     ]
+    if len(set(words)) == 1 and len(words) < sum(map(bool, row)) and words[0][0] not in "[(":
+        return False  # One word across a row of data, such as "absent".
     bracketed = any(word[0] in "[(" for word in words)
     alone = 0 < len(words) == sum(map(bool, row)) < len(row) and not any(
         map(str.isdigit, "".join(words))

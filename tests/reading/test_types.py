@@ -217,3 +217,8 @@ def test_exclude_and_unknown_names(column):
 def test_one_code_at_the_end_of_many_integers(saved, last):
     cells = [*map(str, range(2000)), last]
     assert read(saved("\n".join(["x", *cells]))).columns["x"] == cells
+
+
+def test_a_zone_never_moves_a_date_off_the_calendar(column):
+    found = column(["9999-12-31 23:59:59-05:00", "0001-01-01T00:00:00+01:00"])
+    assert found.columns["x"] == [datetime.max, datetime.min]
