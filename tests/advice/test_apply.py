@@ -69,10 +69,7 @@ def test_every_format_in_many_parts(audit, fresh, applied, tmp_path, monkeypatch
     monkeypatch.setattr(limits, "partition_rows", lambda columns: 70)
     lines = apply_audit(audit, fresh, tmp_path / f"parts.{suffix}")
     out = READERS[suffix](tmp_path / f"parts.{suffix}")
-    assert_frame_equal(
-        out.drop("born").cast(dict(expected.drop("born").schema)), expected.drop("born")
-    )
-    assert str(out["born"][0]) == str(fresh["born"][0].date())
+    assert_frame_equal(out.cast(dict(expected.schema)), expected)
     assert "Left out 3 columns, as the audit advises: id, copy and refund." in lines
 
 
@@ -86,6 +83,14 @@ def test_untouched_columns_keep_their_values(tmp_path):
     path, audit = audited_file(tmp_path, "at,^code$,*,country,x\n" + "".join(rows), time="at")
     apply_audit(audit, path, tmp_path / "out.csv")
     assert (tmp_path / "out.csv").read_text() == path.read_text()
+
+
+def test_the_time_column_stays_a_date_beside_its_parts(applied):
+    days = pl.date_range(date(2024, 1, 1), date(2024, 12, 31), eager=True)
+    table = pl.DataFrame({"day": days, "y": days.dt.weekday() > 5})
+    out = applied(audit_of(table, target="y", time="day", depth="quick"), table)
+    assert out["day"].equals(table["day"]) and out.schema["day"] == pl.Date
+    assert out["day_weekday"][:2].to_list() == [1, 2]
 
 
 def test_the_input_is_never_overwritten(audit, fresh, tmp_path):

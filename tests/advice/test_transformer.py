@@ -29,7 +29,7 @@ def test_it_agrees_with_apply_and_gives_features_only(fitted, audit, fresh, tmp_
     apply_audit(audit, fresh, tmp_path / "out.parquet")
     out = fitted.transform(fresh)
     assert list(fitted.get_feature_names_out()) == out.columns
-    expected = pl.read_parquet(tmp_path / "out.parquet").drop("y", "shop", "born")
+    expected = pl.read_parquet(tmp_path / "out.parquet").drop("y", "shop")
     assert_frame_equal(out.drop("shop"), expected)
 
 
