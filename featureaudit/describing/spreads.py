@@ -79,8 +79,10 @@ def _densities(column: Column, groups: list[np.ndarray]) -> Densities | None:
     step = high / (GRID_POINTS - 1) - low / (GRID_POINTS - 1)
     if not step > 0:
         return None
-    # Narrower than this, whole numbers would draw a comb.
-    narrowest = max(0.8, 0.7 / step if column.whole else 0)
+    # Narrower than the usual gap between values, the kernel would draw a comb.
+    levels = column.real[0]
+    gaps = np.diff(levels[(levels >= low) & (levels <= high)][:1000] / step)
+    narrowest = max(1.0, float(np.median(gaps)) if len(gaps) else 0)
     curves = np.array([_curve(values, low, high, step, narrowest) for values in groups])
     if not curves.any():
         return None

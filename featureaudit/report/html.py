@@ -31,8 +31,7 @@ def render_html(audit: Audit) -> str:
 
 
 def _chart_data(page: Page) -> Markup:
-    """JSON that cannot end its script element."""
-    return Markup(msgspec.json.encode(page.charts).decode().replace("<", "\\u003c"))
+    return _pack(msgspec.json.encode(page.charts))
 
 
 def _packed_plotly() -> Markup:
@@ -42,9 +41,14 @@ def _packed_plotly() -> Markup:
 
 @cache
 def _pack_plotly() -> Markup:
-    """plotly.js, found without importing plotly. Higher levels save a tenth in twice the time."""
+    """plotly.js, found without importing plotly."""
     spec = find_spec("plotly")
     if spec is None or spec.origin is None:
         raise AuditError("The HTML report needs plotly: pip install plotly")
     script = Path(spec.origin).with_name("package_data") / "plotly.min.js"
-    return Markup(base64.b64encode(zlib.compress(script.read_bytes(), level=3)).decode())
+    return _pack(script.read_bytes())
+
+
+def _pack(content: bytes) -> Markup:
+    """Level 5 is within 1% of the smallest, in about half the time."""
+    return Markup(base64.b64encode(zlib.compress(content, level=5)).decode())

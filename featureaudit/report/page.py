@@ -43,8 +43,8 @@ class Room:
 
 
 SCREEN = Room(
-    paper=False, headlines=8, names=14, evidence=40, brief=300, table_rows=100, ranked=200,
-    votes=60, crosses=60, spreads=24, columns=1000,
+    paper=False, headlines=8, names=14, evidence=30, brief=300, table_rows=100, ranked=200,
+    votes=60, crosses=60, spreads=16, columns=1000,
 )  # fmt: skip
 PAPER = Room(
     paper=True, headlines=8, names=10, evidence=12, brief=40, table_rows=15, ranked=20,
@@ -199,9 +199,14 @@ class Page:
         return link.format(self.places[name], printable(name))
 
     def linked(self, finding: Finding) -> Markup:
-        """A finding's message, with the first mention of each of its columns linked."""
+        """A finding's message, with the first mention of its columns and the target linked."""
         # A column called "a" or "12" cannot be told from the sentence's own words.
-        names = {name for name in finding.columns[:50] if not re.fullmatch(r"[aAs]?|\W|\d+", name)}
+        target = [self.audit.target.name] if self.audit.target else []
+        names = {
+            name
+            for name in (*finding.columns[:50], *target)
+            if not re.fullmatch(r"[aAs]?|\W|\d+", name)
+        }
         # A doubled space may be the very fault that is reported, so it must not collapse.
         message = finding.message.replace("  ", "\xa0 ")
         if not names:

@@ -139,20 +139,24 @@
     }], { xaxis: labelAxis(columns, false, 40), yaxis: labelAxis(rows, true, 60) }];
   }
 
-  async function unpackPlotly() {
-    const packed = atob(document.getElementById("plotly-packed").textContent);
+  function unpack(id) {
+    const packed = atob(document.getElementById(id).textContent);
     const bytes = new Uint8Array(packed.length).map((_, place) => packed.charCodeAt(place));
     const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-    const script = document.createElement("script");
-    script.textContent = await new Response(stream).text();
-    document.head.append(script);
+    return new Response(stream).text();
   }
 
-  let unpacked, charts;
+  async function load() {
+    const script = document.createElement("script");
+    script.textContent = await unpack("plotly-packed");
+    document.head.append(script);
+    return JSON.parse(await unpack("charts-packed"));
+  }
+
+  let loaded;
 
   async function explore(holder, picture) {
-    await (unpacked ??= unpackPlotly());
-    charts ??= JSON.parse(document.getElementById("chart-data").textContent);
+    const charts = await (loaded ??= load());
     const chart = charts[holder.dataset.chart];
     const [data, layout] = { plot, cross, heatmap }[chart.type](chart);
     const figure = document.createElement("div");

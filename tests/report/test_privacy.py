@@ -1,7 +1,9 @@
 """Plants values in a table with a fault of every family, and searches every output for them."""
 
+import base64
 import re
 import sqlite3
+import zlib
 from contextlib import closing
 from functools import cache
 
@@ -79,8 +81,11 @@ def outputs(result, folder, formats=FORMATS):
             texts["pdf"] = " ".join(page.extract_text() for page in reader.pages)
             texts["attachment"] = reader.attachments["audit.json"][0].decode()
         else:
-            # Leaves out the packed font and plotly, which hold every short string by chance.
-            texts[path.name] = re.sub(r"[A-Za-z0-9+/]{1000,}", "", path.read_text("utf-8"))
+            text = path.read_text("utf-8")
+            if packed := re.search(r'id="charts-packed">([^<]+)', text):
+                texts["chart data"] = zlib.decompress(base64.b64decode(packed[1])).decode()
+            # Leaves out what is packed, which holds every short string by chance.
+            texts[path.name] = re.sub(r"[A-Za-z0-9+/]{1000,}", "", text)
     return texts
 
 

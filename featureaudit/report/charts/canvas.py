@@ -107,7 +107,7 @@ def _n(coordinate: float) -> str:
 
 
 def _through(points: Iterable[Point]) -> str:
-    return "M" + "L".join(f"{_n(x)} {_n(y)}" for x, y in points)
+    return "M" + " ".join(f"{_n(x)} {_n(y)}" for x, y in points)
 
 
 def _fill(fill: str, opacity: float) -> str:
