@@ -132,6 +132,8 @@ def _examine(history: History, blocks: np.ndarray, pairing: Pairing) -> list[Cha
     x, y = (_standardised(side[kept], blocks[kept]) for side in sides)
     # A rare class or level cannot correlate strongly with anything.
     smallest = SMALLEST * min(4 * float(min(sides[0][kept].std() * 2, sides[1][kept].std())), 1.0)
+    if not smallest:
+        return []
     signal = Signal(series, x * y, "plain", history.penalty, smallest)
     cuts = signal.cuts or _fading(signal)
     changes = (_change(history, pairing, signal, cut) for cut in cuts)
