@@ -14,7 +14,7 @@ from featureaudit.reading import limits, margins
 from featureaudit.reading.batches import Batch, Chunk, blaming
 from featureaudit.reading.layout import HEAD_ROWS, Layout, find_layout
 from featureaudit.reading.spellings import tidy
-from featureaudit.reading.streams import PIECE, Stream
+from featureaudit.reading.streams import DAMAGE, PIECE, Stream
 
 _DIMENSION = re.compile(rb'dimension ref="\w+:([A-Z]+)([0-9]+)"')
 _FILLED_CELL = re.compile(rb'c r="([A-Z]+)([0-9]+)"[^>/]*>')
@@ -37,7 +37,7 @@ class _Rows:
 def sheet_chunks(stream: Stream, asked: str | None) -> tuple[list[Chunk], list[str]]:
     import fastexcel
 
-    with blaming(stream.name, "a workbook", fastexcel.FastExcelError, zipfile.BadZipFile):
+    with blaming(stream.name, "a workbook", fastexcel.FastExcelError, ValueError, *DAMAGE):
         _check_size(stream)
         book = fastexcel.read_excel(stream.path.read_bytes())
         sheet = _chosen(book, asked, stream.name)

@@ -26,7 +26,7 @@ _PACKINGS = {
     rb"BZh[1-9]1AY&SY": "bzip2",
     rb"\xfd7zXZ": "xz",
 }
-_DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError)
+DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError)
 _MARKS = [
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -85,7 +85,7 @@ class Stream:
 
     def _unpacked(self) -> Iterator[bytes]:
         form = f"a {self.packing} archive" if self.packing else "a file"
-        with blaming(self.name, form, *_DAMAGE), ExitStack() as stack:
+        with blaming(self.name, form, *DAMAGE), ExitStack() as stack:
             packed = stack.enter_context(self.path.open("rb"))
             if self.packing == "zstd":
                 pieces = _zstd_pieces(packed)

@@ -328,3 +328,11 @@ def test_limits(saved, monkeypatch):
 )
 def test_names_hold_no_password(url):
     assert "ter2" not in display_name(url)
+
+
+def test_a_damaged_sheet_is_refused(saved):
+    content = bytearray(FILES["Excel"])
+    at = content.index(b"xl/worksheets/sheet1.xml") + len("xl/worksheets/sheet1.xml")
+    content[at : at + 8] = b"\xff" * 8
+    with pytest.raises(InputError, match="damaged"):
+        read(saved(bytes(content)))
