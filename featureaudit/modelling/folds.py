@@ -1,5 +1,6 @@
 """Splits of the rows into training and held-out ones."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -28,6 +29,13 @@ class Fold:
 class Folds:
     each: tuple[Fold, ...]
     description: str
+    redrawn: Callable[[int], list[Fold]] | None  # By seed; time allows only one split.
+
+    def repeated(self, times: int) -> list[Fold]:
+        """These folds, and those of further random splits."""
+        if self.redrawn is None:
+            return list(self.each)
+        return [*self.each, *(fold for seed in range(1, times) for fold in self.redrawn(seed))]
 
 
 def respected(evidence: Evidence, split: Split) -> tuple[Column | None, Column | None]:
@@ -44,7 +52,6 @@ def make_folds(
     outcome: Outcome,
     split: Split = "respectful",
     count: int = 4,
-    repeats: int = 1,
 ) -> Folds:
     """Folds in which the outcome varies on both sides; `NotRun` unless there are two."""
     if len(rows) < FEWEST_ROWS:
@@ -52,14 +59,17 @@ def make_folds(
     time, group = respected(evidence, split)
     times = time.values[rows] if time else None
     groups = group.values[rows] if group else None
-    folds = [
-        fold
-        for seed in range(1 if time else repeats)
-        for fold in split_rows(outcome, count, times, groups, seed)
-        if len(fold.train) >= FEWEST_TRAINING_ROWS
-        and outcome.varies(fold.train)
-        and outcome.varies(fold.test)
-    ]
+
+    def draw(seed: int) -> list[Fold]:
+        return [
+            fold
+            for fold in split_rows(outcome, count, times, groups, seed)
+            if len(fold.train) >= FEWEST_TRAINING_ROWS
+            and outcome.varies(fold.train)
+            and outcome.varies(fold.test)
+        ]
+
+    folds = draw(0)
     manner = [
         *([f"each later in {time.name} than its training rows"] if time else []),
         *([f"with no {group.name} on both sides"] if group else []),
@@ -69,7 +79,7 @@ def make_folds(
         raise NotRun(f"The rows do not make two {kind} in which the target varies.")
     size = len(folds)
     words = f"{size} folds, {', '.join(manner)}" if manner else f"{size} random folds"
-    return Folds(tuple(folds), words)
+    return Folds(tuple(folds), words, None if time else draw)
 
 
 def split_rows(

@@ -35,6 +35,7 @@ def grow_forest(
     trees: int = 16,
     seed: int = 0,
     tree_rows: int | None = None,
+    smallest_split: int | None = None,
 ) -> Forest:
     """Extremely randomised trees (Geurts et al., 2006), each on `tree_rows` of those `rows`."""
     from sklearn import config_context
@@ -45,6 +46,8 @@ def grow_forest(
     # Squared error on 0 and 1 is the Gini impurity, and the regressor has less overhead.
     model = (ExtraTreeClassifier if outcome.multiclass else ExtraTreeRegressor)(
         max_features=min(width, tried, max(USUALLY_TRIED, int(width**0.5))),
+        # Each node costs more with many classes, so there are fewer.
+        min_samples_split=smallest_split or max(min(outcome.classes, size // 30), 2),
         min_samples_leaf=max(round(size**0.5 / 20), 1),
         random_state=np.random.RandomState(seed),
     )

@@ -44,7 +44,8 @@ class Inputs:
         places = np.arange(len(self.ranks)) if places is None else np.asarray(places, int)
         matrix = self.ranks[places]
         for at in np.flatnonzero(np.isin(places, list(self.labels))):
-            matrix[at] = encode_labels(self.labels[places[at]], outcome, train)
+            if (encoded := encode_labels(self.labels[places[at]], outcome, train)) is not None:
+                matrix[at] = encoded
         return matrix.T
 
 
@@ -57,9 +58,14 @@ def rank_shares(values: np.ndarray) -> np.ndarray:
     return np.where(absent, np.float32(MISSING), (ranks + 0.5) / present)
 
 
-def encode_labels(codes: np.ndarray, outcome: Outcome, train: np.ndarray) -> np.ndarray:
-    """Each level's mean outcome, scaled from 0 to 1. No row's own outcome shows in a rare level."""
+def encode_labels(codes: np.ndarray, outcome: Outcome, train: np.ndarray) -> np.ndarray | None:
+    """Each level's mean outcome, scaled from 0 to 1. No row's own outcome shows in a rare level.
+
+    None if the levels differ no more than by chance: put in order, they would look like a signal.
+    """
     size, known = int(codes.max()) + 1, codes[train]
+    if not _levels_differ(known, size, outcome, train):
+        return None
     truth = _as_number(known, size, outcome, train)
     truth = truth - truth.mean()
     counts, sums = np.bincount(known, minlength=size), np.bincount(known, truth, size)
@@ -71,6 +77,23 @@ def encode_labels(codes: np.ndarray, outcome: Outcome, train: np.ndarray) -> np.
     encoded = means[codes]
     encoded[train] = (sums[known] - own_sums) / (counts[known] - own_counts + SMOOTHING_ROWS)
     return (encoded - encoded.min()) / (np.ptp(encoded) or 1.0)
+
+
+def _levels_differ(codes: np.ndarray, size: int, outcome: Outcome, train: np.ndarray) -> bool:
+    """Whether a chi-square statistic lies two standard deviations above its mean."""
+    truth, counts = outcome.values[train], np.bincount(codes, minlength=size)
+    freedom = np.count_nonzero(counts) - 1
+    if outcome.multiclass:
+        table = crosstab(codes, truth, (size, outcome.classes))
+        margins = np.maximum(np.outer(counts, table.sum(axis=0)), 1)
+        share = (table**2 / margins).sum() - 1
+        freedom *= np.count_nonzero(table.any(axis=0)) - 1
+    else:
+        truth = truth - truth.mean()
+        between = (np.bincount(codes, truth, size) ** 2 / np.maximum(counts, 1)).sum()
+        share = between / ((truth**2).sum() or np.inf)
+    spread = np.sqrt(2 * freedom * (1 - np.count_nonzero(counts) / len(train)))
+    return bool(share * (len(train) - 1) > freedom + 2 * spread + 1e-6)
 
 
 def _as_number(codes: np.ndarray, size: int, outcome: Outcome, train: np.ndarray) -> np.ndarray:

@@ -39,8 +39,19 @@ def auc(positive: np.ndarray, scores: np.ndarray) -> np.ndarray:
 
 def mean_auc(classes: np.ndarray, shares: np.ndarray) -> np.ndarray:
     """Each class against the rest, averaged over those present. `shares` is … × rows × classes."""
-    present = np.flatnonzero(np.bincount(classes))
-    return auc(classes == present[:, None], np.swapaxes(shares[..., present], -1, -2)).mean(axis=-1)
+    if shares.ndim > 2:
+        return np.array([mean_auc(classes, each) for each in shares])
+    # Only a class's own rows need a rank, and sorting is much quicker than ranking.
+    ordered, counts = np.sort(shares.T, axis=1), np.bincount(classes)
+    order = np.argsort(classes, kind="stable")
+    own, ends = shares[order, classes[order]], counts.cumsum()
+    present, places = np.flatnonzero(counts), np.empty(len(classes))
+    for label in present:
+        rows, rivals = slice(ends[label] - counts[label], ends[label]), ordered[label]
+        places[rows] = rivals.searchsorted(own[rows]) + rivals.searchsorted(own[rows], "right")
+    found = counts[present]
+    ahead = (np.bincount(classes[order], places)[present] - found**2) / 2
+    return (ahead / (found * (len(classes) - found))).mean()
 
 
 def r_squared(truth: np.ndarray, predicted: np.ndarray, guess: float) -> np.ndarray:

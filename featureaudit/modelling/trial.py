@@ -15,7 +15,7 @@ from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
 
 MANY_CLASSES = 12  # Past this, every prediction is so long that fewer rows are used.
-ROUGH_ROWS, ROUGH_FOREST_ROWS, ROUGH_TREES = 2_000, 8_000, 12
+ROUGH_ROWS, ROUGH_FOREST_ROWS, ROUGH_TREES = 2_000, 6_000, 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +59,8 @@ class Trial:
         size = min(len(fold.train), ROUGH_ROWS)
         trees = min(ROUGH_FOREST_ROWS // size, ROUGH_TREES)
         forest = grow_forest(matrix, self.outcome, fold.train, trees, tree_rows=size)
-        return self.score(forest, matrix, fold)
+        test = self.outcome.thinned(fold.test, ROUGH_ROWS)
+        return self.score(forest, matrix, Fold(fold.train, test))
 
     def summary(self, scores: Sequence[float] | np.ndarray) -> Score:
         """The folds' scores as their mean and its standard error."""

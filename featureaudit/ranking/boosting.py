@@ -28,7 +28,7 @@ def vote(study: Study) -> Vote:
         contrasts, matrix = outcome.contrasts(rows, CONTRASTS, seed), run.matrix[rows]
         model = GradientBoostingRegressor(
             n_estimators=effort.boosting_rounds // len(contrasts),
-            learning_rate=0.2,
+            learning_rate=min(4.5 / effort.boosting_rounds, 0.3),
             subsample=min(ROWS_PER_ROUND / len(rows), 0.7),
             max_features=min(COLUMNS_TRIED, matrix.shape[1]),
             min_samples_leaf=int(np.clip(len(rows) // 30, 1, 15)),

@@ -6,11 +6,13 @@ from typing import Literal
 import numpy as np
 
 from featureaudit.modelling.forest import grow_forest
+from featureaudit.modelling.inputs import rank_shares
+from featureaudit.modelling.metrics import standardised
 from featureaudit.modelling.outcome import Outcome
 from featureaudit.modelling.trial import Trial
 from featureaudit.ranking.binned import explained
 from featureaudit.ranking.screen import CANDIDATES, MOST_ROWS
-from featureaudit.ranking.study import Study
+from featureaudit.ranking.study import Run, Study
 from featureaudit.ranking.vote import Vote
 from featureaudit.result import Method
 
@@ -25,6 +27,8 @@ METHOD = Method(
 )
 SIGNIFICANCE = 0.05  # Shared out among the columns.
 FEWEST_SHADOWS = 5
+MOST_PRODUCTS = 5
+BRANCHES = 25  # No smaller part of the rows is split: deeper down, noise earns as much as signal.
 ROUNDS_PER_SHUFFLE = 2
 SHARE_OF_ROWS = 0.7  # Each round draws afresh, so that a chance pattern does not win them all.
 
@@ -33,15 +37,18 @@ def vote(study: Study) -> Vote:
     trial, candidates = study.trial, study.whole.screen.candidates
     rounds, random = trial.effort.boruta_rounds, np.random.default_rng(0)
     size = min(int(SHARE_OF_ROWS * len(trial.rows)), trial.effort.tree_rows // 2)
-    trees = max(trial.effort.trees(size) // 3, 4)
+    trees = max(trial.effort.trees(size) // 2, 5)
+    real, credits = _with_products(study.whole)
     hits = np.zeros(len(candidates))
     for turn, rows in enumerate(trial.outcome.draws(study.whole.fold.train, size, rounds, 0)):
         if turn % ROUNDS_PER_SHUFFLE == 0:
             shadows = _shadows(trial, random)
-        matrix = np.vstack([study.whole.matrix.T.take(rows, axis=1), shadows.take(rows, axis=1)])
+        matrix = np.vstack([real.take(rows, axis=1), shadows.take(rows, axis=1)])
         outcome = Outcome(trial.outcome.values[rows], trial.outcome.classes)
-        found = grow_forest(matrix.T, outcome, np.arange(size), trees, turn).importances
-        hits += found[: len(candidates)] > found[len(candidates) :].max()
+        found = grow_forest(
+            matrix.T, outcome, np.arange(size), trees, turn, smallest_split=size // BRANCHES + 2
+        ).importances
+        hits += credits @ (found[: len(real)] > found[len(real) :].max())
     scores = np.full(len(trial.columns), np.nan)
     scores[candidates] = hits / rounds
     return Vote(METHOD, scores, len(trial.rows))
@@ -59,6 +66,18 @@ def verdicts(shares: np.ndarray, rounds: int) -> dict[int, Verdict]:
         return "rejected" if unlikely[hits] else "tentative"
 
     return {int(place): verdict(round(shares[place] * rounds)) for place in tested}
+
+
+def _with_products(run: Run) -> tuple[np.ndarray, np.ndarray]:
+    """The candidates × rows, then the products of the best pairs; and candidates × what is theirs.
+
+    Among so many shadows, a small forest would overlook a pair that only works together.
+    """
+    pairs = [[pair.left, pair.right] for pair in run.screen.pairs[:MOST_PRODUCTS]]
+    products = [standardised(run.columns(pair).T).prod(axis=0) for pair in pairs]
+    credits = [np.isin(run.screen.candidates, pair) for pair in pairs]
+    own = np.eye(len(run.screen.candidates), dtype=bool)
+    return np.vstack([run.matrix.T, *map(rank_shares, products)]), np.vstack([own, *credits]).T
 
 
 def _shadows(trial: Trial, random: np.random.Generator) -> np.ndarray:

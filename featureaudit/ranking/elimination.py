@@ -1,6 +1,6 @@
 """Recursive elimination: fit a forest, let the weakest columns go, and fit again."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,9 +10,11 @@ from featureaudit.modelling.trial import Trial
 from featureaudit.ranking.novelty import by_novelty, correlations
 from featureaudit.ranking.screen import CANDIDATES, MOST_ROWS, Screen
 
-SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 13, 17, 24, 36, CANDIDATES, 100, 170, 300)
+SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 13, 17, 24, 36, CANDIDATES, 120, 300)
 # Among more columns than this, a forest can overlook a pair that only works together.
 CROWD = 8
+
+Importances = dict[int, dict[int, float]]  # By the size of the set, then by place.
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,23 +32,31 @@ def sizes_for(width: int) -> list[int]:
 
 
 def eliminate(
-    trial: Trial, matrix: np.ndarray, train: np.ndarray, screen: Screen, scored: bool
+    trial: Trial,
+    matrix: np.ndarray,
+    train: np.ndarray,
+    screen: Screen,
+    earlier: Sequence[Importances] = (),
 ) -> Iterator[Stage]:
     """One stage for each size. Down to `CANDIDATES` columns, the screen decides which go.
 
-    The larger forests are therefore grown only if they are to be `scored`.
+    The last run, which is not scored, skips those stages and is steadied by the `earlier` ones.
     """
     order, candidates = screen.order, screen.candidates
     correlation = correlations(matrix.T[candidates].take(train[:MOST_ROWS], axis=1))
-    for size in sizes_for(len(order)):
-        if size > CANDIDATES and not scored:
-            continue
+    for size in sizes_for(len(candidates if earlier else order)):
         places = np.sort(order[:size])
         kept = matrix if size == len(order) else matrix.T[places].T
         forest = trial.forest(kept, train)
         if size <= CANDIDATES:
-            worth = np.maximum(forest.importances, screen.paired[places] * (size > CROWD))
+            worth = [
+                np.mean([own, *(run[size][place] for run in earlier if place in run[size])])
+                for place, own in zip(places.tolist(), forest.importances, strict=True)
+            ]
             among = np.searchsorted(candidates, places)
-            best_first, _ = by_novelty(worth, correlation[np.ix_(among, among)])
+            best_first, _ = by_novelty(
+                np.maximum(worth, screen.paired[places] * (size > CROWD)),
+                correlation[np.ix_(among, among)]
+            )
             order = np.concatenate([places[best_first], order[size:]])
         yield Stage(places, kept, forest, order)

@@ -13,7 +13,7 @@ def correlations(shares: np.ndarray) -> np.ndarray:
     return (scaled @ scaled.T).astype(float) / shares.shape[1]
 
 
-def by_novelty(worth: np.ndarray, correlation: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def by_novelty(worth: np.ndarray, correlation: np.ndarray, power: float = 1.0) -> tuple[np.ndarray, np.ndarray]:
     """The order, and each pick's worth × the share of its variance that earlier picks leave.
 
     This is a Cholesky factorisation that pivots on worth.
@@ -23,7 +23,7 @@ def by_novelty(worth: np.ndarray, correlation: np.ndarray) -> tuple[np.ndarray, 
     worth, taken = np.maximum(worth, 0) + 1e-12, np.zeros(size, bool)
     order, added = np.zeros(size, int), np.zeros(size)
     for step in range(size):
-        offers = np.where(taken, -1, worth * np.maximum(unexplained, FLOOR))
+        offers = np.where(taken, -1, worth * np.maximum(unexplained, FLOOR) ** power)
         best = order[step] = offers.argmax()
         added[step], taken[best] = offers[best], True
         if unexplained[best] > FLOOR:

@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
-from featureaudit.modelling.trial import standard_error
+from featureaudit.modelling.folds import Fold
 from featureaudit.phrasing import listed
 from featureaudit.ranking.study import Study
 from featureaudit.result import Exhibit, Grid, Plot, Series
@@ -16,6 +16,7 @@ MOST_SEARCHED = 4
 LEADERS = 4
 LEAST_SYNERGY = 0.01
 MOST_DRAWN = 5
+FEW_ROWS, REPEATS = 500, 3
 
 
 @dataclass(frozen=True)
@@ -29,23 +30,26 @@ class Scored:
 def score_pairs(study: Study, leaders: Sequence[int]) -> list[Scored]:
     """The pairs that every fold's search found and held-out rows bear out; then the leaders'."""
     trial = study.trial
+    # On few rows, which of them happen to share a fold moves a score by 0.01 or more.
+    splits = trial.folds.repeated(REPEATS if len(trial.rows) < FEW_ROWS else 1)
+
+    def score(places: tuple[int, ...], fold: Fold) -> float:
+        return trial.rough_score(trial.inputs.matrix(trial.outcome, fold.train, places), fold)
 
     @cache
     def scores(*places: int) -> np.ndarray:
-        return np.array([
-            trial.rough_score(trial.inputs.matrix(trial.outcome, fold.train, places), fold)
-            for fold in trial.folds.each
-        ])  # fmt: skip
+        return np.array([score(places, fold) for fold in splits])
 
     def scored(left: int, right: int) -> Scored:
         alone, both = (scores(left), scores(right)), scores(left, right)
         trivial = trial.outcome.trivial
         beyond = both - trivial - sum(max(each.mean() - trivial, 0) for each in alone)
+        error = beyond.std(ddof=1) / len(study.runs) ** 0.5  # Repeats add no new rows.
         return Scored(
             (trial.columns[left].name, trial.columns[right].name),
             (float(alone[0].mean()), float(alone[1].mean())),
             float(both.mean()),
-            bool(beyond.mean() > max(2 * standard_error(beyond), LEAST_SYNERGY)),
+            bool(beyond.mean() > max(2 * error, LEAST_SYNERGY)),
         )
 
     first, *others = ([(p.left, p.right) for p in run.screen.pairs] for run in study.runs)

@@ -42,4 +42,5 @@ def screen(matrix: np.ndarray, outcome: Outcome, train: np.ndarray) -> Screen:
         novel = top[by_novelty(worth[top], correlations(shares[top]))[0]]
         mixed = np.concatenate([np.column_stack([top, novel]).ravel(), order])
         order = mixed[np.sort(np.unique(mixed, return_index=True)[1])]
-    return Screen(alone, paired, pairs, order)
+    kept = set(order[:CANDIDATES].tolist())
+    return Screen(alone, paired, [p for p in pairs if {p.left, p.right} <= kept], order)

@@ -1,6 +1,6 @@
 """The whole selection, run on each fold's training rows and once more on all the rows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -10,7 +10,7 @@ from featureaudit.modelling.folds import Fold
 from featureaudit.modelling.forest import Forest
 from featureaudit.modelling.quiet import in_parallel
 from featureaudit.modelling.trial import Trial
-from featureaudit.ranking.elimination import eliminate
+from featureaudit.ranking.elimination import Importances, eliminate
 from featureaudit.ranking.screen import Screen, screen
 
 
@@ -23,6 +23,7 @@ class Run:
     matrix: np.ndarray  # Every row × the screen's candidates.
     forest: Forest  # On those.
     order: np.ndarray  # Of every column; the first so many are the set of that size.
+    importances: Importances
     scores: dict[int, float]  # Held out, by the size of the set.
 
     def columns(self, places: np.ndarray | list[int]) -> np.ndarray:
@@ -39,7 +40,8 @@ class Study:
     @classmethod
     def of(cls, trial: Trial) -> "Study":
         everything = Fold(np.arange(len(trial.rows)), np.arange(0))
-        whole, *runs = in_parallel(partial(_run, trial), (everything, *trial.folds.each))
+        runs = in_parallel(partial(_run, trial), trial.folds.each)
+        whole = _run(trial, everything, [run.importances for run in runs])
         return cls(trial, tuple(runs), whole)
 
     @property
@@ -55,12 +57,14 @@ class Study:
         return found
 
 
-def _run(trial: Trial, fold: Fold) -> Run:
+def _run(trial: Trial, fold: Fold, earlier: Sequence[Importances] = ()) -> Run:
     matrix = trial.inputs.matrix(trial.outcome, fold.train)
-    screened, scores = screen(matrix, trial.outcome, fold.train), {}
-    for stage in eliminate(trial, matrix, fold.train, screened, scored=len(fold.test) > 0):
+    screened, scores, importances = screen(matrix, trial.outcome, fold.train), {}, {}
+    for stage in eliminate(trial, matrix, fold.train, screened, earlier):
+        size, found = len(stage.places), stage.forest.importances
+        importances[size] = dict(zip(stage.places.tolist(), found.tolist(), strict=True))
         if len(fold.test):
-            scores[len(stage.places)] = trial.score(stage.forest, stage.matrix, fold)
-        if len(stage.places) == len(screened.candidates):
+            scores[size] = trial.score(stage.forest, stage.matrix, fold)
+        if size == len(screened.candidates):
             first = stage
-    return Run(fold, screened, first.matrix, first.forest, stage.order, scores)
+    return Run(fold, screened, first.matrix, first.forest, stage.order, importances, scores)
