@@ -23,7 +23,5 @@ class Effort:
 EFFORTS: dict[Depth, Effort] = {
     "quick": Effort(8_000, 0, 0, folds=4),
     "standard": Effort(16_000, 4_000, 7, folds=4, boruta_rounds=20, boosting_rounds=15),
-    "deep": Effort(
-        40_000, 8_000, 16, folds=8, boruta_rounds=40, boosting_rounds=90, costly=True
-    ),
+    "deep": Effort(40_000, 8_000, 16, folds=8, boruta_rounds=40, boosting_rounds=90, costly=True),
 }

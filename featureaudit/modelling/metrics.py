@@ -2,22 +2,13 @@
 
 import numpy as np
 
+from featureaudit.measures.pairwise import ranked
+
 
 def rank_rows(values: np.ndarray) -> np.ndarray:
-    """Ranks from 0 along the last axis, with ties averaged. NaNs come last, and do not tie."""
-    order = np.argsort(values, axis=-1)
-    ordered = np.take_along_axis(values, order, axis=-1)
-    places = np.arange(values.shape[-1], dtype=np.float32)
-    steps = ordered[..., 1:] != ordered[..., :-1]
-    first = np.zeros(values.shape, np.float32)
-    first[..., 1:] = steps * places[1:]
-    last = np.full(values.shape, len(places) - 1, np.float32)
-    last[..., :-1] = np.where(steps, places[:-1], len(places) - 1)
-    np.maximum.accumulate(first, axis=-1, out=first)
-    last = np.minimum.accumulate(last[..., ::-1], axis=-1)[..., ::-1]
-    ranks = np.empty(values.shape, np.float32)
-    np.put_along_axis(ranks, order, (first + last) / 2, axis=-1)
-    return ranks
+    """Ranks from 0 along the last axis, with ties averaged."""
+    lines = values.reshape(-1, values.shape[-1]) if values.size else np.empty((0, 1))
+    return ranked(lines.T).T.reshape(values.shape).astype(np.float32)
 
 
 def standardised(values: np.ndarray) -> np.ndarray:

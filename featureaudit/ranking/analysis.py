@@ -18,7 +18,6 @@ from featureaudit.result import Combination, Exhibit, Method, Ranked, Score, Sco
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
 
-SET_ASIDE_BY = {"leakage": "leak", "redundancy": "duplicate", "cardinality": "too many levels"}
 SET_ASIDE_KINDS = {
     "identifier": "identifier",
     "text": "free text",
@@ -118,13 +117,13 @@ def _ranked(
 
 def _why_set_aside(evidence: Evidence, column: Column) -> str:
     if column.name in evidence.leaks:
-        return SET_ASIDE_BY["leakage"]
+        return "leak"
     if column.kind in SET_ASIDE_KINDS:
         return SET_ASIDE_KINDS[column.kind]
     if not column.varies:
         return "constant"
-    family = evidence.dropped[column.name].family
-    return SET_ASIDE_BY.get(family, family)
+    family, _, check = evidence.dropped[column.name].check.partition("/")
+    return "duplicate" if family == "redundancy" else check.replace("-", " ")
 
 
 def _leaky_score(evidence: Evidence) -> Score | None:

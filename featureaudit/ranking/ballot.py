@@ -38,10 +38,5 @@ class Ballot:
 
     def account(self) -> tuple[Method, ...]:
         """Each method with the rows that it ran on, or why it did not run."""
-        rows = {vote.method.key: vote.rows for vote in self.votes}
-        return tuple(
-            replace(method, rows=rows[method.key])
-            if method.key in rows
-            else replace(method, not_run=self.not_run)
-            for method in self.methods
-        )
+        ran = {vote.method.key: vote.account() for vote in self.votes}
+        return tuple(ran.get(m.key) or replace(m, not_run=self.not_run) for m in self.methods)

@@ -1,11 +1,13 @@
 """Ratios, products and differences of two selected numbers that gain on held-out rows."""
 
+from functools import partial
 from itertools import combinations
 from typing import Literal
 
 import numpy as np
 
 from featureaudit.modelling.inputs import rank_shares
+from featureaudit.modelling.quiet import in_parallel
 from featureaudit.modelling.trial import Trial, standard_error
 from featureaudit.ranking.binned import explained
 from featureaudit.ranking.study import Run, Study
@@ -34,7 +36,7 @@ def suggest(study: Study, size: int) -> tuple[Combination, ...]:
     found = []
     for recipe in agreed[:MOST_TRIED]:
         new = rank_shares(_combined(trial, recipe, trial.rows)[None])
-        gains = np.array([_score_with(trial, run, size, new) for run in study.runs]) - before
+        gains = np.array(in_parallel(partial(_score_with, trial, size, new), study.runs)) - before
         bar = max(SHARE_OF_ERROR * (1 - before.mean()), LEAST_GAIN, ERRORS * standard_error(gains))
         if gains.mean() > bar:
             found.append(_describe(trial, recipe, float(before.mean()), float(gains.mean())))
@@ -72,7 +74,7 @@ def _combined(trial: Trial, recipe: Recipe, rows: np.ndarray) -> np.ndarray:
     return np.where(np.isfinite(values), values, np.nan)
 
 
-def _score_with(trial: Trial, run: Run, size: int, new: np.ndarray) -> float:
+def _score_with(trial: Trial, size: int, new: np.ndarray, run: Run) -> float:
     selected = trial.inputs.matrix(trial.outcome, run.fold.train, np.sort(run.order[:size]))
     return trial.fit_and_score(np.vstack([selected.T, new]).T, run.fold)
 

@@ -56,7 +56,7 @@ def eliminate(
             among = np.searchsorted(candidates, places)
             best_first, _ = by_novelty(
                 np.maximum(worth, screen.paired[places] * (size > CROWD)),
-                correlation[np.ix_(among, among)]
+                correlation[np.ix_(among, among)],
             )
             order = np.concatenate([places[best_first], order[size:]])
         yield Stage(places, kept, forest, order)

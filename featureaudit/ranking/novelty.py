@@ -4,7 +4,7 @@ import numpy as np
 
 from featureaudit.modelling.metrics import standardised
 
-FLOOR = 0.05  # Even a column that the others predict keeps this share of its worth.
+FLOOR = 0.05  # Of the variance. A column that the others predict may yet be worth more than noise.
 
 
 def correlations(shares: np.ndarray) -> np.ndarray:
@@ -13,8 +13,8 @@ def correlations(shares: np.ndarray) -> np.ndarray:
     return (scaled @ scaled.T).astype(float) / shares.shape[1]
 
 
-def by_novelty(worth: np.ndarray, correlation: np.ndarray, power: float = 1.0) -> tuple[np.ndarray, np.ndarray]:
-    """The order, and each pick's worth × the share of its variance that earlier picks leave.
+def by_novelty(worth: np.ndarray, correlation: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The order, and each pick's worth × the share of its spread that earlier picks leave.
 
     This is a Cholesky factorisation that pivots on worth.
     """
@@ -23,7 +23,7 @@ def by_novelty(worth: np.ndarray, correlation: np.ndarray, power: float = 1.0) -
     worth, taken = np.maximum(worth, 0) + 1e-12, np.zeros(size, bool)
     order, added = np.zeros(size, int), np.zeros(size)
     for step in range(size):
-        offers = np.where(taken, -1, worth * np.maximum(unexplained, FLOOR) ** power)
+        offers = np.where(taken, -1, worth * np.sqrt(np.maximum(unexplained, FLOOR)))
         best = order[step] = offers.argmax()
         added[step], taken[best] = offers[best], True
         if unexplained[best] > FLOOR:

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from itertools import combinations
 
 import numpy as np
 
 from featureaudit.modelling.folds import Fold
+from featureaudit.modelling.quiet import in_parallel
 from featureaudit.phrasing import listed
 from featureaudit.ranking.study import Study
 from featureaudit.result import Exhibit, Grid, Plot, Series
@@ -38,7 +39,7 @@ def score_pairs(study: Study, leaders: Sequence[int]) -> list[Scored]:
 
     @cache
     def scores(*places: int) -> np.ndarray:
-        return np.array([score(places, fold) for fold in splits])
+        return np.array(in_parallel(partial(score, places), splits))
 
     def scored(left: int, right: int) -> Scored:
         alone, both = (scores(left), scores(right)), scores(left, right)
@@ -97,7 +98,7 @@ def exhibit(pairs: list[Scored], metric: str) -> Exhibit:
         key="pairs",
         section="ranking",
         title="Features that work in pairs",
-        text=(verdict, "The pairs among the leading features are shown whether or not they are."),
+        text=(verdict, "The pairs among the leading features are always listed."),
         charts=(plot,),
         tables=(grid,),
         figures=figures,

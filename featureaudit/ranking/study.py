@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -35,14 +35,16 @@ class Run:
 class Study:
     trial: Trial
     runs: tuple[Run, ...]
-    whole: Run  # Trained on all the rows, so it has no scores.
 
     @classmethod
     def of(cls, trial: Trial) -> "Study":
-        everything = Fold(np.arange(len(trial.rows)), np.arange(0))
-        runs = in_parallel(partial(_run, trial), trial.folds.each)
-        whole = _run(trial, everything, [run.importances for run in runs])
-        return cls(trial, tuple(runs), whole)
+        return cls(trial, tuple(in_parallel(partial(_run, trial), trial.folds.each)))
+
+    @cached_property
+    def whole(self) -> Run:
+        """Trained on all the rows, so it has no scores."""
+        everything = Fold(np.arange(len(self.trial.rows)), np.arange(0))
+        return _run(self.trial, everything, [run.importances for run in self.runs])
 
     @property
     def rows_seen(self) -> int:

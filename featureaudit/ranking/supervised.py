@@ -79,8 +79,10 @@ def rank(evidence: Evidence, figures: dict[Column, information.Figures]) -> Ball
 
 def _add_models(evidence: Evidence, study: Study, ballot: Ballot) -> None:
     trial, occam = study.trial, curve.Curve.of(study)
+    # Only the wrappers need the run on all the rows, so it overlaps with the other methods.
+    embedded, wrappers = in_parallel(partial(_votes, study), ("embedded", "wrapper"))
     ballot.selected = study.whole.order[: occam.chosen]
-    for found in in_parallel(partial(_try, study), (vote for _, vote in MODEL_METHODS)):
+    for found in (*embedded, *wrappers):
         if isinstance(found, NotRun):
             ballot.not_run = str(found)
             continue
@@ -100,11 +102,14 @@ def _add_models(evidence: Evidence, study: Study, ballot: Ballot) -> None:
         honest=occam.score(len(trial.columns)),
         selected=occam.score(occam.chosen) if occam.chosen else None,
     )
-    ballot.sampled = len(trial.rows) < evidence.need_target().bin_rows[:-1].sum()
+    ballot.sampled = len(trial.rows) < int(evidence.need_target().bin_rows[:-1].sum())
 
 
-def _try(study: Study, vote: Callable[[Study], Vote]) -> Vote | NotRun:
-    try:
-        return vote(study)
-    except NotRun as reason:
-        return reason
+def _votes(study: Study, family: str) -> list[Vote | NotRun]:
+    found: list[Vote | NotRun] = []
+    for vote in (vote for method, vote in MODEL_METHODS if method.family == family):
+        try:
+            found.append(vote(study))
+        except NotRun as reason:
+            found.append(reason)
+    return found

@@ -15,6 +15,7 @@ MOST_RULES = 8
 MOST_FEATURES = 12
 LEAST_GAIN = 0.005  # The share of the impurity that a branch must remove to survive pruning.
 FEWEST_ROWS = 5
+MOST_LEVELS = 20  # A rule about a column with more is a list that nobody reads.
 MOST_LABELS = 4
 
 
@@ -37,7 +38,10 @@ def pruned_tree(
 def exhibits(evidence: Evidence, study: Study, size: int) -> list[Exhibit]:
     """None if pruning leaves no rule."""
     trial = study.trial
-    places = study.whole.order[: min(size, MOST_FEATURES)]
+    selected = study.whole.order[: min(size, MOST_FEATURES)].tolist()
+    places = [place for place in selected if _readable(trial.columns[place])]
+    if not places:
+        return []
     kept = np.sort(trial.outcome.thinned(study.whole.fold.train, 2 * trial.effort.tree_rows))
     rows, matrix = trial.rows[kept], study.whole.columns(places)[kept]
     weights = evidence.weights(rows)
@@ -67,6 +71,10 @@ def exhibits(evidence: Evidence, study: Study, size: int) -> list[Exhibit]:
     )
     title = "The selected features as a pruned tree"
     return [Exhibit(key="tree", section="ranking", title=title, text=(text,), tables=(grid,))]
+
+
+def _readable(column: Column) -> bool:
+    return column.ordered or column.distinct <= MOST_LEVELS
 
 
 def _conditions(column: Column, values: np.ndarray, low: np.ndarray) -> tuple[str, str]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec.structs import replace
 
 from featureaudit.result import Method
 
@@ -31,6 +32,12 @@ class Vote:
     @classmethod
     def of_order(cls, method: Method, order: np.ndarray, width: int, rows: int) -> "Vote":
         return cls(method, countdown(order, width), rows)
+
+    def account(self) -> Method:
+        """The method, with what it ran on."""
+        ranked, width = np.count_nonzero(~np.isnan(self.scores)), len(self.scores)
+        note = f" It ranks {ranked:,} of the {width:,} features." if ranked < width else ""
+        return replace(self.method, rows=self.rows, description=self.method.description + note)
 
     @cached_property
     def ranks(self) -> np.ndarray:

@@ -1,0 +1,135 @@
+import warnings
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.metrics import r2_score, roc_auc_score
+from threadpoolctl import threadpool_info
+
+from featureaudit.errors import NotRun
+from featureaudit.modelling.folds import make_folds, split_rows
+from featureaudit.modelling.forest import grow_forest
+from featureaudit.modelling.inputs import MISSING, Inputs, rank_shares
+from featureaudit.modelling.metrics import auc, mean_auc, r_squared
+from featureaudit.modelling.outcome import Outcome
+from featureaudit.modelling.scoring import held_out_score
+from featureaudit.ranking.analysis import analyse
+from featureaudit.result import Finding
+from tests.helpers import evidence_of
+
+
+@pytest.fixture
+def random():
+    return np.random.default_rng(0)
+
+
+def test_scores_match_scikit_learn_with_ties(random):
+    classes, votes = random.integers(0, 4, 200), random.integers(1, 4, (200, 4))
+    shares = votes / votes.sum(axis=1, keepdims=True)
+    assert auc(classes == 1, shares[:, 1]) == pytest.approx(
+        roc_auc_score(classes == 1, shares[:, 1])
+    )
+    expected = roc_auc_score(classes, shares, multi_class="ovr")
+    assert mean_auc(classes, np.array([shares, shares])) == pytest.approx([expected] * 2)
+    truth = random.normal(size=200)
+    assert r_squared(truth, truth / 2, truth.mean()) == pytest.approx(r2_score(truth, truth / 2))
+
+
+def test_ranks_tame_huge_values_and_keep_missing_apart():
+    shares = rank_shares(np.array([1e308, np.nan, -1e308, 5.0, 5.0]))
+    assert shares.tolist() == [0.875, MISSING, 0.125, 0.5, 0.5]
+
+
+@pytest.mark.parametrize("levels", [8, 300])
+@pytest.mark.parametrize("classes", [2, 5])
+def test_the_matrix_knows_nothing_of_held_out_targets(random, levels, classes):
+    codes = random.integers(0, levels, 1_000)
+    inputs, train = Inputs.of_arrays([codes.astype(float)], [False]), np.arange(700)
+    truth = codes % classes
+    changed = np.append(truth[:700], random.permutation(truth[700:]))
+    first, second = (inputs.matrix(Outcome(y, classes), train) for y in (truth, changed))
+    assert (first == second).all()
+    assert (first != inputs.ranks.T).any()
+
+
+def test_a_category_of_many_levels_scores_by_its_real_effect(random):
+    codes = random.integers(0, 400, 2_000)
+    table = {"place": [f"p{code}" for code in codes]}
+    for target, low, high in ((random.random(2_000) < 0.5, 0.45, 0.55), (codes % 2, 0.95, 1)):
+        evidence = evidence_of(table | {"y": target}, target="y")
+        assert low <= held_out_score(evidence, evidence.usable).value <= high
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(st.integers(0, 999), st.integers(1, 80), st.integers(1, 30), st.booleans(), st.booleans())
+def test_folds_respect_time_and_group(seed, size, distinct, timed, grouped):
+    random = np.random.default_rng(seed)
+    times, groups = random.choice([*range(distinct), np.nan], (2, size))
+    outcome = Outcome.of_classes(random.integers(0, 3, size))
+    folds = split_rows(outcome, 4, times if timed else None, groups if grouped else None)
+    tested = [row for fold in folds for row in fold.test]
+    assert len(set(tested)) == len(tested)
+    assert timed or len(tested) == size
+    for fold in folds:
+        assert not set(fold.train) & set(fold.test)
+        assert not timed or (times[fold.train][:, None] < times[fold.test]).all()
+        assert not grouped or not np.isin(groups[fold.test], groups[fold.train]).any()
+
+
+def test_an_inferred_time_does_not_steer_the_folds():
+    days = np.arange(100).astype("datetime64[D]")
+    for time, words in ((None, "4 random folds"), ("day", "later in day")):
+        evidence = evidence_of({"day": days, "y": np.arange(100) % 2}, target="y", time=time)
+        rows = evidence.labelled()
+        assert words in make_folds(evidence, rows, Outcome.of_target(evidence, rows)).description
+
+
+def test_draws_keep_a_rare_class_and_repeat_no_row():
+    outcome = Outcome.of_classes(np.arange(1_000) < 20)
+    draws = outcome.draws(np.arange(1_000), 200, 5, seed=0)
+    assert [(len(set(draw)), outcome.values[draw].sum()) for draw in draws] == [(200, 20)] * 5
+    assert len(set(np.concatenate(draws))) > 900
+
+
+def test_the_forest_neither_overfits_noise_nor_blurs_a_rule(random):
+    matrix = random.random((2_000, 1)).astype(np.float32)
+    train, test = np.arange(1_000), np.arange(1_000, 2_000)
+    for truth, least in ((random.normal(size=2_000), -0.1), (matrix[:, 0] // 0.25 % 2, 0.95)):
+        outcome = Outcome.of_numbers(truth)
+        predicted = grow_forest(matrix, outcome, train).predict(matrix[test])
+        assert outcome.score(predicted, test, train) > least
+
+
+def test_one_wild_target_does_not_decide_the_score(random):
+    x = random.normal(size=400)
+    evidence = evidence_of({"x": x, "y": np.append(x[:-1], 1e12)}, target="y")
+    assert held_out_score(evidence, evidence.usable).value > 0.6
+
+
+def test_scores_are_cached_for_the_scan_and_agree_with_the_ranking(random):
+    x, z = random.normal(size=(2, 200))
+    evidence = evidence_of({"x": x, "z": z, "y": x + random.normal(size=200)}, target="y")
+    score = held_out_score(evidence, evidence.usable)
+    later = evidence.after([Finding(severity="low", columns=(), message="", remedy="")])
+    assert held_out_score(later, later.usable[::-1], "random") is score
+    assert analyse(evidence).scores.honest == score
+
+
+@pytest.mark.parametrize(("rows", "depth", "why"), [(50, "quick", "quick"), (9, "deep", "too few")])
+def test_a_score_that_cannot_be_had_says_why(rows, depth, why):
+    table = {"x": np.arange(rows) / 7, "y": np.arange(rows) % 2}
+    evidence = evidence_of(table, target="y", depth=depth)
+    with pytest.raises(NotRun, match=why):
+        held_out_score(evidence, evidence.usable)
+
+
+def test_global_state_is_left_as_found(random):
+    def state():
+        threads = {pool["filepath"]: pool["num_threads"] for pool in threadpool_info()}
+        return list(warnings.filters), np.random.get_state()[1].tolist(), threads
+
+    x = random.normal(size=60)
+    evidence, before = evidence_of({"x": x, "y": x > 0}, target="y"), state()
+    analyse(evidence)
+    assert state() == before
