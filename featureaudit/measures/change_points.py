@@ -31,6 +31,7 @@ CALM_COST = 9.0
 @dataclass(frozen=True)
 class Steps:
     cuts: np.ndarray  # The first slice after each step, in order.
+    ends: np.ndarray  # The first slice by which each is complete.
     gains: np.ndarray  # The deviance that each saves: about the square of a z-score.
     jumps: np.ndarray
     structure: float  # The deviance that the process saves over white noise.
@@ -84,8 +85,9 @@ class Background:
 
     def step_at(self, series: np.ndarray, cut: int, others: np.ndarray) -> tuple[float, float]:
         """The gain and the jump of a step at a place that something else suggested."""
-        steps = self._describe(_Fit(self, series), [*(others - 1), cut - 1])
-        return float(steps.gains[-1]), float(steps.jumps[-1])
+        fit, cuts = _Fit(self, series), [*(others - 1), cut - 1]
+        jumps = fit.solve(cuts)[1][fit.deviances(cuts).argmin()]
+        return float(fit.gains(cuts)[-1]), float(jumps[-1])
 
     def _describe(self, fit: "_Fit", cuts: list[int]) -> Steps:
         deviances = fit.deviances(cuts)
@@ -97,10 +99,15 @@ class Background:
             weights = self._season_sizes[best] * np.diff(self._waves, axis=0).T @ pull
             season = self._waves @ weights
         plain = deviances[np.array(self._season_sizes) == 0].min()
+        # A step that falls inside a slice, or takes a few, shows as several that are one.
+        parted = (np.diff(cuts) > max(len(season) // 36, 2)) | (jumps[1:] * jumps[:-1] < 0)
+        groups = np.split(np.arange(len(cuts)), np.flatnonzero(parted) + 1) if cuts else []
+        without = (fit.deviances(np.delete(cuts, group).tolist()).min() for group in groups)
         return Steps(
-            cuts=np.array(cuts, int) + 1,
-            gains=fit.gains(cuts),
-            jumps=jumps,
+            cuts=np.array([cuts[group[0]] + 1 for group in groups], int),
+            ends=np.array([cuts[group[-1]] + 1 for group in groups], int),
+            gains=np.array(list(without)) - deviances[best],
+            jumps=np.array([jumps[group].sum() for group in groups]),
             structure=float(deviances[0] - deviances[best]),
             season_gain=float(plain - deviances[best]),
             season=season,

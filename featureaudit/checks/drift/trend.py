@@ -22,6 +22,7 @@ WORDING = {  # For one column, and for several.
     "mix": ("changes its mix gradually", "change their mix gradually"),
     "wanders": ("moves slowly up and down", "move slowly up and down"),
     "steps": ("moves in many steps", "move in many steps"),
+    "patchy": ("is missing on and off", "are missing on and off"),
     "turnover": ("keeps gaining or losing categories", "keep gaining or losing categories"),
 }
 

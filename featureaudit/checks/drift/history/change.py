@@ -13,7 +13,7 @@ Kind = Literal[
     "gap", "unit", "empty", "frozen", "missing", "levels", "count", "level", "spread", "shares",
     "shape", "reversal", "relation",
 ]  # fmt: skip
-Course = Literal["season", "rises", "falls", "mix", "wanders", "steps", "turnover"]
+Course = Literal["season", "rises", "falls", "mix", "wanders", "steps", "patchy", "turnover"]
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,7 +26,7 @@ class _Event:
     appears: bool
     at: int  # In the series.
     share: float
-    nearby: float  # Its share next to the event.
+    clear: bool  # Abrupt, and well beyond chance.
 
     @property
     def slack(self) -> int:
@@ -67,10 +67,21 @@ def _events(column: Column, values: np.ndarray, penalty: float) -> list[_Event]:
         needed = max(OUTSTANDING * np.diff(seen).max(), 0.7 * penalty / share)
         if share >= SMALLEST_SHARE and last - first >= 0.005 * len(values):
             some = min(max(len(seen) // 10, 20), len(seen) - 1)
-            if first >= needed:
-                events.append(_Event(value, True, first, share, some / (seen[some] - first)))
-            if len(values) - last >= needed:
-                events.append(_Event(value, False, last, share, some / (last - seen[-1 - some])))
+            ends = (
+                (True, first, first, seen[some] - first),
+                (False, last, len(values) - last, last - seen[-1 - some]),
+            )
+            events += [
+                _Event(
+                    value,
+                    appears,
+                    at,
+                    share,
+                    some / took >= GRADUAL * share and away >= 1.5 * needed,
+                )
+                for appears, at, away, took in ends
+                if away >= needed
+            ]
     return events
 
 
@@ -88,7 +99,7 @@ def _change(timeline: Timeline, column: Column, series: Series, group: list[_Eve
         start=timeline.snapped(start),
         size=float(cohens_h(0.0, share)),
         slack=group[0].slack,
-        doubtful=group[0].nearby < GRADUAL * group[0].share,
+        doubtful=not any(event.clear for event in group),
         verb=_wording(column, new, old),
         figures=f"{phrasing.percent(round(share, 3))} of the rows {'after' if new else 'before'}",
         trace=Trace(

@@ -7,12 +7,11 @@ import numpy as np
 
 from featureaudit.scanning.column import Column
 
-SCREEN_Z = 3.6
 SMALLEST_SHARE = 0.012  # In a large table, smaller differences are certain but of no use.
 BATCH = 500
 
 
-def period_counts(columns: Sequence[Column]) -> Iterator[tuple[list[int], np.ndarray]]:
+def _period_counts(columns: Sequence[Column]) -> Iterator[tuple[list[int], np.ndarray]]:
     """Columns × bins × periods, in batches of one shape, with each column's place in `columns`."""
     by_shape = defaultdict(list)
     for place, column in enumerate(columns):
@@ -27,7 +26,7 @@ def period_counts(columns: Sequence[Column]) -> Iterator[tuple[list[int], np.nda
 def unrest(columns: Sequence[Column]) -> np.ndarray:
     """For each column, the largest z-score of a set of bins over a run of periods."""
     scores = np.zeros(len(columns))
-    for places, counts in period_counts(columns):
+    for places, counts in _period_counts(columns):
         scores[places] = _largest_z(counts)
     return scores
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from featureaudit.checks.drift.history import volume
 from featureaudit.checks.drift.history.calendar_parts import calendar_parts
-from featureaudit.checks.drift.history.change import Change, Movement
+from featureaudit.checks.drift.history.change import Change, Course, Movement
 from featureaudit.checks.drift.history.levels import level_changes
 from featureaudit.checks.drift.history.movements import movements_in
-from featureaudit.checks.drift.history.screening import SCREEN_Z, unrest
+from featureaudit.checks.drift.history.screening import unrest
 from featureaudit.checks.drift.history.shifts import (
     Watch,
     amount_watch,
@@ -22,11 +22,14 @@ from featureaudit.checks.drift.history.shifts import (
 )
 from featureaudit.checks.drift.history.states import empty_stretches, frozen_stretches
 from featureaudit.checks.drift.history.timeline import Timeline, timeline_of
+from featureaudit.errors import NotRun
 from featureaudit.measures.change_points import standing_out
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
 
 MOST_EXAMINED = 120
+SMALL_CELLS, SMALL_COLUMNS = 10_000, 30
+SCREEN_MARGIN = 1.0
 BASE_PENALTY = 12.0  # In deviance: what the best of all dates gains by chance once in a hundred.
 MOST_STEPS = 4  # With more, moving in steps is the column's nature.
 MOST_HINTS = 3
@@ -47,15 +50,28 @@ class History:
         return {c.column for c in self.changes} | {m.column for m in self.movements}
 
     @property
+    def restless(self) -> list[Column]:
+        """The columns that pass the screen: the target, then the clearest."""
+        # A step that is to pay the penalty has about its square root as a z-score.
+        passing = np.flatnonzero(self.unrest >= np.sqrt(self.penalty) - SCREEN_MARGIN)
+        columns = (
+            self.columns[i] for i in passing[np.argsort(-self.unrest[passing], kind="stable")]
+        )
+        return sorted(columns, key=lambda column: column.role != "target")
+
+    @property
     def unexamined(self) -> int:
-        return max(int(np.count_nonzero(self.unrest >= SCREEN_Z)) - MOST_EXAMINED, 0)
+        return max(len(self.restless) - MOST_EXAMINED, 0)
 
 
 def history_of(evidence: Evidence) -> History:
     timeline = timeline_of(evidence)
     if "history" not in evidence.memo:
+        evidence.memo["history"] = None  # If the search fails, one check reports that.
         evidence.memo["history"] = _search(evidence, timeline)
-    history: History = evidence.memo["history"]
+    history: History | None = evidence.memo["history"]
+    if history is None:
+        raise NotRun("The search for changes over time failed.")
     return history
 
 
@@ -75,16 +91,14 @@ def _search(evidence: Evidence, timeline: Timeline) -> History:
     columns = [column for column in columns if column.name not in restated]
     scores = unrest(columns)
     history = History(timeline, columns, scores, BASE_PENALTY + 2 * np.log(len(columns) or 1))
-    # With few columns the screen would save nothing, and could only lose a faint change.
-    passing = scores >= (SCREEN_Z if len(columns) * timeline.size > 20_000 else 2.5)
-    order = np.argsort(
-        [-np.inf if c.role == "target" else -s for c, s in zip(columns, scores, strict=True)],
-        kind="stable",
+    # In a small table the screen would save nothing, and could only lose a faint change.
+    small = len(columns) * timeline.size <= SMALL_CELLS and len(columns) <= SMALL_COLUMNS
+    chosen = sorted(
+        columns if small else history.restless[:MOST_EXAMINED], key=lambda c: c.position
     )
-    chosen = np.sort(order[passing[order]][:MOST_EXAMINED])
-    leading = [watch for place in chosen for watch in _examine(history, columns[place])]
+    leading = [watch for column in chosen for watch in _examine(history, column)]
     gaps = volume.gaps(timeline)
-    history.changes.extend([*gaps, *volume.jumps(timeline, gaps, BASE_PENALTY)])
+    history.changes.extend([*gaps, *volume.jumps(timeline, gaps, BASE_PENALTY + 1)])
     _follow_hints(history, leading)
     return history
 
@@ -105,11 +119,14 @@ def _examine(history: History, column: Column) -> list[Watch]:
         found = watches(column, series, present, penalty) if np.ptp(present) else []
         if has_levels(column) and (column.distinct > 2 or not column.ordered):
             for item in level_changes(timeline, column, series, present, penalty):
-                history.movements.append(item) if isinstance(item, Movement) else changes.append(
-                    item
-                )
+                if isinstance(item, Movement):
+                    history.movements.append(item)
+                else:
+                    changes.append(item)
     main = [watch for watch in found if watch.kind in ("level", "shares")]
-    found += amount_watch(timeline, main[0]) if main else []
+    for amounts in amount_watch(timeline, main[0]) if main else ():
+        if any(change.unit for change in changes_in(timeline, amounts)):
+            found, main = [amounts], []
     holes = np.count_nonzero(absent & normal) / (np.count_nonzero(normal) or 1)
     if 0.005 < holes < 1 and (series := timeline.series(normal)):
         found.append(missing_watch(column, series, values[series.places], penalty))
@@ -135,13 +152,20 @@ def _shifts(history: History, found: list[Watch], known: list[Change]) -> list[C
         )
         if not any(together(e, end, slack, timeline) for end, slack in rivals for e in change.ends):
             kept.append(change)
+    holes = [change for change in kept if change.kind == "missing"]
+    others = [change for change in kept if change not in holes]
+    return _unless_habitual(history, holes, "patchy") + _unless_habitual(history, others, "steps")
+
+
+def _unless_habitual(history: History, kept: list[Change], course: Course) -> list[Change]:
+    """Many steps in one column are a movement; only those that dwarf the rest keep their dates."""
     lasting = [change for change in kept if not change.brief]
     if sum(len(change.ends) for change in lasting) <= MOST_STEPS + 1:
         return kept
     sizes = np.array([change.size for change in lasting])
     largest = lasting[int(sizes.argmax())]
     assert largest.trace is not None
-    history.movements.append(Movement(largest.column, "steps", largest.size, largest.trace))
+    history.movements.append(Movement(largest.column, course, largest.size, largest.trace))
     clear = [lasting[place] for place in standing_out(sizes, 2.5, most=2)]
     return [c if c in clear or c.kind == "unit" else replace(c, brief=True) for c in kept]
 

@@ -15,7 +15,8 @@ from featureaudit.scanning.column import Column
 
 SMALLEST, SMALLEST_IN_TARGET = 0.25, 0.12
 SMALLEST_DOUBLING = 0.45  # A spread about 1.4 times as wide.
-SECONDARY_PENALTY = 8.0  # Where the level moves, spread and shape move with it.
+SECONDARY_PENALTY = 2.0  # For the three more signals that spread and shape add.
+MOVING_PENALTY = 8.0  # Where the level moves, spread and shape move with it.
 SERIOUS_MISSING = 0.15  # A change in the share of missing rows.
 LEAST_NOISE = 0.35  # As a share of the column's spread; changes in fainter noise do not matter.
 MOST_SHARES = 6
@@ -56,7 +57,7 @@ def watches(column: Column, series: Series, values: np.ndarray, penalty: float) 
     centred = level.locally_centred().astype(np.float32)
     if centred.std() < LEAST_NOISE * level.centred().std():
         return [Watch(column, "level", level, values)]
-    penalty += SECONDARY_PENALTY * level.moves
+    penalty += MOVING_PENALTY if level.moves else SECONDARY_PENALTY
     calm = not level.moves and len(level.means) >= FEW_SLICES
     spread = Signal(series, np.sqrt(np.abs(centred)), "doublings", penalty, SMALLEST_DOUBLING, calm)
     bounds = sorted({0, *(cut.at for s in (level, spread) for cut in s.cuts), len(values)})
@@ -149,9 +150,12 @@ def changes_in(timeline: Timeline, watch: Watch) -> list[Change]:
 
 def step_change(timeline: Timeline, watch: Watch, cut: Cut) -> Change:
     series = watch.signal.series
+    if watch.kind == "spread" and watch.signal.calm:
+        narrow, wide = sorted(side.std() for side in _sides(watch, cut))
+        if wide < 1.2 * narrow:  # The rows moved, but their standard deviation did not.
+            watch = replace(watch, kind="shape")
     unit = _unit(watch, cut) if watch.kind in ("level", "spread") else None
     verb, figures = (f"changes unit ({unit.name})", "") if unit else _wording(watch, cut)
-    shorter = min(cut.at - cut.before, cut.after - cut.at)
     slight = cut.at < SHORT * len(watch.values) and cut.size < 2
     slight |= watch.kind == "missing" and abs(cut.jump) < SERIOUS_MISSING
     return Change(
@@ -164,9 +168,17 @@ def step_change(timeline: Timeline, watch: Watch, cut: Cut) -> Change:
         figures=figures or _medians(watch, cut),
         trace=watch.trace(timeline),
         doubtful=not unit and (slight or not watch.signal.is_clear(cut)),
-        brief=shorter < max(BRIEF * timeline.size, 3) and not unit,
+        brief=_is_brief(watch.signal, cut) and not unit,
         unit=unit,
     )
+
+
+def _is_brief(signal: Signal, cut: Cut) -> bool:
+    """Whether the step lies at an end of the series, or a nearby one undoes most of it."""
+    size = len(signal.figures)
+    reach = max(BRIEF * size, 3)
+    net = cut.jump + sum(c.jump for c in signal.cuts if 0 < abs(c.at - cut.at) < reach)
+    return min(cut.at, size - cut.at) < reach or net / cut.jump < 0.5
 
 
 def _sides(watch: Watch, cut: Cut) -> tuple[np.ndarray, np.ndarray]:

@@ -10,11 +10,13 @@ import numpy as np
 from featureaudit.checks.drift.history.timeline import Series, nearest
 from featureaudit.measures.change_points import CALM_COST, Steps, likeliest_cut
 from featureaudit.measures.information import mutual_information
+from featureaudit.scanning.clock import YEAR
 
 # How a step's size is measured: in standard deviations; likewise, for a share of the rows; in
 # doublings of the signal's square; or as it stands.
 Scale = Literal["deviations", "share", "doublings", "plain"]
 CLEAR_MARGIN = 3.0  # In deviance, beyond the penalty.
+SHARE_MARGIN = 6.0  # A share's noise varies with the share, which the model does not allow for.
 FEWEST_WOBBLES, WOBBLES = 0.8, 1.25  # For a step to be mentioned, and to be clear.
 PARTS, NEIGHBOURS = 12, 12
 FEW_SLICES = 30  # With fewer, there is no telling whether a series is calm.
@@ -52,18 +54,16 @@ class Signal:
 
     @cached_property
     def cuts(self) -> list[Cut]:
-        cuts = [self._placed(*step) for step in self._whole_steps()]
+        steps = self.steps
+        cuts = list(map(self._placed, steps.cuts, steps.ends, steps.gains, steps.jumps))
         cuts = list({cut.at: cut for cut in sorted(cuts, key=lambda cut: cut.at)}.values())
         while True:
             bounds = [0, *(cut.at for cut in cuts), len(self.figures)]
             measured = [self._measured(c, bounds[i], bounds[i + 2]) for i, c in enumerate(cuts)]
             failed = [i for i, cut in enumerate(measured) if not self._holds(cut, self.penalty)]
             if not failed:
-                return [
-                    cut
-                    for cut in measured
-                    if abs(cut.jump) >= FEWEST_WOBBLES * self._wobble(measured)
-                ]
+                least = FEWEST_WOBBLES * self._wobble(measured) if measured else 0.0
+                return [c for c in measured if abs(c.jump) >= least or c.gain >= 1.4 * self.penalty]
             del cuts[min(failed, key=lambda i: measured[i].gain)]
 
     def cut_near(self, place: int, penalty: float) -> Cut | None:
@@ -73,7 +73,9 @@ class Signal:
         edge = int(nearest(series.edges, at))
         if not 0 < edge < len(self.means) or (abs(self.steps.cuts - edge) <= 3).any():
             return None
-        gain, jump = series.slices.background.step_at(self.means, edge, self.steps.cuts)
+        gain, jump = series.slices.background.step_at(
+            self.means, edge, np.union1d(self.steps.cuts, self.steps.ends)
+        )
         bounds = [0, *(cut.at for cut in self.cuts), len(self.figures)]
         if gain < penalty or at in bounds:
             return None
@@ -103,7 +105,11 @@ class Signal:
     def is_clear(self, cut: Cut) -> bool:
         """Whether the step is well beyond chance, and beyond what the series does by degrees."""
         wobble, margin = self._wobble(self.cuts), CLEAR_MARGIN + self.calm * CALM_COST
-        return bool(cut.gain >= self.penalty + margin and abs(cut.jump) >= WOBBLES * wobble)
+        if self.moves and len(self.steps.jumps) >= 3:  # Jumps are part of how it moves.
+            wobble = max(wobble, 2 * np.sort(np.abs(self.steps.jumps))[-3])
+        margin += SHARE_MARGIN * (self.scale == "share")
+        wobbles = FEWEST_WOBBLES if cut.gain >= 2.5 * self.penalty else WOBBLES
+        return bool(cut.gain >= self.penalty + margin and abs(cut.jump) >= wobbles * wobble)
 
     def locally_centred(self) -> np.ndarray:
         """The figures less the mean of their neighbours, if that moves."""
@@ -145,22 +151,25 @@ class Signal:
         old, new = plain[max(before, at - reach) : at], plain[at : min(after, at + reach)]
         return not (len(old) and len(new)) or (new.mean() - old.mean()) / cut.jump >= 0.5
 
-    def _whole_steps(self) -> list[tuple[int, int, float, float]]:
-        """A step that falls inside a slice shows as two in a row, which are one."""
-        whole: list[tuple[int, int, float, float]] = []
-        steps = self.steps
-        for cut, gain, jump in zip(steps.cuts, steps.gains, steps.jumps, strict=True):
-            if whole and cut - whole[-1][1] <= 2 and jump * whole[-1][3] > 0:
-                first, _, other_gain, other_jump = whole.pop()
-                whole.append((first, cut, max(gain, other_gain), jump + other_jump))
-            else:
-                whole.append((cut, cut, gain, jump))
-        return whole
+    def _recurs(self, cut: Cut) -> bool:
+        """Whether the same step comes on the same date in each neighbouring year."""
+        slices, plain = self.series.slices, self.means - self.steps.season
+        if not slices.calendar or np.ptp(slices.times) > len(plain) * YEAR / 6:
+            return False
+        moment, echoes = slices.moments[slices.edges[nearest(self.series.edges, cut.at)] - 1], []
+        for other in (moment - YEAR, moment + YEAR):
+            at = int(np.searchsorted(slices.times, other, side="right"))
+            if 3 <= at <= len(plain) - 3:
+                echoes.append(
+                    (plain[at : at + 4].mean() - plain[max(at - 4, 0) : at].mean()) / cut.jump
+                )
+        return bool(echoes) and min(echoes) >= 0.65
 
     def _placed(self, first: int, last: int, gain: float, jump: float) -> Cut:
         """Dates a step between the rows, more finely than the slices do."""
         edges, ticks, cuts = self.series.edges, self.series.ticks, self.steps.cuts
-        start = edges[max(first - 8, cuts[cuts < first].max(initial=0))]
+        ends = self.steps.ends
+        start = edges[max(first - 8, ends[ends < first].max(initial=0))]
         stop = edges[min(last + 8, cuts[cuts > last].min(initial=len(edges) - 1))]
         near = ticks[(ticks > edges[first - 1]) & (ticks < edges[last + 1])]
         at = start + likeliest_cut(self.figures[start:stop].astype(float), near - start)
@@ -168,8 +177,8 @@ class Signal:
 
     def _measured(self, cut: Cut, before: int, after: int) -> Cut:
         old, new = self.figures[before : cut.at], self.figures[cut.at : after]
-        middle = (old.mean() + new.mean()) / 2
-        pooled = (old.var() * len(old) + new.var() * len(new)) / (after - before)
+        middle = float(old.mean() + new.mean()) / 2
+        pooled = float(old.var() * len(old) + new.var() * len(new)) / (after - before)
         if self.scale == "share":
             pooled = middle * (1 - middle)
         deviations = min(abs(cut.jump) / (np.sqrt(pooled) + 1e-300), 20.0)
@@ -180,7 +189,9 @@ class Signal:
         if self.scale == "doublings":
             sides = (middle + abs(cut.jump) / 2, middle - abs(cut.jump) / 2)
             by_sides = abs(np.log2((new.mean() + 1e-9) / (old.mean() + 1e-9)))
-            size = 2 * min(np.log2(sides[0] / max(sides[1], 1e-3 * sides[0])), by_sides)
+            size = 2 * min(
+                np.log2(sides[0] / max(sides[1], 1e-3 * sides[0], 1e-300) + 1e-300), by_sides
+            )
         slack = int(min(10 / max(deviations, 1e-3) ** 2, len(self.figures) / 12))
         return replace(cut, before=before, after=after, size=float(size), slack=slack)
 
@@ -190,6 +201,8 @@ class Signal:
         if cut.size < self.smallest * (2 if self.moves and self.scale == "deviations" else 1):
             return False
         if cut.gain < penalty * min(self._roughness(cut) / 1.6, 3) or not self._lasts(cut):
+            return False
+        if self._recurs(cut):
             return False
         sides = self.figures[cut.before : cut.at], self.figures[cut.at : cut.after]
         if self.scale == "share":

@@ -12,6 +12,7 @@ from featureaudit.scanning.column import Column
 SHORTEST = 0.005  # Of the rows.
 STRAY_SHARE = 0.04  # A stretch may hold this share of other values.
 OUTSTANDING = 3.0  # Against the column's other runs, which show how sticky it is.
+BESIDE = 30  # Rows
 SURPRISE = 12.0  # Minus the logarithm of the chance that some run in the column is as long.
 
 
@@ -63,7 +64,12 @@ def frozen_stretches(timeline: Timeline, column: Column, values: np.ndarray) -> 
         # A dry summer is no stuck gauge, and neither is an office that is empty all weekend.
         at_rest = column.ordered and column.distinct > 2 and value == column.real[0][0]
         natural = usual > 0.8 or (usual > 0.2 and (at_rest or stickiness > 0.85))
-        if natural or not _surprising(len(held), max(usual, stickiness), timeline.size):
+        # A value that grows commoner by degrees is common just outside the stretch too.
+        beside = np.concatenate(
+            [at_value[max(start - BESIDE, 0) : start], at_value[stop : stop + BESIDE]]
+        )
+        chance = max(usual, stickiness, beside.mean() if usual > 0.1 else 0.0)
+        if natural or not _surprising(len(held) // few, chance, timeline.size):
             continue
         if _seasonal(timeline, at_value, start, stop):
             continue

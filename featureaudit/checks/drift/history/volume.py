@@ -1,6 +1,6 @@
 """Gaps and jumps in the number of rows."""
 
-from itertools import pairwise
+from dataclasses import replace
 
 import numpy as np
 
@@ -87,25 +87,20 @@ def jumps(timeline: Timeline, known_gaps: list[Change], penalty: float) -> list[
     if np.ptp(rates) < np.log(SMALLEST_RATIO):
         return []
     rates[[0, -1]] = rates[[1, -2]]  # The first and the last day are often partial.
-    steps = series.slices.background.steps(rates, penalty + 4)
-    edges = [int(series.edges[cut]) for cut in steps.cuts]
-    # Of two steps in a row, one is the slice that holds the change.
-    edges = [
-        a
-        for a, b in pairwise([*edges, 2 * timeline.size])
-        if b - a > 2.5 * timeline.size / len(rates)
-    ]
+    steps = series.slices.background.steps(rates, penalty)
+    edges = [0, *series.edges[(steps.cuts + steps.ends) // 2], timeline.size]
+    sides, reach = np.diff(np.interp(edges, ticks, elapsed)), 3 * timeline.size / len(rates)
     found = []
-    for before, edge, after in zip([0, *edges], edges, [*edges[1:], timeline.size], strict=False):
-        reach = 3 * timeline.size / len(rates)
-        start, stop = max(before, edge - 8 * reach), min(after, edge + 8 * reach)
-        inside = (ticks >= start) & (ticks <= stop)
+    for i, (gain, jump) in enumerate(zip(steps.gains, steps.jumps, strict=True)):
+        if (
+            abs(jump) < np.log(SMALLEST_RATIO)
+            or sides[i : i + 2].min() < SHORTEST_SIDE * elapsed[-1]
+        ):
+            continue
+        before, edge, after = edges[i : i + 3]
+        inside = (ticks >= max(before, edge - 8 * reach)) & (ticks <= min(after, edge + 8 * reach))
         if change := _jump(timeline, ticks[inside], elapsed[inside], edge, reach):
-            sides = np.diff(np.interp([before, edge, after], ticks, elapsed))
-            near = abs(series.edges[steps.cuts] - edge) <= reach
-            abrupt = abs(steps.jumps[near].sum()) >= np.log(SMALLEST_RATIO)
-            if abrupt and sides.min() >= SHORTEST_SIDE * elapsed[-1]:
-                found.append(change)
+            found.append(replace(change, doubtful=bool(gain < 1.5 * penalty)))
     return found if len(found) <= MOST_JUMPS else []
 
 

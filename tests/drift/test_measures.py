@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+from scipy import stats
+from scipy.spatial.distance import jensenshannon
+
+from featureaudit.measures import distances
+from featureaudit.measures.change_points import Background, likeliest_cut, runs, standing_out
+from featureaudit.measures.units import unit_change
+
+RANDOM = np.random.default_rng(0)
+OLD, NEW = np.sort(RANDOM.normal(size=300).round(1)), np.sort(RANDOM.gamma(2, size=170).round(1))
+
+
+def test_distances_between_samples_agree_with_scipy():
+    assert distances.kolmogorov_smirnov(OLD, NEW) == pytest.approx(
+        stats.ks_2samp(OLD, NEW).statistic
+    )
+    assert distances.wasserstein(OLD, NEW) == pytest.approx(stats.wasserstein_distance(OLD, NEW))
+
+
+def test_jensen_shannon_agrees_with_scipy():
+    old, new = np.array([5, 0, 20, 0]), np.array([1, 7, 3, 0])
+    assert distances.jensen_shannon(old, new) == pytest.approx(jensenshannon(old, new, base=2))
+
+
+def test_psi_by_hand():
+    expected = 0.3 * np.log(0.8 / 0.5) - 0.3 * np.log(0.2 / 0.5)
+    assert distances.psi(np.array([50, 50, 0]), np.array([8, 2, 0])) == pytest.approx(expected)
+
+
+def test_in_white_noise_a_steps_size_is_the_difference_of_the_means():
+    series = np.random.default_rng(3).normal(size=90) + 4 * (np.arange(90) >= 37)
+    steps = Background(np.arange(90.0), np.ones(90), None).steps(series, 15)
+    assert steps.cuts.tolist() == [37]
+    assert steps.jumps[0] == pytest.approx(series[37:].mean() - series[:37].mean())
+
+
+def test_the_likeliest_cut_sees_a_change_of_spread():
+    values = np.concatenate([np.tile([-1.0, 1.0], 20), np.tile([-30.0, 30.0], 10)])
+    assert likeliest_cut(values, np.arange(1, 60)) == 40
+
+
+def test_runs_and_those_that_stand_out():
+    starts, stops = runs(np.array([1, 1, 0, 1, 0, 0, 1], bool))
+    assert (starts.tolist(), stops.tolist()) == ([0, 3, 6], [2, 4, 7])
+    assert standing_out(np.array([2, 30, 3, 2, 8, 3, 3, 12]), 3).tolist() == [1, 7]
+
+
+@pytest.mark.parametrize(
+    ("factor", "undoing"),
+    [(1000, "divide by 1000"), (0.01, "multiply by 100"), (2.54, "divide by 2.54"), (5, None)],
+)
+def test_a_factor_is_recognised_only_if_it_is_a_conversion(factor, undoing):
+    percentiles = stats.norm(70, 8).ppf(np.linspace(0.001, 0.999, 101))
+    change = unit_change(percentiles, percentiles * factor, 1_000)
+    assert (change and change.undoing) == undoing
