@@ -25,6 +25,7 @@ class TextChunk:
     length: int
     line: int
     last: bool = False
+    multiline: bool = False  # Whether some row spans lines.
 
     def read(self) -> Batch:
         layout = self.dialect.layout
@@ -39,8 +40,10 @@ class TextChunk:
                 " truncated."
             )
         block, strays = records.regular(block, separator)
-        block, freed = records.unswallowed(block, separator, len(layout.names))
-        tallies = Counter(quote=strays + freed)
+        tallies = Counter(quote=strays)
+        if self.multiline:
+            block, freed = records.unswallowed(block, separator, len(layout.names))
+            tallies["quote"] += freed
         with blaming(self.stream.name, "delimited text"):
             frame = self._frame(block, tallies)
         frame = margins.without_filler(frame, layout.header, tallies)
@@ -134,13 +137,14 @@ def cut(stream: Stream, dialect: Dialect) -> Iterator[TextChunk]:
                 yield full
             full, start = chunk, chunk.start + chunk.length
             chunk, rows, lines = TextChunk(stream, dialect, start, 0, chunk.line + lines), 0, 0
-        chunk = replace(chunk, length=chunk.length + length)
         rows, lines = rows + more_rows, lines + more_lines
+        chunk = replace(chunk, length=chunk.length + length, multiline=lines > rows)
         if full and rows >= margins.TAIL_ROWS:
             yield full
             full = None
     if full:  # A footer is recognised by the rows above it, so the last chunk is never tiny.
-        chunk = replace(full, length=full.length + chunk.length)
+        multiline = full.multiline or chunk.multiline
+        chunk = replace(full, length=full.length + chunk.length, multiline=multiline)
     if chunk.length:
         yield replace(chunk, last=True)
 
@@ -160,7 +164,7 @@ def _runs(stream: Stream, dialect: Dialect, most_rows: int) -> Iterator[tuple[in
         for first in range(0, len(ends), step):
             rows = min(step, len(ends) - first)
             end = int(ends[first + rows - 1])
-            lines = block.count(b"\n", begin, end) if quoted else rows
+            lines = block.count(b"\n", begin, end - 1) + 1 if quoted else rows
             yield end - begin, rows, lines
             begin, line = end, line + lines
         rest = raw[begin:]

@@ -111,7 +111,7 @@ def unswallowed(block: bytes, separator: bytes, width: int) -> tuple[bytes, int]
 
     It shows in that each line of every such cell is a complete row.
     """
-    if b'"' not in block or width < 2:
+    if width < 2:
         return block, 0
     quotes = offsets(block, _QUOTE)
     feeds = offsets(block, _LF)
