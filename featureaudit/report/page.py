@@ -43,8 +43,8 @@ class Room:
 
 
 SCREEN = Room(
-    paper=False, headlines=8, names=14, evidence=30, brief=300, table_rows=100, ranked=200,
-    votes=60, crosses=60, spreads=16, columns=1000,
+    paper=False, headlines=8, names=14, evidence=30, brief=300, table_rows=100, ranked=60,
+    votes=30, crosses=60, spreads=16, columns=1000,
 )  # fmt: skip
 PAPER = Room(
     paper=True, headlines=8, names=10, evidence=12, brief=40, table_rows=15, ranked=20,
@@ -119,6 +119,18 @@ class Page:
     def statuses(self) -> str:
         found = Counter(run.status for run in self.checks)
         return ", ".join(f"{count} {status}" for status, count in found.items())
+
+    @cached_property
+    def unchecked(self) -> dict[str, str]:
+        """The families of which no check ran, each with the commonest reason."""
+        families: dict[str, list[CheckRun]] = {}
+        for run in self.audit.checks:
+            families.setdefault(run.check.partition("/")[0], []).append(run)
+        return {
+            family: Counter(run.value for run in runs).most_common(1)[0][0]
+            for family, runs in families.items()
+            if all(run.status == "not run" for run in runs)
+        }
 
     def findings_of(self, check: str) -> list[str]:
         return [finding.id for finding in self.audit.findings if finding.check == check]

@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -47,7 +48,8 @@ def render_pdf(audit: Audit) -> bytes:
     weasyprint.LOGGER.addFilter(missing)
     try:
         document = weasyprint.HTML(string=html, url_fetcher=fetcher)
-        with _collector_paused():
+        with _collector_paused(), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "No fonts configured")  # We bring our own.
             content: bytes = document.write_pdf(attachments=[attachment])
     finally:
         weasyprint.LOGGER.removeFilter(missing)

@@ -106,6 +106,8 @@ def test_no_label_leaves_its_chart(opened):
             }).map((text) => text.textContent);
         }"""
         assert page.evaluate(outside) == []
+        font = page.locator(".chart text").first.evaluate("(t) => getComputedStyle(t).fontFamily")
+        assert font.startswith('"Audit Sans", Arial')
 
 
 def test_a_phone_in_dark_mode(opened):

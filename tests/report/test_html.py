@@ -70,7 +70,11 @@ def test_a_very_long_name_is_spelt_out_only_in_its_own_row():
 
 @pytest.mark.parametrize(
     ("target", "words"),
-    [(None, "no target"), ("spend", "Mean and spread of spend"), ("plan", "each class of plan")],
+    [
+        (None, "Leakage was not checked. No target"),
+        ("spend", "Mean and spread of spend"),
+        ("plan", "each class of plan"),
+    ],
 )
 def test_every_kind_of_target(target, words):
     assert words in visible(render_html(audit_of(table(), target=target, depth="quick")))

@@ -89,7 +89,7 @@ class Canvas:
         grid_first = sorted(self._paths.items(), key=lambda path: RULE not in path[0])
         paths = (f'<path {style} d="{"".join(d)}"/>' for style, d in grid_first)
         texts = "".join(f"<g {style}>{''.join(t)}</g>" for style, t in self._texts.items())
-        font = f'font-family="Audit Sans,Source Sans 3,Arial,sans-serif" font-size="{SIZE}"'
+        font = f'font-family="Audit Sans,Arial,sans-serif" font-size="{SIZE}"'
         return Markup("".join(paths) + (f"<g {font}>{texts}</g>" if texts else ""))
 
     def svg(self, description: str = "") -> Markup:

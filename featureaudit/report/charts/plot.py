@@ -71,6 +71,7 @@ def _has_room_for_figures(frame: Frame, plot: Plot, abreast: int) -> bool:
 
 def _figure(canvas: Canvas, frame: Frame, plot: Plot, x: float, y: float) -> None:
     """A bar's value, just past its end; or just inside, if it fills the frame."""
+    y = y if y > frame.y.high * 1e-9 else 0  # Rounding error is no figure.
     words = percent(y) if plot.y_scale == "share" else number(y, 3)
     across, down = frame.point(x, y)
     if not frame.horizontal:
