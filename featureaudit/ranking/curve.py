@@ -13,7 +13,7 @@ from featureaudit.result import Exhibit, Mark, Plot, Score, Series
 LEAST_ERROR = 0.001  # Scores are shown to three places; a smaller gain earns no feature.
 NEAR_BEST = 0.01
 # The best of a dozen cross-validated scores is a good deal luckier than one test's score.
-BEYOND_CHANCE = 3.5
+BEYOND_CHANCE = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +59,7 @@ class Curve:
         """The gain over the trivial score that unrelated features seldom reach."""
         outcome, folds = self.trial.outcome, self.trial.folds.each
         if not outcome.classes:
-            return BEYOND_CHANCE**2 / 2 / sum(len(fold.test) for fold in folds)
+            return BEYOND_CHANCE**2 / 3 / sum(len(fold.test) for fold in folds)
         variance = 0.0
         for fold in folds:
             rows, counts = len(fold.test), np.bincount(outcome.values[fold.test])

@@ -11,7 +11,8 @@ from featureaudit.ranking.novelty import by_novelty, correlations
 from featureaudit.ranking.screen import CANDIDATES, MOST_ROWS, Screen
 
 SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 13, 17, 24, 36, CANDIDATES, 120, 300)
-# Among more columns than this, a forest can overlook a pair that only works together.
+# Among more columns than this, a forest can overlook a pair that only works together, so the
+# search's word counts too. Among fewer, it counts only for a pair that beats every single column.
 CROWD = 8
 
 Importances = dict[int, dict[int, float]]  # By the size of the set, then by place.
@@ -44,6 +45,7 @@ def eliminate(
     """
     order, candidates = screen.order, screen.candidates
     correlation = correlations(matrix.T[candidates].take(train[:MOST_ROWS], axis=1))
+    dominant = screen.paired * (2 * screen.paired > screen.alone.max())
     for size in sizes_for(len(candidates if earlier else order)):
         places = np.sort(order[:size])
         kept = matrix if size == len(order) else matrix.T[places].T
@@ -55,7 +57,7 @@ def eliminate(
             ]
             among = np.searchsorted(candidates, places)
             best_first, _ = by_novelty(
-                np.maximum(worth, screen.paired[places] * (size > CROWD)),
+                np.maximum(worth, (screen.paired if size > CROWD else dominant)[places]),
                 correlation[np.ix_(among, among)],
             )
             order = np.concatenate([places[best_first], order[size:]])

@@ -12,21 +12,28 @@ from featureaudit.ranking.information import Figures
 from featureaudit.ranking.novelty import by_novelty, correlations
 from featureaudit.ranking.screen import CANDIDATES, MOST_ROWS, screen
 from featureaudit.result import Exhibit
+from featureaudit.scanning.column import Column
 
 FALSE_ALARM_RATE = 0.01  # Of selecting anything for an unrelated target, by each of the tests.
 COVERED = 0.95
+LOPSIDED = 0.8  # With this share of the rows in one bin, a rank test's p-value is far too small.
 
 
 def select(
-    inputs: Inputs, outcome: Outcome, figures: Sequence[Figures], chances: np.ndarray
+    columns: Sequence[Column],
+    inputs: Inputs,
+    outcome: Outcome,
+    figures: dict[Column, Figures],
+    chances: np.ndarray,
 ) -> np.ndarray:
     """The places chosen, best first. `chances` are the p-values of the association tests."""
     rows = np.arange(len(outcome.values))
     matrix = inputs.matrix(outcome, rows)
     screened = screen(matrix, outcome, rows)
-    rate = FALSE_ALARM_RATE / len(figures)
-    normal_scores = np.array([each.normal_score for each in figures])
-    related = (normal_scores > -NormalDist().inv_cdf(rate)) | (chances < rate)
+    rate = FALSE_ALARM_RATE / len(columns)
+    normal_scores = np.array([figures[column].normal_score for column in columns])
+    spread = np.array([c.ordered and c.bin_rows.max() < LOPSIDED * c.rows for c in columns])
+    related = (normal_scores > -NormalDist().inv_cdf(rate)) | (spread & (chances < rate))
     worth = np.maximum(screened.alone, 0) * related + screened.paired
     places = screened.order[worth[screened.order] > 0][:CANDIDATES]
     if not len(places):

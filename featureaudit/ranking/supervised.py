@@ -70,7 +70,7 @@ def rank(evidence: Evidence, figures: dict[Column, information.Figures]) -> Ball
     except NotRun as reason:
         ballot.not_run = str(reason)
         inputs = trial.inputs if trial else Inputs.of(columns, rows)
-        ballot.selected = model_free.select(inputs, outcome, [figures[c] for c in columns], chances)
+        ballot.selected = model_free.select(columns, inputs, outcome, figures, chances)
         ballot.exhibits.append(model_free.exhibit(len(ballot.selected), ballot.not_run))
     else:
         _add_models(evidence, Study.of(trial), ballot)
