@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from featureaudit.checks.drift.history.calendar_parts import named_like_a_part
-from featureaudit.checks.drift.history.shifts import has_levels
+from featureaudit.checks.drift.history.watches import has_levels
 from featureaudit.errors import NotRun
 from featureaudit.measures import distances
 from featureaudit.measures.information import mutual_information

@@ -35,7 +35,7 @@ class _Event:
 
 def level_changes(
     timeline: Timeline, column: Column, series: Series, values: np.ndarray, penalty: float
-) -> list[Change | Movement]:
+) -> tuple[list[Change], list[Movement]]:
     """`values` are those of the series."""
     events = sorted(_events(column, values, penalty), key=lambda event: -event.share)
     groups: list[list[_Event]] = []
@@ -47,12 +47,12 @@ def level_changes(
         group.append(event)
     changes = [_change(timeline, column, series, group) for group in groups]
     if len(changes) <= MOST_DATES:
-        return [*changes]
+        return changes, []
     sizes = np.array([change.size for change in changes])
     trace = changes[int(sizes.argmax())].trace
     assert trace is not None
     turnover = Movement(column, "turnover", float(sizes.max()), trace)
-    return [turnover, *(changes[place] for place in standing_out(sizes, 2.0))]
+    return [changes[place] for place in standing_out(sizes, 2.0)], [turnover]
 
 
 def _events(column: Column, values: np.ndarray, penalty: float) -> list[_Event]:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from featureaudit.checks.drift.history.change import Course, Movement
-from featureaudit.checks.drift.history.shifts import Watch
 from featureaudit.checks.drift.history.timeline import Timeline
+from featureaudit.checks.drift.history.watches import Watch
 
 SMALLEST = 0.2  # The movement's standard deviation, as a share of the column's.
 

@@ -6,9 +6,10 @@ import numpy as np
 
 from featureaudit.checks.drift.history.change import Change, Trace
 from featureaudit.checks.drift.history.search import History, together
-from featureaudit.checks.drift.history.shifts import BRIEF, has_levels
+from featureaudit.checks.drift.history.shifts import BRIEF
 from featureaudit.checks.drift.history.signals import Cut, Signal
 from featureaudit.checks.drift.history.timeline import nearest
+from featureaudit.checks.drift.history.watches import has_levels
 from featureaudit.scanning.column import Column
 
 MOST_BLOCKS, ROWS_PER_BLOCK, FEWEST_BLOCKS = 24, 20, 4

@@ -8,20 +8,14 @@ import numpy as np
 from featureaudit.checks.drift.history import volume
 from featureaudit.checks.drift.history.calendar_parts import calendar_parts
 from featureaudit.checks.drift.history.change import Change, Course, Movement
+from featureaudit.checks.drift.history.conversions import in_first_unit, unit_changes
 from featureaudit.checks.drift.history.levels import level_changes
 from featureaudit.checks.drift.history.movements import movements_in
 from featureaudit.checks.drift.history.screening import unrest
-from featureaudit.checks.drift.history.shifts import (
-    Watch,
-    amount_watch,
-    changes_in,
-    has_levels,
-    missing_watch,
-    step_change,
-    watches,
-)
+from featureaudit.checks.drift.history.shifts import changes_in, step_change
 from featureaudit.checks.drift.history.states import empty_stretches, frozen_stretches
 from featureaudit.checks.drift.history.timeline import Timeline, timeline_of
+from featureaudit.checks.drift.history.watches import Watch, has_levels, missing_watch, watches
 from featureaudit.errors import NotRun
 from featureaudit.measures.change_points import standing_out
 from featureaudit.scanning.column import Column
@@ -82,7 +76,7 @@ def can_drift(column: Column) -> bool:
 
 def together(first: int, second: int, slack: int, timeline: Timeline) -> bool:
     """Whether two places are the same date, as far as can be told."""
-    return abs(first - second) <= slack + timeline.size // 150
+    return abs(first - second) <= slack + timeline.size // 400
 
 
 def _search(evidence: Evidence, timeline: Timeline) -> History:
@@ -116,17 +110,15 @@ def _examine(history: History, column: Column) -> list[Watch]:
     found: list[Watch] = []
     if column.kind != "datetime" and (series := timeline.series(normal & ~absent)):
         present = values[series.places]
-        found = watches(column, series, present, penalty) if np.ptp(present) else []
-        if has_levels(column) and (column.distinct > 2 or not column.ordered):
-            for item in level_changes(timeline, column, series, present, penalty):
-                if isinstance(item, Movement):
-                    history.movements.append(item)
-                else:
-                    changes.append(item)
+        if not has_levels(column):
+            changes += unit_changes(timeline, column, np.where(normal, values, np.nan), penalty)
+        elif column.distinct > 2 or not column.ordered:
+            dated, turnover = level_changes(timeline, column, series, present, penalty)
+            changes += dated
+            history.movements.extend(turnover)
+        converted = in_first_unit(values, changes)[series.places]
+        found = watches(column, series, present, converted, penalty) if np.ptp(converted) else []
     main = [watch for watch in found if watch.kind in ("level", "shares")]
-    for amounts in amount_watch(timeline, main[0]) if main else ():
-        if any(change.unit for change in changes_in(timeline, amounts)):
-            found, main = [amounts], []
     holes = np.count_nonzero(absent & normal) / (np.count_nonzero(normal) or 1)
     if 0.005 < holes < 1 and (series := timeline.series(normal)):
         found.append(missing_watch(column, series, values[series.places], penalty))
@@ -141,7 +133,7 @@ def _shifts(history: History, found: list[Watch], known: list[Change]) -> list[C
     """One change for each date, although several signals may show it."""
     timeline = history.timeline
     candidates = [change for watch in found for change in changes_in(timeline, watch)]
-    candidates.sort(key=lambda c: (c.kind != "unit", c.brief, c.kind == "shape", -c.size))
+    candidates.sort(key=lambda c: (c.brief, c.kind == "shape", -c.size))
     kept: list[Change] = []
     for change in candidates:
         rivals = (
@@ -167,7 +159,7 @@ def _unless_habitual(history: History, kept: list[Change], course: Course) -> li
     assert largest.trace is not None
     history.movements.append(Movement(largest.column, course, largest.size, largest.trace))
     clear = [lasting[place] for place in standing_out(sizes, 2.5, most=2)]
-    return [c if c in clear or c.kind == "unit" else replace(c, brief=True) for c in kept]
+    return [c if c in clear else replace(c, brief=True) for c in kept]
 
 
 def _restates(change: Change, other: Change) -> bool:

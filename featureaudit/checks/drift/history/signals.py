@@ -192,7 +192,10 @@ class Signal:
             size = 2 * min(
                 np.log2(sides[0] / max(sides[1], 1e-3 * sides[0], 1e-300) + 1e-300), by_sides
             )
-        slack = int(min(10 / max(deviations, 1e-3) ** 2, len(self.figures) / 12))
+        rows = len(self.figures)
+        slack = int(
+            min(10 / max(deviations, 1e-3) ** 2 + rows / 120 / max(deviations, 1), rows / 12)
+        )
         return replace(cut, before=before, after=after, size=float(size), slack=slack)
 
     def _holds(self, cut: Cut, penalty: float) -> bool:

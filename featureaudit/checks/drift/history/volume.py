@@ -135,7 +135,7 @@ def _jump(
         kind="count",
         start=int(ticks[near[best]]),
         size=float(np.log2(factor)),
-        slack=round(10 / np.log(factor) ** 2),
+        slack=round(10 / np.log(factor) ** 2) + timeline.size // 150,
         verb=f"has {'more' if ratio > 1 else 'fewer'} rows",
         figures=f"{phrasing.number(ratio, 2)} times as many as before",
     )
