@@ -70,7 +70,10 @@ def _undoes(earlier: Change, unit: UnitChange, since: float) -> bool:
 
 
 def _unit(signal: Signal, values: np.ndarray, cut: Cut) -> UnitChange | None:
-    if min(cut.at - cut.before, cut.after - cut.at) < FEWEST_ROWS:
+    if (
+        min(cut.at - cut.before, cut.after - cut.at) < FEWEST_ROWS
+        or cut.gain < 1.6 * signal.penalty
+    ):
         return None
     # A series that grows fast from near zero differs by such factors too, but not row to row.
     old, new = (signal.figures[at - FEWEST_ROWS : at] for at in (cut.at, cut.at + FEWEST_ROWS))

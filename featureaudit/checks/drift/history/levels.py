@@ -66,7 +66,7 @@ def _events(column: Column, values: np.ndarray, penalty: float) -> list[_Event]:
         share = len(seen) / (last - first)
         needed = max(OUTSTANDING * np.diff(seen).max(), 0.7 * penalty / share)
         if share >= SMALLEST_SHARE and last - first >= 0.005 * len(values):
-            some = min(max(len(seen) // 10, 20), len(seen) - 1)
+            some = min(max(len(seen) // 10, FEWEST_ROWS), len(seen) - 1)
             ends = (
                 (True, first, first, seen[some] - first),
                 (False, last, len(values) - last, last - seen[-1 - some]),

@@ -7,7 +7,7 @@ import numpy as np
 from featureaudit.checks.drift.history.change import Change, Trace
 from featureaudit.checks.drift.history.search import History, together
 from featureaudit.checks.drift.history.shifts import BRIEF
-from featureaudit.checks.drift.history.signals import Cut, Signal
+from featureaudit.checks.drift.history.signals import FEW_SLICES, Cut, Signal
 from featureaudit.checks.drift.history.timeline import nearest
 from featureaudit.checks.drift.history.watches import has_levels
 from featureaudit.scanning.column import Column
@@ -135,7 +135,8 @@ def _examine(history: History, blocks: np.ndarray, pairing: Pairing) -> list[Cha
     smallest = SMALLEST * min(4 * float(min(sides[0][kept].std() * 2, sides[1][kept].std())), 1.0)
     if not smallest:
         return []
-    signal = Signal(series, x * y, "plain", history.penalty, smallest)
+    calm = not {column, target} & history.moving and len(series.edges) > FEW_SLICES
+    signal = Signal(series, x * y, "plain", history.penalty, smallest, calm)
     cuts = signal.cuts or _fading(signal)
     changes = (_change(history, pairing, signal, cut) for cut in cuts)
     # A change of unit or of labels moves values between bins, and has been reported as such.

@@ -7,7 +7,7 @@ import numpy as np
 from featureaudit import phrasing
 from featureaudit.checks.drift.history.change import Change
 from featureaudit.checks.drift.history.timeline import Timeline, tick_edges
-from featureaudit.measures.change_points import standing_out
+from featureaudit.measures.change_points import CALM_COST, standing_out
 from featureaudit.scanning.clock import YEAR
 from featureaudit.scanning.outline import DAY
 
@@ -15,6 +15,7 @@ SHORTEST_GAP = 0.005  # Of the span.
 OUTSTANDING = 3.0  # Against the usual waits: nights, weekends and holidays.
 SMALLEST_RATIO = 1.4
 SHORTEST_SIDE = 0.04  # Of the span.
+FEW_ROWS = 6  # In a slice. With fewer, wander could not be told from a step.
 MOST_JUMPS = 4  # With more, an uneven flow is the table's nature.
 
 
@@ -87,7 +88,8 @@ def jumps(timeline: Timeline, known_gaps: list[Change], penalty: float) -> list[
     if np.ptp(rates) < np.log(SMALLEST_RATIO):
         return []
     rates[[0, -1]] = rates[[1, -2]]  # The first and the last day are often partial.
-    steps = series.slices.background.steps(rates, penalty)
+    calm = timeline.size < FEW_ROWS * len(rates)
+    steps = series.slices.background.steps(rates, penalty, calm)
     edges = [0, *series.edges[(steps.cuts + steps.ends) // 2], timeline.size]
     sides, reach = np.diff(np.interp(edges, ticks, elapsed)), 3 * timeline.size / len(rates)
     found = []
@@ -100,7 +102,7 @@ def jumps(timeline: Timeline, known_gaps: list[Change], penalty: float) -> list[
         before, edge, after = edges[i : i + 3]
         inside = (ticks >= max(before, edge - 8 * reach)) & (ticks <= min(after, edge + 8 * reach))
         if change := _jump(timeline, ticks[inside], elapsed[inside], edge, reach):
-            found.append(replace(change, doubtful=bool(gain < 1.5 * penalty)))
+            found.append(replace(change, doubtful=bool(gain < 1.5 * penalty + calm * CALM_COST)))
     return found if len(found) <= MOST_JUMPS else []
 
 

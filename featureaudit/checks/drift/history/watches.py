@@ -17,6 +17,7 @@ SECONDARY_PENALTY = 2.0  # For the three more signals that spread and shape add.
 MOVING_PENALTY = 6.0  # Where the level moves, spread and shape move with it.
 LEAST_NOISE = 0.35  # As a share of the column's spread; changes in fainter noise do not matter.
 CALM_NOISE = 0.88  # Likewise; with this much, the level hardly moves.
+SPARSE_PENALTY = 6.0  # A column that is mostly one value has far from normal noise.
 MOST_SHARES = 6
 FEW_VALUES = 10
 
@@ -51,8 +52,11 @@ def watches(
     smallest = SMALLEST_IN_TARGET if column.role == "target" else SMALLEST
     if has_levels(column):
         return list(_share_watches(column, series, values, penalty, smallest))
-    level = Signal(series, _tamed(converted), "deviations", penalty, smallest)
-    if _is_sparse(column):
+    sparse = _is_sparse(column)
+    level = Signal(
+        series, _tamed(converted), "deviations", penalty + SPARSE_PENALTY * sparse, smallest
+    )
+    if sparse:
         return [Watch(column, "level", level, values)]
     centred = level.locally_centred().astype(np.float32)
     noise = centred.std() / (level.centred().std() or np.inf)
