@@ -89,7 +89,9 @@ def _followed(
         )
     groups = [group[~np.isnan(group)] for group in (figures[part] for part in parts)]
     if style != "values":
-        means = tuple(float(group.mean()) if len(group) else None for group in groups)
+        means = tuple(
+            float(np.clip(group.mean(), -1, 1)) if len(group) else None for group in groups
+        )
         return label, Series(name=label, style="line", x=x, y=means)
     # Where most values are zero, the quartiles would be a flat line.
     sparse = bool(np.mean(figures == 0) > 0.4)

@@ -22,7 +22,7 @@ class Trace:
 
     label: str
     figures: np.ndarray
-    style: Literal["values", "share", "mean"]
+    style: Literal["values", "share", "correlation"]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -16,7 +16,6 @@ MOST_LEVELS = 100
 SMALLEST_SHARE = 0.01  # Of the rows during the level's life.
 FEWEST_ROWS = 8
 OUTSTANDING = 2.5  # Against the longest wait for the level during its life.
-GRADUAL = 0.45  # A level that is this much rarer next to the event fades in or out.
 MOST_DATES = 4  # With more, levels that come and go are the column's nature.
 
 
@@ -77,12 +76,19 @@ def _events(column: Column, values: np.ndarray, penalty: float) -> list[_Event]:
                     appears,
                     at,
                     share,
-                    some / took >= GRADUAL * share and away >= 1.5 * needed,
+                    _is_clear(some / took / share, away / needed),
                 )
                 for appears, at, away, took in ends
                 if away >= needed
             ]
     return events
+
+
+def _is_clear(nearby: float, absence: float) -> bool:
+    """`nearby` is its share next to the event against its usual share: low if it fades in or out.
+    `absence` is how long it is away, against the least that counts.
+    """
+    return bool((nearby >= 0.45 and absence >= 4) or (nearby >= 0.75 and absence >= 1.5))
 
 
 def _change(timeline: Timeline, column: Column, series: Series, group: list[_Event]) -> Change:

@@ -196,6 +196,8 @@ def _change(history: History, pairing: Pairing, signal: Signal, cut: Cut) -> Cha
         verb=f"{'gradually ' * gradual}{verb} its relation to {pairing.target.column.name}"
         + ", most clearly" * gradual,
         figures=f"correlation{of} {old:+.2f} before, {new:+.2f} after",
-        trace=Trace("Correlation with the target", timeline.spread(signal.series, figures), "mean"),
+        trace=Trace(
+            "Correlation with the target", timeline.spread(signal.series, figures), "correlation"
+        ),
         doubtful=not signal.is_clear(cut) or verb == "strengthens",
     )

@@ -16,7 +16,7 @@ from featureaudit.scanning.clock import YEAR
 # doublings of the signal's square; or as it stands.
 Scale = Literal["deviations", "share", "doublings", "plain"]
 CLEAR_MARGIN = 3.0  # In deviance, beyond the penalty.
-SHARE_MARGIN = 6.0  # A share's noise varies with the share, which the model does not allow for.
+SHARE_MARGIN = 9.0  # A share's noise varies with the share, which the model does not allow for.
 FEWEST_WOBBLES, WOBBLES = 0.8, 1.25  # For a step to be mentioned, and to be clear.
 PARTS, NEIGHBOURS = 12, 12
 FEW_SLICES = 30  # With fewer, there is no telling whether a series is calm.

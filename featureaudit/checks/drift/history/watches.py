@@ -112,5 +112,9 @@ def _share_watches(
     for value in known[order].tolist():
         flags = values == value
         if max(5, 0.002 * len(flags)) <= np.count_nonzero(flags) < len(flags):
-            signal = Signal(series, flags, "share", penalty + np.log(len(order)), smallest)
+            # Where a level does not exist it has no noise, which flatters its steps elsewhere.
+            life = len(flags) - flags.argmax() - flags[::-1].argmax()
+            flattery = min(len(flags) / life, 3.0) if len(known) > 2 else 1.0
+            needed = flattery * penalty + np.log(len(order))
+            signal = Signal(series, flags, "share", needed, smallest)
             yield Watch(column, "shares", signal, values, column.show(value))
