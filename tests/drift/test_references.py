@@ -87,6 +87,16 @@ def test_lost_new_and_retyped_columns(reference):
     }
 
 
+def test_a_column_that_has_become_constant_alarms(reference):
+    (message,) = alarms(against(table(2).with_columns(price=3.0), reference))
+    assert message.startswith("price is distributed differently")
+
+
+def test_a_flag_that_has_become_text(reference):
+    found = only(against(table(2).with_columns(member="code"), reference), "reference-schema")
+    assert "holds text here, but flags" in found.message
+
+
 def test_a_test_table_may_lack_the_target():
     assert against(table(2), table(1).drop("y")) == []
     assert not alarms(against(table(2).drop("y"), table(1), target=None))

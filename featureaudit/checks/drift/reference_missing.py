@@ -16,7 +16,7 @@ from featureaudit import phrasing
 from featureaudit.checks.catalogue import Outcome
 from featureaudit.checks.drift.comparison import Pair, comparisons_of, differ
 from featureaudit.checks.drift.comparison_charts import share_bars
-from featureaudit.checks.drift.stakes import SERIOUS, Stake, by_size, review, stake_of
+from featureaudit.checks.drift.stakes import SERIOUS, by_size, review, stake_of
 from featureaudit.measures.distances import cohens_h
 from featureaudit.result import Finding
 from featureaudit.scanning.evidence import Evidence
@@ -32,11 +32,7 @@ def run(evidence: Evidence, *, smallest: float = 0.25, serious: float = SERIOUS)
         pairs = sorted((p for p in sizes if sizes[p] >= smallest), key=lambda pair: -sizes[pair])
         if not pairs:
             continue
-        # A column that was set aside for being empty must not excuse its own emptying.
-        grades = [
-            by_size(sizes[p], serious, max(stake_of(evidence, p.column), Stake.SLIGHT))
-            for p in pairs
-        ]
+        grades = [by_size(sizes[p], serious, stake_of(evidence, p.column)) for p in pairs]
         names, shares = [pair.column.name for pair in pairs], np.array(list(map(_shares, pairs))).T
         was, now = (phrasing.percent(round(share, 3)) for share in shares[:, 0])
         others = f" That share has changed in {phrasing.listed(names[1:])} too." * (len(names) > 1)

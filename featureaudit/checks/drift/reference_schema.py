@@ -65,8 +65,11 @@ def _retyped(evidence: Evidence, comparison: Comparison) -> Iterator[Finding]:
         column = evidence.by_name.get(profile.name)
         if column is None or column.name in evidence.settings.reading.kinds:
             continue
-        old, new = SORTS.get(profile.kind), SORTS.get(column.kind)
-        if old and new and old != new:
+        # A flag that is spelt in two new ways is still a flag.
+        many = max(profile.distinct, column.distinct) > 3
+        sorts = SORTS | {"boolean": "flags"} if many else SORTS
+        old, new = sorts.get(profile.kind), sorts.get(column.kind)
+        if old and new and old != new and {old, new} != {"flags", "numbers"}:
             change = f"holds {new} here, but {old} in {comparison.name}"
             yield Finding(
                 severity=as_fault(max(stake_of(evidence, column), Stake.SLIGHT)),

@@ -30,7 +30,10 @@ def stake_of(evidence: Evidence, column: Column) -> Stake:
     if column is evidence.time:
         return Stake.USEFUL
     if column.name in evidence.dropped:
-        return Stake.SET_ASIDE
+        # The change itself may be what left it constant or empty, which is no excuse.
+        return (
+            Stake.SLIGHT if evidence.dropped[column.name].family == "quality" else Stake.SET_ASIDE
+        )
     if evidence.target is None:
         return Stake.USEFUL
     share = information_share(column)

@@ -116,8 +116,10 @@ def _examine(history: History, column: Column) -> list[Watch]:
             dated, turnover = level_changes(timeline, column, series, present, penalty)
             changes += dated
             history.movements.extend(turnover)
-        converted = in_first_unit(values, changes)[series.places]
-        found = watches(column, series, present, converted, penalty) if np.ptp(converted) else []
+            if turnover:  # Each level's share rises and falls with its short life.
+                series = None
+        if series and np.ptp(converted := in_first_unit(values, changes)[series.places]):
+            found = watches(column, series, present, converted, penalty)
     main = [watch for watch in found if watch.kind in ("level", "shares")]
     holes = np.count_nonzero(absent & normal) / (np.count_nonzero(normal) or 1)
     if 0.005 < holes < 1 and (series := timeline.series(normal)):
