@@ -268,3 +268,11 @@ def test_the_id_survives_another_estimate_of_the_date(t):
     dates = ("2024-01-01", "2024-01-09")
     first, second = (only(t.findings(x=t.noise() + 3 * t.since(d)), "shift") for d in dates)
     assert first.id == second.id and first.at != second.at
+
+
+def test_a_relation_that_fades_by_degrees_is_low():
+    t = Days(rows=8_000)
+    signal, strength = t.noise(), 0.9 * (1 - t.day / 730)
+    x = strength * signal + np.sqrt(1 - strength**2) * t.noise()
+    found = only(t.findings("y", x=x, y=signal), "relation")
+    assert found.severity == "low" and "gradually weakens" in found.message

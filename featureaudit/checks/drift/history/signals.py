@@ -136,6 +136,11 @@ class Signal:
         unsure = self.moves or len(self.means) < FEW_SLICES
         return float(np.abs(np.diff(self.course(cuts)[0])).max()) if unsure else 0.0
 
+    @cached_property
+    def _noise(self) -> float:
+        """The standard deviation of a slice's mean, judged from the moves between neighbours."""
+        return float(np.median(np.abs(np.diff(self.means - self.steps.season)))) * 1.05
+
     def _roughness(self, cut: Cut) -> float:
         """How much noisier the series is near the cut than on the whole, in variance."""
         moves = np.abs(np.diff(self.means - self.steps.season))
@@ -149,7 +154,10 @@ class Signal:
         before, at, after = nearest(edges, np.array([cut.before, cut.at, cut.after]))
         plain = self.means - self.steps.season
         old, new = plain[max(before, at - reach) : at], plain[at : min(after, at + reach)]
-        return not (len(old) and len(new)) or (new.mean() - old.mean()) / cut.jump >= 0.5
+        if not (len(old) and len(new)):
+            return True
+        error = self._noise * np.sqrt(1 / len(old) + 1 / len(new)) * (not self.moves)
+        return bool(np.sign(cut.jump) * (new.mean() - old.mean()) + error >= abs(cut.jump) / 2)
 
     def _recurs(self, cut: Cut) -> bool:
         """Whether the same step comes on the same date in each neighbouring year."""
@@ -163,7 +171,7 @@ class Signal:
                 echoes.append(
                     (plain[at : at + 4].mean() - plain[max(at - 4, 0) : at].mean()) / cut.jump
                 )
-        return bool(echoes) and min(echoes) >= 0.65
+        return bool(echoes) and min(echoes) >= max(0.65, 1.6 * self._noise / abs(cut.jump))
 
     def _placed(self, first: int, last: int, gain: float, jump: float) -> Cut:
         """Dates a step between the rows, more finely than the slices do."""
