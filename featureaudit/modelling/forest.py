@@ -8,7 +8,8 @@ import numpy as np
 from featureaudit.modelling.outcome import Outcome
 
 FEW_ROWS = 1_500  # Below this, trees gain more from differing than from choosing well.
-USUALLY_TRIED = 12  # Columns tried at each split.
+USUALLY_TRIED = 10  # Columns tried at each split.
+MOST_TRIED, MOST_TRIED_CELLS = 500, 300_000
 # A split is the best of several, so it counts towards importance only past this multiple of chance.
 LUCK = 4
 
@@ -42,10 +43,9 @@ def grow_forest(
     from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
 
     width, size = matrix.shape[1], min(tree_rows or len(rows), len(rows))
-    tried = max(width // 2, 3) if size < FEW_ROWS else width
     # Squared error on 0 and 1 is the Gini impurity, and the regressor has less overhead.
     model = (ExtraTreeClassifier if outcome.multiclass else ExtraTreeRegressor)(
-        max_features=min(width, tried, max(USUALLY_TRIED, int(width**0.5))),
+        max_features=_columns_tried(size, width),
         # Each node costs more with many classes, so there are fewer.
         min_samples_split=smallest_split or max(min(outcome.classes, size // 30), 2),
         min_samples_leaf=max(round(size**0.5 / 20), 1),
@@ -60,6 +60,12 @@ def grow_forest(
                 grown.append(model.fit(inputs, truth, check_input=False).tree_)
                 values.append(_node_values(model, outcome))
     return _shrunk(grown, np.concatenate(values), width)
+
+
+def _columns_tried(rows: int, width: int) -> int:
+    usual = min(width, USUALLY_TRIED, max(width // 2, 3) if rows < FEW_ROWS else width)
+    # In a wide table, a few would seldom include a useful one.
+    return max(usual, min(width // 8, MOST_TRIED, MOST_TRIED_CELLS // rows))
 
 
 def _node_values(model: Any, outcome: Outcome) -> np.ndarray:

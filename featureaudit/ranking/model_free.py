@@ -14,7 +14,8 @@ from featureaudit.ranking.screen import CANDIDATES, MOST_ROWS, screen
 from featureaudit.result import Exhibit
 from featureaudit.scanning.column import Column
 
-FALSE_ALARM_RATE = 0.01  # Of selecting anything for an unrelated target, by each of the tests.
+# Of selecting anything for an unrelated target, by each test. Sparse tables raise the true rate.
+FALSE_ALARM_RATE = 0.002
 COVERED = 0.95
 LOPSIDED = 0.8  # With this share of the rows in one bin, a rank test's p-value is far too small.
 
