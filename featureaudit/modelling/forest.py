@@ -46,8 +46,7 @@ def grow_forest(
     # Squared error on 0 and 1 is the Gini impurity, and the regressor has less overhead.
     model = (ExtraTreeClassifier if outcome.multiclass else ExtraTreeRegressor)(
         max_features=_columns_tried(size, width),
-        # Each node costs more with many classes, so there are fewer.
-        min_samples_split=smallest_split or max(min(outcome.classes, size // 30), 2),
+        min_samples_split=smallest_split or _smallest_split(size, width, outcome.classes),
         min_samples_leaf=max(round(size**0.5 / 20), 1),
         random_state=np.random.RandomState(seed),
     )
@@ -60,6 +59,14 @@ def grow_forest(
                 grown.append(model.fit(inputs, truth, check_input=False).tree_)
                 values.append(_node_values(model, outcome))
     return _shrunk(grown, np.concatenate(values), width)
+
+
+def _smallest_split(rows: int, width: int, classes: int) -> int:
+    """Trees on one or two columns are much alike, so averaging them smooths little.
+
+    With many classes, each node costs more.
+    """
+    return max(round(1.5 * rows**0.5 / width**2), min(classes, rows // 30), 2)
 
 
 def _columns_tried(rows: int, width: int) -> int:

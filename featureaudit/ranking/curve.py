@@ -59,7 +59,7 @@ class Curve:
         """The gain over the trivial score that unrelated features seldom reach."""
         outcome, folds = self.trial.outcome, self.trial.folds.each
         if not outcome.classes:
-            return BEYOND_CHANCE**2 / 3 / sum(len(fold.test) for fold in folds)
+            return BEYOND_CHANCE**2 / 2 / sum(len(fold.test) for fold in folds)
         variance = 0.0
         for fold in folds:
             rows, counts = len(fold.test), np.bincount(outcome.values[fold.test])

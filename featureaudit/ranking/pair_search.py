@@ -66,9 +66,7 @@ def _products(shapes: np.ndarray, residual: np.ndarray, width: int) -> list[tupl
     weighted = shapes * np.sqrt(np.abs(residual))
     above, below = weighted.compress(residual > 0, axis=1), weighted.compress(residual < 0, axis=1)
     left, right = _largest(np.abs(above @ above.T - below @ below.T))
-    terms = shapes[left] * shapes[right] * residual
-    # Scaling by the terms' own size keeps a few rare rows from passing as a pattern.
-    strengths = terms.sum(axis=1) ** 2 / np.maximum((terms**2).sum(axis=1), 1e-6)
+    strengths = _strengths(shapes[left] * shapes[right], residual)
     return list(zip(strengths.tolist(), left % width, right % width, strict=True))
 
 
@@ -79,7 +77,15 @@ def _gaps(straight: np.ndarray, contrast: np.ndarray) -> list[tuple[float, int, 
     apart = each[:, None] ** 2 + each**2
     together = (apart - 2 * between * np.outer(each, each)) / np.maximum(1 - between**2, 1e-4)
     left, right = _largest(together - apart)
-    return list(zip(((together - apart)[left, right] * rows).tolist(), left, right, strict=True))
+    gaps = straight[left] - np.sign(between[left, right, None]) * straight[right]
+    strengths = np.minimum((together - apart)[left, right] * rows, _strengths(gaps, contrast))
+    return list(zip(strengths.tolist(), left, right, strict=True))
+
+
+def _strengths(patterns: np.ndarray, residual: np.ndarray) -> np.ndarray:
+    """Squared normal scores. With the larger of two variances, a few rare rows make no pattern."""
+    variance = np.maximum(patterns**2 @ residual**2, (patterns**2).sum(axis=1))
+    return (patterns @ residual) ** 2 / np.maximum(variance, 1e-6)
 
 
 def _largest(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
