@@ -31,7 +31,7 @@ class Information:
     def wording(self) -> str:
         return (
             f"It tells {bits(self.seen)} bits about the target on rows that a model has seen and "
-            f"{bits(self.held_out)} on new ones, so {self.verdict}."
+            f"{bits(self.held_out)} on new ones."
         )
 
 

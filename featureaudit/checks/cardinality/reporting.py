@@ -26,18 +26,20 @@ def suspects(
         for place, column in enumerate(columns)
     }
     tables, chart = compared(measured)
-    first = columns[0]
+    first, details = columns[0], []
     if len(columns) > 1:
         message = f"{listed([f'{c.name} ({c.distinct:,} values)' for c in columns])} {are[1]}."
     else:
-        found = measured[first]
         message = f"{first.name} {are[0]}: {first.distinct:,} values in {first.present:,} rows."
-        message += f" {found.wording}" if found else ""
+        if found := measured[first]:
+            message += f" {found.verdict.capitalize()}."
+            details.append(found.wording)
     return Finding(
         severity=severity,
         columns=tuple(column.name for column in columns),
         message=message,
         remedy=remedy,
+        details=tuple(details),
         tables=tables,
         chart=chart,
         sampled=chart is not None and not evidence.complete,

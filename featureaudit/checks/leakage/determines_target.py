@@ -106,7 +106,7 @@ def _by_levels(inquiry: Inquiry, column: Column, max_exceptions: float) -> Findi
     claim = (
         f"{column.name} is {target} under other labels"
         if fit.one_to_one
-        else f"Each of the {len(fit.table)} values of {column.name} fixes {target}"
+        else f"{column.name} gives {target} away: each of its {len(fit.table)} values means one class"
     )
     names = [*map(column.show, column.real[0]), "missing"]
     return accuse(
@@ -144,8 +144,8 @@ def _fixes_the_number(inquiry: Inquiry, column: Column) -> Finding | None:
     return accuse(
         [column],
         "high",
-        f"Each of the {levels} values of {column.name} fixes {inquiry.target.name}: they explain "
-        f"{percent(explained)} of its variance on held-out rows.",
+        f"{column.name} gives {inquiry.target.name} away: its {levels} values explain "
+        f"{percent(explained)} of the variance on held-out rows.",
         REASON,
         size=explained,
         sampled=len(inquiry.rows) < inquiry.target.present,
