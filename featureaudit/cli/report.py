@@ -51,7 +51,8 @@ def report(
     """Audit a table, and write the reports.
 
     DATA is a CSV, Parquet, Arrow, Excel or JSON file, a folder or glob of them, a database URL, or
-    - for standard input. Without -o, the report is NAME-audit.html in the current folder.
+    - for standard input. Without -o, the report is NAME-audit.html in the current folder. A
+    database's password may come from FEATUREAUDIT_DB_PASSWORD.
     """
     from featureaudit.api import audit_once
     from featureaudit.cli import outcome

@@ -11,6 +11,8 @@ from featureaudit.errors import InputError
 
 MOMENT = pl.Datetime("us")
 ANY_ORDER, DAY_FIRST, MONTH_FIRST = "dates", "day first", "month first"
+YEAR_FIRST = "year first"  # Of two digits, as in 24/01/31.
+ORDERS = (ANY_ORDER, DAY_FIRST, MONTH_FIRST, YEAR_FIRST)
 
 _MONTH_NAMES = [
     "jan january januar janvier janv enero ene janeiro gennaio januari",
@@ -61,6 +63,7 @@ _PARTS = (
 )
 _ISO = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:([T ])[0-9]{2}:[0-9]{2}(:[0-9]{2}[.0-9]*)?(Z)?)?")
 _DOTTED = r"^[0-9]{1,2}\.[ 0-9]"
+_ENDS_IN_30 = r"^[0-9]{2}[-/.][0-9]{2}[-/.]3[01]\b"
 _YEAR_1000 = datetime(1000, 1, 1)
 _TWO_DIGIT_PIVOT = 69  # As in POSIX: 68 is 2068, and 69 is 1969.
 
@@ -70,6 +73,7 @@ class Dates:
     by_order: dict[str, pl.Series]  # Null where the text is no date in that order.
     zoned: bool = False
     dotted: bool = False
+    ends_in_30: bool = False  # Which is likelier the end of a month than the year 2030.
 
 
 def may_be_dates(probe: Sequence[str]) -> bool:
@@ -93,14 +97,15 @@ def parse(text: pl.Series, probe: Sequence[str]) -> Dates:
         moments = moments.dt.replace_time_zone(None)
         # The parser also takes a year of fewer digits, which 01-02-03 does not start with.
         if moments.null_count() == text.null_count() and (moments >= _YEAR_1000).all():
-            return Dates(dict.fromkeys((ANY_ORDER, DAY_FIRST, MONTH_FIRST), moments), bool(zone))
+            return Dates(dict.fromkeys(ORDERS, moments), bool(zone))
     distinct = text.drop_nulls().unique()
     parsed = _parse_distinct(distinct)
     by_order = {
         order: text.replace_strict(distinct, parsed[order], default=None, return_dtype=MOMENT)
-        for order in (ANY_ORDER, DAY_FIRST, MONTH_FIRST)
+        for order in ORDERS
     }
-    return Dates(by_order, bool(parsed["zoned"].any()), bool(distinct.str.contains(_DOTTED).any()))
+    dotted, ends_in_30 = (bool(distinct.str.contains(p).any()) for p in (_DOTTED, _ENDS_IN_30))
+    return Dates(by_order, bool(parsed["zoned"].any()), dotted, ends_in_30)
 
 
 def _parse_distinct(text: pl.Series) -> pl.DataFrame:
@@ -112,7 +117,9 @@ def _parse_distinct(text: pl.Series) -> pl.DataFrame:
     parts = text.str.extract_groups(_PARTS).struct.unnest()
     first = pl.coalesce(_whole("first"), _looked_up("first", _MONTHS))
     parts = parts.select(
-        year=_year(),
+        year=_year("year"),
+        leading_year=pl.when(pl.col("first").str.len_bytes() == 2).then(_year("first")),
+        last=_whole("year"),
         first=first,
         second=_whole("second"),
         either=pl.col("order") == "?",
@@ -120,11 +127,13 @@ def _parse_distinct(text: pl.Series) -> pl.DataFrame:
         zoned=pl.col("zone").is_not_null() | pl.col("sign").is_not_null(),
     )
     month_first, either = _moment("first", "second"), pl.col("either")
+    year_first = _moment("second", "last", "leading_year")
     return parts.select(
         "zoned",
         pl.when(~either | (pl.col("first") == pl.col("second"))).then(month_first).alias(ANY_ORDER),
         pl.when(either).then(_moment("second", "first")).otherwise(month_first).alias(DAY_FIRST),
         month_first.alias(MONTH_FIRST),
+        pl.when(either).then(year_first).otherwise(month_first).alias(YEAR_FIRST),
     )
 
 
@@ -136,10 +145,10 @@ def _looked_up(part: str, known: dict[str, int]) -> pl.Expr:
     return pl.col(part).replace_strict(known, default=None, return_dtype=pl.Int64)
 
 
-def _year() -> pl.Expr:
-    year = _whole("year")
+def _year(part: str) -> pl.Expr:
+    year = _whole(part)
     century = pl.when(year < _TWO_DIGIT_PIVOT).then(2000).otherwise(1900)
-    return pl.when(pl.col("year").str.len_bytes() == 2).then(year + century).otherwise(year)
+    return pl.when(pl.col(part).str.len_bytes() == 2).then(year + century).otherwise(year)
 
 
 def _clock() -> pl.Expr:
@@ -157,8 +166,8 @@ def _clock() -> pl.Expr:
     return pl.when(real).then(((hour * 60 + minute - offset) * 60 + seconds) * 10**6 + micro)
 
 
-def _moment(month: str, day: str) -> pl.Expr:
-    spelled = pl.format("{}-{}-{}", "year", month, day)
+def _moment(month: str, day: str, year: str = "year") -> pl.Expr:
+    spelled = pl.format("{}-{}-{}", year, month, day)
     midnight = spelled.str.to_date("%Y-%m-%d", strict=False).cast(MOMENT)
     return (midnight + pl.duration(microseconds="clock")).clip(datetime.min, datetime.max)
 

@@ -14,7 +14,7 @@ WHOLE, REAL = "whole", "real"
 OWN_FORMAT, STAMPS = "own format", "stamps"
 _REAL_FORMS = frozenset({REAL + ".", REAL + ","})
 _NUMBER_FORMS = _REAL_FORMS | {WHOLE + ".", WHOLE + ","}
-_DATE_FORMS = frozenset({dates.ANY_ORDER, dates.DAY_FIRST, dates.MONTH_FIRST})
+_DATE_FORMS = frozenset(dates.ORDERS)
 
 _PROBE = 8
 _MOST_WORDS = 400  # More than there are countries.
@@ -26,7 +26,8 @@ class Evidence:
     words: frozenset[str] | None = frozenset()  # Its values; None if many, or if any is a number.
     gaps: dict[str, int] = field(default_factory=dict)  # Cells by their spelling of missing.
     units: frozenset[str] = frozenset()
-    # Any of text, nested, declared, duration, zoned, dotted; and code or dressed with a mark.
+    # Any of text, nested, declared, duration, zoned, dotted, ends_in_30; and code or dressed
+    # with a mark.
     traits: frozenset[str] = frozenset()
 
     def merge(self, other: "Evidence") -> "Evidence":
@@ -194,7 +195,7 @@ class Cells:
         if dates.may_be_dates(probe):
             found = dates.parse(present, probe)
             candidates |= found.by_order
-            self._traits |= {name for name in ("zoned", "dotted") if getattr(found, name)}
+            self._traits |= {t for t in ("zoned", "dotted", "ends_in_30") if getattr(found, t)}
         for form, moments in candidates.items():
             if moments.null_count() == present.null_count():
                 self._accept({form}, moments)

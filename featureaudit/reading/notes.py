@@ -93,10 +93,10 @@ def _on_numbers(verdict: Verdict, found: Evidence) -> Iterator[str]:
 def _on_dates(verdict: Verdict, found: Evidence) -> Iterator[str]:
     if verdict.guessed:
         yield (
-            "The dates in {} fit both day first and month first;"
+            "The dates in {} fit more than one order of day, month and year;"
             f" {verdict.form} was assumed (--date-format)."
         )
-    elif verdict.form in (dates.DAY_FIRST, dates.MONTH_FIRST):
+    elif verdict.form in (dates.DAY_FIRST, dates.MONTH_FIRST, dates.YEAR_FIRST):
         yield f"Read the dates in {{}} {verdict.form} (--date-format)."
     elif verdict.form == STAMPS:
         yield "Read the numbers in {} as dates, by their size (--date-format)."

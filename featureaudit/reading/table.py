@@ -24,7 +24,7 @@ class Field:
     name: str
     storage: Storage
     spellings: tuple[str, str] = ("false", "true")  # How the file writes a boolean.
-    day_order_guessed: bool = False  # Its dates fit both day first and month first.
+    day_order_guessed: bool = False  # Its dates fit more than one order of day, month and year.
 
 
 class Partition(Protocol):

@@ -38,7 +38,7 @@ class Verdict:
         if self.storage == "integer" and final.storage == "float":
             return self.form[-1] == final.form[-1]
         if self.form == dates.ANY_ORDER:
-            return final.form in (dates.ANY_ORDER, dates.DAY_FIRST, dates.MONTH_FIRST)
+            return final.form in dates.ORDERS and final.form != dates.YEAR_FIRST
         return (self.storage, self.form) == (final.storage, final.form)
 
 
@@ -117,6 +117,8 @@ def _dates(column: Evidence, habits: Habits) -> Verdict | None:
         if form in forms:
             return Verdict("datetime", form)
     orders = [order for order in (dates.DAY_FIRST, dates.MONTH_FIRST) if order in forms]
+    if dates.YEAR_FIRST in forms and (not orders or "ends_in_30" in column.traits):
+        return Verdict("datetime", dates.YEAR_FIRST, guessed=bool(orders))
     if len(orders) == 2:
         # Nobody writes the month first between dots.
         settled = dates.DAY_FIRST if "dotted" in column.traits else habits.day_order

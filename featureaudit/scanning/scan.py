@@ -96,8 +96,9 @@ def _with_role(outlines: Sequence[Outline], role: str) -> Outline | None:
 def _check_time(time: Outline) -> None:
     if time.field.day_order_guessed:
         raise InputError(
-            f"The dates in the time column {time.name!r} are ambiguous: they fit both day first "
-            "and month first. Settle it with --date-format, such as '%d/%m/%Y' or '%m/%d/%Y'."
+            f"The dates in the time column {time.name!r} are ambiguous: the day, the month and "
+            "the year fit more than one order. Settle it with --date-format, such as '%d/%m/%Y' "
+            "for day first or '%m/%d/%Y' for month first."
         )
     if not time.ordered or not np.isfinite(time.levels).any():
         raise InputError(

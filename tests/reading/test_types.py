@@ -124,6 +124,14 @@ def test_the_last_row_settles_the_day_order(column):
     assert not found.table.fields[1].day_order_guessed
 
 
+def test_a_two_digit_year_may_come_first(column):
+    plain, likely = column(["99/01/05", "98/11/17"]), column(["24/01/05", "24/01/31"])
+    assert plain.columns["x"] == [datetime(1999, 1, 5), datetime(1998, 11, 17)]
+    assert likely.columns["x"] == [datetime(2024, 1, 5), datetime(2024, 1, 31)]
+    assert [read.table.fields[1].day_order_guessed for read in (plain, likely)] == [False, True]
+    assert column(["24/01/05", "25/01/06"]).columns["x"][0] == datetime(2005, 1, 24)
+
+
 def test_an_open_day_order_is_flagged_until_the_format_is_given(column):
     cells = ["01/02/2024", "03/02/2024"]
     guessed, told = column(cells), column(cells, date_format="%d/%m/%Y")

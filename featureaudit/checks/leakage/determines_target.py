@@ -102,11 +102,11 @@ def _by_levels(inquiry: Inquiry, column: Column, max_exceptions: float) -> Findi
         return None
     if not inquiry.beyond_chance(fit.bits):
         return None
-    target = inquiry.target.name
+    target, levels = inquiry.target.name, len(fit.table)
     claim = (
         f"{column.name} is {target} under other labels"
         if fit.one_to_one
-        else f"{column.name} gives {target} away: each of its {len(fit.table)} values means one class"
+        else f"{column.name} gives {target} away: each of its {levels} values means one class"
     )
     names = [*map(column.show, column.real[0]), "missing"]
     return accuse(
