@@ -1,3 +1,3 @@
-from featureaudit.cli import main
+from featureaudit.cli import start
 
-main(prog_name="featureaudit")
+start()

@@ -1,5 +1,9 @@
 """The command line. Commands import what is heavy when they run, so that `--help` is quick."""
 
+import gc
+import os
+import sys
+
 import click
 
 from featureaudit.cli.apply import apply
@@ -29,3 +33,15 @@ def main() -> None:
     Exit status: 0 done; 1 findings at or above --fail-on; 2 bad usage or input; 3 the audit or an
     output failed. Set FEATUREAUDIT_DEBUG=1 to see the traceback of an unexpected error.
     """
+
+
+def start() -> None:
+    """The program's entry point. It owns the process, so it may tune what the API must not."""
+    # The audit runs threads of its own, and idle BLAS threads would spin beside them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000)  # Imports make many objects and no garbage.
+    sys.setswitchinterval(0.0005)  # A thread back from numpy or polars waits less for the lock.
+    try:
+        main(prog_name="featureaudit")
+    finally:
+        gc.freeze()  # Spares the collections at exit.

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from featureaudit.measures.chi_square import upper_tail
 from featureaudit.phrasing import number, percent
 from featureaudit.result import Box
 from featureaudit.scanning.column import Column
@@ -46,10 +47,7 @@ class Contrast:
         # The bar rises with the number of classes that the focus was picked from.
         picked_from = 1 if self.classes is None else len(self.classes) - 1
         z = math.sqrt(CLEAR_Z**2 + 2 * math.log(picked_from))
-        # Wilson and Hilferty's quantile of chi-square, which spares importing scipy.
-        freedom = len(self.rows) - 1
-        spread = 2 / (9 * freedom)
-        return self.statistic > freedom * (1 - spread + z * math.sqrt(spread)) ** 3
+        return upper_tail(len(self.rows) - 1, self.statistic) < math.erfc(z / math.sqrt(2)) / 2
 
     def of_shares(self) -> str:
         assert self.classes is not None

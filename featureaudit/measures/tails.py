@@ -58,5 +58,6 @@ def signed_log(values: np.ndarray, unit: float) -> np.ndarray:
 
 def skewness(values: np.ndarray, counts: np.ndarray) -> float:
     deviations = values - np.average(values, weights=counts)
-    variance = np.average(deviations**2, weights=counts)
-    return float(np.average(deviations**3, weights=counts) / variance**1.5) if variance else 0.0
+    squares = deviations**2
+    variance, third = (np.average(v, weights=counts) for v in (squares, squares * deviations))
+    return float(third / variance**1.5) if variance else 0.0

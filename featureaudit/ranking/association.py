@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from featureaudit.measures.chi_square import upper_tail
 from featureaudit.measures.counts import crosstab, dense_codes
 from featureaudit.modelling.inputs import rank_shares
 from featureaudit.modelling.outcome import Outcome
@@ -29,8 +30,6 @@ def associate(
     columns: Sequence[Column], rows: np.ndarray, outcome: Outcome
 ) -> tuple[Vote, list[str], np.ndarray]:
     """The vote, each column's result in words, and its p-value."""
-    from scipy.special import chdtrc
-
     found = np.zeros((3, len(columns)))
     numbers = np.flatnonzero([column.ordered for column in columns])
     for block in blocks(len(numbers), len(rows)):
@@ -46,7 +45,8 @@ def associate(
             found[:, place] = cramers_v(crosstab(codes, outcome.values, (size, outcome.classes)))
         else:
             found[:, place] = np.ravel(correlation_ratio(target_ranks, codes))
-    effects, chances = found[0], chdtrc(np.maximum(found[2], 1), found[1])
+    effects = found[0]
+    chances = np.array([upper_tail(max(int(freedom), 1), value) for _, value, freedom in found.T])
     names = ("Cramér's V", "η") if outcome.classes else ("η", "Spearman's ρ")
     words = [
         f"{names[column.ordered]} = {effect:.2f}, "

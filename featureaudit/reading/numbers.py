@@ -87,7 +87,8 @@ def has_codes(text: pl.Series, values: pl.Series) -> bool:
             overflows = digits.cast(pl.Int64, strict=False).is_null()
             if (digits.str.contains(r"^[+-]?[0-9]+$") & overflows).any():
                 return True
-        text = text.gather(whole)
+        # Gathering would first copy the whole column into one piece.
+        text = text.filter(pl.Series(array == np.floor(array)))
     elif len(text) > _FEW and not (values >= _LEAST_TELEPHONE).any():
         text = text.filter(text.str.starts_with("0") & (text != "0"))
     if len(text) <= _FEW:

@@ -1,11 +1,20 @@
 """The templates, and the filters that they share."""
 
 import base64
+from contextlib import suppress
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import (
+    BytecodeCache,
+    Environment,
+    FileSystemBytecodeCache,
+    PackageLoader,
+    StrictUndefined,
+)
+from jinja2.bccache import Bucket
 from markupsafe import Markup
 
 from featureaudit import phrasing
@@ -24,6 +33,7 @@ def environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        bytecode_cache=_CompiledTemplates(),
     )
     templates.filters.update(
         acceptance=acceptance,
@@ -40,6 +50,17 @@ def environment() -> Environment:
     templates.tests["narrow"] = facts.is_narrow
     templates.globals.update(asset=asset, drawing=drawing, facts=facts, font_faces=font_faces)
     return templates
+
+
+class _CompiledTemplates(FileSystemBytecodeCache):
+    """Kept beside Python's own bytecode, and as optional: compiling is a sixth of a small audit."""
+
+    def __init__(self) -> None:
+        super().__init__(str(Path(__file__).with_name("__pycache__")))
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            super().dump_bytecode(bucket)
 
 
 def render(template: str, **context: Any) -> str:

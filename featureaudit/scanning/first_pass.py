@@ -14,11 +14,12 @@ from featureaudit.scanning.kinds import FEWEST_ROWS, kind_of
 from featureaudit.scanning.outline import Outline
 from featureaudit.scanning.personal import personal_data
 from featureaudit.scanning.sampling import lots, sample_rate
-from featureaudit.scanning.tally import SKETCH_SIZE, Tally
+from featureaudit.scanning.tally import SKETCH_ERROR, Tally
 from featureaudit.settings import Kind, Settings
 from featureaudit.workers import Workers
 
 EXACT_CELLS = 12_000_000  # A table this small has every value counted exactly.
+MOST_COUNTED = 16_384  # Distinct values, in a larger table.
 MOST_LABELS = 10_000
 LARGEST_EXACT_FLOAT = 2**53
 
@@ -54,7 +55,7 @@ def survey(table: Table, settings: Settings, roles: dict[int, Role], workers: Wo
     rows, width = table.rows, len(table.fields)
     rate = sample_rate(rows, width)
     small = rows * width <= EXACT_CELLS and rows <= 1_000_000
-    limit = rows if small else SKETCH_SIZE
+    limit = rows if small else MOST_COUNTED
     tallies: list[Tally] = []
     samples, places = [], []
     for part, sample, drawn in workers.map(
@@ -116,7 +117,9 @@ def _outline(
 
 
 def _kind(field: Field, role: Role, tally: Tally, cells: pl.Series) -> Kind:
-    kind = kind_of(field, cells, tally.present, tally.distinct)
+    # A sketch that errs low must not turn an identifier into a category.
+    margin = 1 if tally.values is not None else 1 + 2 * SKETCH_ERROR
+    kind = kind_of(field, cells, tally.present, round(tally.distinct * margin))
     is_number = field.storage in ("integer", "float")
     return "numeric" if kind == "identifier" and is_number and role in ("target", "time") else kind
 

@@ -6,27 +6,32 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-# The k smallest hashes estimate the distinct count with a standard error of 1 / sqrt(k): 0.8%.
-SKETCH_SIZE = 16_384
+# The k smallest hashes estimate the distinct count with a standard error of 1 / sqrt(k): 1.6%.
+SKETCH_SIZE = 4_096
+SKETCH_ERROR = SKETCH_SIZE**-0.5
 
 
 @dataclass(frozen=True)
 class Tally:
     present: int
     limit: int  # Past this many distinct values, only the sketch is kept.
-    values: pl.Series | None = None
+    values: pl.Series | None = None  # Numbers are sorted; labels are not.
     counts: np.ndarray | None = None
     sketch: np.ndarray | None = None
 
     @classmethod
     def of(cls, column: pl.Series, limit: int) -> "Tally":
-        column = column.drop_nulls()
+        column = column.drop_nulls().to_physical()
+        if column.is_empty():
+            return cls(0, limit, pl.Series(dtype=pl.Float64), np.array([], np.int64))
+        if (sketch := _sketch_if_many(column, limit)) is not None:
+            return cls(len(column), limit, sketch=sketch)
         if column.dtype == pl.String:
             values, times = column.alias("value").value_counts()
             counts = times.to_numpy().astype(np.int64)
         else:
-            distinct, counts = np.unique(column.to_physical().to_numpy(), return_counts=True)
-            values = pl.Series(distinct) if len(distinct) else pl.Series(dtype=pl.Float64)
+            distinct, counts = np.unique(column.to_numpy(), return_counts=True)
+            values = pl.Series(distinct)
         return cls(len(column), limit, values, counts)._bounded()
 
     def merge(self, other: "Tally") -> "Tally":
@@ -34,12 +39,12 @@ class Tally:
             return self if self.present else other
         present = self.present + other.present
         if self.values is None or other.values is None:
-            both = np.sort(np.concatenate([self._smallest_hashes, other._smallest_hashes]))
-            distinct = both[np.append(True, both[1:] != both[:-1])]
-            return Tally(present, self.limit, sketch=distinct[:SKETCH_SIZE])
-        parts = [pl.DataFrame({"value": t.values, "count": t.counts}) for t in (self, other)]
-        values, counts = pl.concat(parts).group_by("value").sum()
-        return Tally(present, self.limit, values, counts.to_numpy())._bounded()
+            both = np.concatenate([self._smallest_hashes, other._smallest_hashes])
+            return Tally(present, self.limit, sketch=_smallest(both))
+        assert self.counts is not None and other.counts is not None
+        values = pl.concat([self.values.alias("value"), other.values.alias("value")])
+        counts = np.concatenate([self.counts, other.counts])
+        return Tally(present, self.limit, *_summed(values, counts))._bounded()
 
     @property
     def distinct(self) -> int:
@@ -54,12 +59,39 @@ class Tally:
         if self.values is None:
             assert self.sketch is not None
             return self.sketch
-        hashes = self.values.hash().to_numpy()
-        if len(hashes) > SKETCH_SIZE:
-            hashes = np.partition(hashes, SKETCH_SIZE)[:SKETCH_SIZE]
-        return np.sort(hashes)
+        return _smallest(self.values.hash().to_numpy())
 
     def _bounded(self) -> "Tally":
         if self.distinct <= self.limit:
             return self
         return Tally(self.present, self.limit, sketch=self._smallest_hashes)
+
+
+def _sketch_if_many(column: pl.Series, limit: int) -> np.ndarray | None:
+    """Spares the count when a sliver of the hashes already shows twice `limit` distinct values."""
+    if len(column) <= 2 * limit or column.dtype == pl.Boolean:
+        return None
+    hashes = column.hash().to_numpy()
+    sliver = hashes[hashes < np.uint64(2**64 // (2 * limit) * min(SKETCH_SIZE, limit))]
+    smallest = _smallest(sliver)
+    return smallest if len(smallest) == SKETCH_SIZE else None
+
+
+def _smallest(hashes: np.ndarray) -> np.ndarray:
+    hashes = np.sort(hashes)
+    return hashes[_starts(hashes)[:SKETCH_SIZE]]
+
+
+def _starts(ordered: np.ndarray) -> np.ndarray:
+    """Where each run of equal values starts."""
+    return np.flatnonzero(np.append(len(ordered) > 0, ordered[1:] != ordered[:-1]))
+
+
+def _summed(values: pl.Series, counts: np.ndarray) -> tuple[pl.Series, np.ndarray]:
+    if values.dtype == pl.String:
+        labels, sums = pl.DataFrame({"value": values, "count": counts}).group_by("value").sum()
+        return labels, sums.to_numpy()
+    numbers = values.to_numpy()
+    order = np.argsort(numbers, kind="stable")  # Merges the two sorted runs in one sweep.
+    starts = _starts(numbers[order])
+    return pl.Series(numbers[order[starts]]), np.add.reduceat(counts[order], starts)

@@ -11,6 +11,7 @@ from sklearn.metrics import mutual_info_score
 
 from featureaudit.describing.profile import profile
 from featureaudit.errors import InputError
+from featureaudit.measures.chi_square import upper_tail
 from featureaudit.measures.information import entropy, gain_ratio, mutual_information
 from featureaudit.reading.table import Field, Table, key
 from featureaudit.scanning.scan import scan
@@ -87,7 +88,19 @@ def test_sketch_of_distinct_values_is_close_and_merges_in_any_order():
         Tally.of(values[start : start + 50_000], 20_000) for start in range(0, 500_000, 50_000)
     ]
     forwards, backwards = (reduce(Tally.merge, order).distinct for order in (parts, parts[::-1]))
-    assert forwards == backwards == pytest.approx(values.n_unique(), rel=0.03)
+    assert forwards == backwards == pytest.approx(values.n_unique(), rel=0.05)
+
+
+def test_shortcut_to_the_sketch_equals_counting_first():
+    values = pl.Series(np.random.default_rng(0).random(90_000))
+    counted = reduce(Tally.merge, [Tally.of(values[k::9], 16_384) for k in range(9)])
+    assert Tally.of(values, 16_384).sketch.tolist() == counted.sketch.tolist()
+
+
+@pytest.mark.parametrize("freedom", [1, 2, 3, 8, 51, 4_000])
+def test_chi_square_tail_matches_scipy(freedom):
+    for statistic in (0, 0.3 * freedom, freedom, 1.2 * freedom + 9, np.inf):
+        assert upper_tail(freedom, statistic) == pytest.approx(stats.chi2.sf(statistic, freedom))
 
 
 def test_moments_match_scipy_far_from_zero():

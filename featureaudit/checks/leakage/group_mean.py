@@ -11,15 +11,14 @@ and the finding is medium.
 Do: drop the column, and compute the encoding inside each training fold.
 """
 
-from collections.abc import Callable
-from functools import partial
+from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import chdtr
 
 from featureaudit.checks.catalogue import Outcome
 from featureaudit.checks.leakage import charts
 from featureaudit.checks.leakage.inquiry import Inquiry, accuse, searched, support
+from featureaudit.measures.chi_square import upper_tail
 from featureaudit.phrasing import percent
 from featureaudit.result import Finding
 from featureaudit.scanning.column import Column
@@ -32,7 +31,20 @@ LARGE_GROUP = 200
 REASON = "It is the target's mean within a group, taken over these same rows."
 REMEDY = "Drop it, and compute the group mean inside each training fold."
 
-Measure = Callable[[np.ndarray], np.ndarray]
+
+@dataclass(frozen=True)
+class Measure:
+    """What may have been averaged: the target itself, or whether it is one class."""
+
+    name: str
+    mean: float
+    spread: float
+    low: float
+    high: float
+    level: float | None = None
+
+    def __call__(self, y: np.ndarray) -> np.ndarray:
+        return y if self.level is None else (y == self.level).astype(float)
 
 
 def run(evidence: Evidence, *, max_misfit: float = 0.3) -> Outcome:
@@ -40,11 +52,11 @@ def run(evidence: Evidence, *, max_misfit: float = 0.3) -> Outcome:
     columns = [c for c in inquiry.numbers if c.distinct >= 3 and c.counts.moments]
     measures = _measures(inquiry)
     for column in columns:
-        for name, measure, mean, spread in measures:
-            scale = _scale(column, mean, spread)
+        for measure in measures:
+            scale = _scale(column, measure)
             finding = scale and (
-                _own_mean(inquiry, column, name, measure, scale, max_misfit)
-                or _mean_of_the_others(inquiry, column, name, measure, scale)
+                _own_mean(inquiry, column, measure, scale, max_misfit)
+                or _mean_of_the_others(inquiry, column, measure, scale)
             )
             if finding:
                 yield finding
@@ -52,32 +64,28 @@ def run(evidence: Evidence, *, max_misfit: float = 0.3) -> Outcome:
     yield searched(columns)
 
 
-def _measures(inquiry: Inquiry) -> list[tuple[str, Measure, float, float]]:
-    """What may have been averaged: its name, how to get it, its mean and its spread."""
-    target = inquiry.target
-    found: list[tuple[str, Measure, float, float]] = []
-    if target.counts.moments and inquiry.evidence.task != "binary":
-        mean, spread, _, _ = target.counts.moments.describe()
-        found.append((f"the mean of {target.name}", np.asarray, mean, spread))
+def _measures(inquiry: Inquiry) -> list[Measure]:
+    target, found = inquiry.target, []
+    if (moments := target.counts.moments) and inquiry.evidence.task != "binary":
+        mean, spread, _, _ = moments.describe()
+        found.append(Measure(f"the mean of {target.name}", mean, spread, moments.low, moments.high))
     if inquiry.evidence.classifies and target.distinct <= MOST_CLASSES:
         for level, rows in zip(*target.real, strict=True):
             share = float(rows / target.real[1].sum())
             name = f"the share of rows where {target.name} is {target.show(level)}"
-            measure = partial(_indicator, level=level)
-            found.append((name, measure, share, (share * (1 - share)) ** 0.5))
+            found.append(Measure(name, share, (share * (1 - share)) ** 0.5, 0, 1, level))
     return found
 
 
-def _indicator(y: np.ndarray, level: float) -> np.ndarray:
-    return (y == level).astype(float)
-
-
-def _scale(column: Column, mean: float, spread: float) -> float:
-    """1, or 100 for a percentage, if the column has the mean that group means would; else 0."""
-    assert column.counts.moments is not None
-    own_mean, own_spread, _, _ = column.counts.moments.describe()
-    for scale in (1, 100):
-        if abs(own_mean / scale - mean) <= 0.1 * spread and own_spread / scale <= 1.02 * spread:
+def _scale(column: Column, measure: Measure) -> float:
+    """1, or 100 for a percentage, if the column has the range and mean of group means; else 0."""
+    moments = column.counts.moments
+    assert moments is not None
+    mean, slack = moments.describe()[0], 0.1 * measure.spread
+    for scale in (1,) if measure.level is None else (1, 100):
+        low, high = moments.low / scale, moments.high / scale
+        within = measure.low - slack / 10 <= low and high <= measure.high + slack / 10
+        if within and abs(mean / scale - measure.mean) <= slack:
             return scale
     return 0
 
@@ -95,7 +103,7 @@ def _sums(inquiry: Inquiry, key: Column, measure: Measure) -> np.ndarray:
 
 
 def _own_mean(
-    inquiry: Inquiry, column: Column, name: str, measure: Measure, scale: float, max_misfit: float
+    inquiry: Inquiry, column: Column, measure: Measure, scale: float, max_misfit: float
 ) -> Finding | None:
     if not column.counted_exactly or column.distinct > column.present / 2:
         return None
@@ -109,7 +117,7 @@ def _own_mean(
         return None
     # An honest estimate of each group's mean would miss by one standard error, on average.
     misfit = float((rows * (sums / rows - claimed) ** 2).sum() / within)
-    bits = -np.log2(max(chdtr(len(rows), misfit), 1e-300))
+    bits = -np.log2(max(1 - upper_tail(len(rows), misfit), 1e-15))
     # In a balanced design every group has the overall mean, and any number near it would fit.
     flat = float((rows * (sums / rows - sums.sum() / rows.sum()) ** 2).sum() / within)
     if misfit > max_misfit * min(len(rows), flat) or not inquiry.beyond_chance(bits):
@@ -117,21 +125,25 @@ def _own_mean(
     return accuse(
         [column],
         "medium" if np.median(rows) >= LARGE_GROUP else "high",
-        f"{column.name} is {name} within each of {len(rows):,} groups of rows: it misses by "
+        f"{column.name} is {measure.name} in each of {len(rows):,} groups of rows: it misses by "
         f"{percent((misfit / len(rows)) ** 0.5)} of what an outside estimate would.",
         REASON,
         remedy=REMEDY,
         size=1 - misfit / len(rows),
         chart=charts.against(
-            column.name, inquiry.values(column), name, measure(inquiry.y), column.hidden
+            column.name, inquiry.values(column), measure.name, measure(inquiry.y), column.hidden
         ),
     )
 
 
 def _mean_of_the_others(
-    inquiry: Inquiry, column: Column, name: str, measure: Measure, scale: float
+    inquiry: Inquiry, column: Column, measure: Measure, scale: float
 ) -> Finding | None:
     values, y = inquiry.values(column) / scale, measure(inquiry.y)
+    # Leaving each row out in turn keeps the overall mean, but for groups of one.
+    assert column.counts.moments is not None
+    if abs(column.counts.moments.describe()[0] / scale - measure.mean) > 0.03 * measure.spread:
+        return None
     keys = [
         key
         for key in inquiry.evidence.columns
@@ -157,7 +169,7 @@ def _mean_of_the_others(
             return accuse(
                 [column],
                 "high",
-                f"{column.name} is {name} over the other rows with the same {key.name}, "
+                f"{column.name} is {measure.name} over the other rows with the same {key.name}, "
                 f"{support(int(equal.sum()), len(equal))}. That gives each row's own away.",
                 REASON,
                 remedy=REMEDY,

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import chdtrc
 
 from featureaudit.checks.leakage.cut_rules import NEGLIGIBLE
 from featureaudit.checks.leakage.inquiry import bits_of
+from featureaudit.measures.chi_square import upper_tail
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,4 +71,4 @@ class LevelFit:
         broken = self.misses > 0
         statistic = 2 * (self.misses[broken] * np.log(self.misses[broken] / expected[broken])).sum()
         spread = broken.sum() >= min(self.misses.sum(), 2)
-        return freedom == 0 or bool(spread and chdtrc(freedom, statistic) > 0.01)
+        return freedom == 0 or bool(spread and upper_tail(freedom, statistic) > 0.01)
