@@ -39,7 +39,7 @@ def exhibit(
     votes: Sequence[Vote], names: Sequence[str], ranks: np.ndarray, ranges: np.ndarray | None
 ) -> Exhibit:
     """Rank differences, among the features that some method puts near the top."""
-    table = np.array([vote.ranks for vote in votes], float)
+    table = np.array([_nearest(vote.ranks, ranks) for vote in votes], float)
     table[np.isnan([vote.scores for vote in votes])] = np.nan
     best, worst = np.nanmin(table, axis=0), np.nanmax(table, axis=0)
     leaders = np.argsort(ranks)[:LEADERS]
@@ -96,3 +96,8 @@ def exhibit(
         tables=(grid,) if grid.rows else (),
         figures=figures,
     )
+
+
+def _nearest(own: np.ndarray, ranks: np.ndarray) -> np.ndarray:
+    """Tied features span several ranks, and disagree only if the consensus is outside the span."""
+    return ranks.clip(own, own + np.bincount(own)[own] - 1)
