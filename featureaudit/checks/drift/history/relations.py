@@ -8,7 +8,7 @@ from featureaudit.checks.drift.history.change import Change, Trace
 from featureaudit.checks.drift.history.search import History, together
 from featureaudit.checks.drift.history.shifts import BRIEF
 from featureaudit.checks.drift.history.signals import FEW_SLICES, Cut, Signal
-from featureaudit.checks.drift.history.timeline import nearest
+from featureaudit.checks.drift.history.timeline import Timeline, nearest
 from featureaudit.checks.drift.history.watches import has_levels
 from featureaudit.scanning.column import Column
 
@@ -139,8 +139,6 @@ def _examine(history: History, blocks: np.ndarray, pairing: Pairing) -> list[Cha
     signal = Signal(series, x * y, "plain", history.penalty, smallest, calm)
     cuts = signal.cuts or _fading(signal)
     changes = (_change(history, pairing, signal, cut) for cut in cuts)
-    # A change of unit or of labels moves values between bins, and has been reported as such.
-    moved = [end for c in own if c.kind in ("unit", "levels") or c.size >= 1.5 for end in c.ends]
     # Two columns that both move are related by chance, now one way and now the other.
     spurious = column in history.moving and target in history.moving
     return [
@@ -148,11 +146,16 @@ def _examine(history: History, blocks: np.ndarray, pairing: Pairing) -> list[Cha
         for change in changes
         if change
         and not (spurious and change.doubtful)
-        and not any(
-            together(end, change.start, change.slack + timeline.size // 20, timeline)
-            for end in moved
-        )
+        and not any(_explains(other, change, timeline) for other in own)
     ]
+
+
+def _explains(other: Change, change: Change, timeline: Timeline) -> bool:
+    """Values that move between bins blur a relation, but only new labels can reverse it."""
+    blurs = change.kind != "reversal" and (other.kind == "unit" or other.size >= 1.5)
+    slack = change.slack + timeline.size // 20
+    near = any(together(end, change.start, slack, timeline) for end in other.ends)
+    return near and (blurs or other.kind == "levels")
 
 
 def _fading(signal: Signal) -> list[Cut]:
