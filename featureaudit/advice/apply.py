@@ -111,7 +111,7 @@ def _check(audit: Audit, recipe: Recipe, table: Table, given: ReadOptions) -> No
     optional |= {e.name for e in recipe.entries if e.role == "time" and not e.steps}
     recipe.require({field.name for field in table.fields}, optional - terms)
     guessed = recipe.guessed_dates(table)
-    if guessed and table.checksum != audit.dataset.checksum:
+    if guessed and table.checksum() != audit.dataset.checksum:
         raise InputError(
             f"The dates in {listed(sorted(guessed))} fit both day first and month first, so they "
             "might be read otherwise than in the audit. Give --date-format, such as '%d/%m/%Y'."

@@ -16,7 +16,7 @@ def dataset_of(evidence: Evidence) -> Dataset:
         rows=evidence.rows,
         columns=len(evidence.columns),
         sample_rows=len(evidence.positions),
-        checksum=table.checksum,
+        checksum=table.checksum(),
         reading=table.notes,
         time=time.name if time else None,
         time_inferred=time is not None and time.role != "time",

@@ -5,7 +5,8 @@ import numpy as np
 
 def crosstab(left: np.ndarray, right: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
     """Rows for each pair of codes."""
-    cells = left.astype(np.intp) * shape[1] + right
+    cells = np.multiply(left, shape[1], dtype=np.intp)
+    cells += right
     return np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
 
 

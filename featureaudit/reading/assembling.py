@@ -75,7 +75,7 @@ def assemble(
         ),
         tuple(join_small(sized, len(verdicts))),
         tuple(dict.fromkeys(remarks)),
-        source.checksum() if source.checksum else values_digest,
+        source.checksum or (lambda: values_digest),
     )
 
 

@@ -92,12 +92,14 @@ def _rewrite_of(text: str) -> bool:
 def parse(text: pl.Series, probe: Sequence[str]) -> Dates:
     if probe and (iso := _ISO.fullmatch(probe[0])):
         between, seconds, zone = iso.groups("")
-        layout = "%Y-%m-%d" + (between and f"{between}%H:%M") + (seconds and ":%S%.f") + zone
-        moments = text.str.to_datetime(layout, time_unit="us", strict=False, cache=False)
-        moments = moments.dt.replace_time_zone(None)
-        # The parser also takes a year of fewer digits, which 01-02-03 does not start with.
-        if moments.null_count() == text.null_count() and (moments >= _YEAR_1000).all():
-            return Dates(dict.fromkeys(ORDERS, moments), bool(zone))
+        # Allowing for fractions of a second makes the parser several times slower.
+        for ending in (":%S", ":%S%.f")["." in seconds :] if seconds else ("",):
+            layout = "%Y-%m-%d" + (between and f"{between}%H:%M") + ending + zone
+            moments = text.str.to_datetime(layout, time_unit="us", strict=False, cache=False)
+            moments = moments.dt.replace_time_zone(None)
+            # The parser also takes a year of fewer digits, which 01-02-03 does not start with.
+            if moments.null_count() == text.null_count() and (moments >= _YEAR_1000).all():
+                return Dates(dict.fromkeys(ORDERS, moments), bool(zone))
     distinct = text.drop_nulls().unique()
     parsed = _parse_distinct(distinct)
     by_order = {

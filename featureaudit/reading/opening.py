@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
@@ -35,18 +35,18 @@ _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 @contextmanager
 def opened(data: Any, options: ReadOptions, workers: Workers) -> Iterator[Table]:
     name = sources.display_name(data)
-    with closing(Stage()) as stage:
-        with ExitStack() as cleanup:
-            source = _source(data, options, workers, stage, cleanup)
-            cleanup.callback(getattr(source.chunks, "close", lambda: None))
+    with closing(Stage()) as stage, ThreadPoolExecutor(1) as hashing:
+        source = _source(data, options, workers, stage)
+        try:
             table = assemble(name, source, options, workers, stage)
+        finally:
+            getattr(source.chunks, "close", lambda: None)()
         del source
-        yield table
+        # Parsing keeps every core busy; the steps that follow leave room for the checksum.
+        yield replace(table, checksum=hashing.submit(table.checksum).result)
 
 
-def _source(
-    data: Any, options: ReadOptions, workers: Workers, stage: Stage, cleanup: ExitStack
-) -> Source:
+def _source(data: Any, options: ReadOptions, workers: Workers, stage: Stage) -> Source:
     name = sources.display_name(data)
     if sources.is_database(data) and data.partition(":")[0].lower() in _WEB_SCHEMES:
         raise InputError(
@@ -71,10 +71,8 @@ def _source(
         streams = _streams(paths, stage)
     source = _files(streams, _folder_values(data, paths), options, workers, stage)
     files = [stream.path for stream in streams]
-    if workers.remote:
-        return replace(source, checksum=lambda: _combined(workers.map(checksum, files)))
-    hashing = cleanup.enter_context(ThreadPoolExecutor(1))
-    return replace(source, checksum=hashing.submit(_combined, map(checksum, files)).result)
+    each = workers.map if workers.remote else map
+    return replace(source, checksum=lambda: _combined(each(checksum, files)))
 
 
 def _paths(data: Any) -> list[Path]:

@@ -1,6 +1,6 @@
 """What reading hands on: typed partitions, and an account of the decisions taken."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
@@ -43,7 +43,7 @@ class Table:
     fields: tuple[Field, ...]
     partitions: tuple[Partition, ...]
     notes: tuple[str, ...] = ()  # How it was read. They quote no cell of the data.
-    checksum: str = ""
+    checksum: Callable[[], str] = str  # Waits for it, if it is still being worked out.
 
     @property
     def rows(self) -> int:

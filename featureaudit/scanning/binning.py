@@ -24,8 +24,8 @@ class Levels:
         return self.listed + self.others + 1
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
-        codes = np.where(np.isnan(values), self.size - 1, np.minimum(values, self.listed))
-        return codes.astype(np.uint16)
+        # `minimum` keeps a NaN, and `fmin` then replaces it.
+        return np.fmin(np.minimum(values, self.listed), self.size - 1).astype(np.uint16)
 
     def names(self, show: Callable[[float], str]) -> list[str]:
         return [*map(show, range(self.listed)), *["(others)"] * self.others, "missing"]

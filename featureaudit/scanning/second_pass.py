@@ -1,6 +1,7 @@
 """Pass 2: bin every column once, and count it against the target and the periods."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -41,6 +42,28 @@ class PartitionCounts:
 
 
 @dataclass(frozen=True)
+class _Axes:
+    """Each row's target bin and period, which every column is counted against."""
+
+    target: np.ndarray
+    classes: int
+    period: np.ndarray
+    periods: int
+
+    @cached_property
+    def _both(self) -> np.ndarray:
+        return self.period * self.classes + self.target
+
+    def tables(self, plan: ColumnPlan, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        size, pairs = plan.binning.size, self.periods * self.classes
+        if size == plan.coarse_size and size * pairs < len(codes):  # One count then serves both.
+            cube = crosstab(codes, self._both, (size, pairs)).reshape(size, self.periods, -1)
+            return cube.sum(axis=1), cube.sum(axis=2)
+        by_period = crosstab(plan.coarse(codes), self.period, (plan.coarse_size, self.periods))
+        return crosstab(codes, self.target, (size, self.classes)), by_period
+
+
+@dataclass(frozen=True)
 class Counter:
     """Counts one partition, knowing nothing of the others."""
 
@@ -60,12 +83,13 @@ class Counter:
         if self.target is not None:
             plan = self.plans[self.target]
             target, classes = plan.binning(plan.values(frame[key(self.target)])), plan.binning.size
-        period = None
+        period, periods = np.zeros(frame.height, np.intp), 1
         if self.time is not None and self.periods:
             period = self.periods(self.plans[self.time].values(frame[key(self.time)]))
+            periods = self.periods.size
+        axes = _Axes(target, classes, period, periods)
         columns = [
-            self._count(plan, column, target, classes, period)
-            for plan, column in zip(self.plans, frame, strict=True)
+            self._count(plan, column, axes) for plan, column in zip(self.plans, frame, strict=True)
         ]
         extra = np.array([], np.int64)
         if self.class_rates is not None:
@@ -74,19 +98,13 @@ class Counter:
         hashes = hash_rows(frame, self.compared, self.target, self.hash_share)
         return PartitionCounts(columns, hashes, frame[extra], start + extra)
 
-    def _count(
-        self, plan: ColumnPlan, column: pl.Series, target: np.ndarray, classes: int,
-        period: np.ndarray | None,
-    ) -> ColumnCounts:  # fmt: skip
+    def _count(self, plan: ColumnPlan, column: pl.Series, axes: _Axes) -> ColumnCounts:
         raw = plan.encoder(column)
         values = without(raw, plan.placeholders)
-        codes = plan.binning(values)
-        by_period = None
-        if period is not None and self.periods:
-            by_period = crosstab(plan.coarse(codes), period, (plan.coarse_size, self.periods.size))
+        by_target, by_period = axes.tables(plan, plan.binning(values))
         return ColumnCounts(
-            crosstab(codes, target, (plan.binning.size, classes)),
-            by_period,
+            by_target,
+            by_period if self.periods else None,
             np.array([np.count_nonzero(raw == value) for value in plan.placeholders], np.int64),
             Moments.of(values, plan.centre, plan.unit) if plan.encoder.labels is None else None,
         )

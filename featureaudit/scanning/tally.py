@@ -72,8 +72,8 @@ def _sketch_if_many(column: pl.Series, limit: int) -> np.ndarray | None:
     if len(column) <= 2 * limit or column.dtype == pl.Boolean:
         return None
     hashes = column.hash().to_numpy()
-    sliver = hashes[hashes < np.uint64(2**64 // (2 * limit) * min(SKETCH_SIZE, limit))]
-    smallest = _smallest(sliver)
+    bound = np.uint64(2**64 // (2 * limit) * min(SKETCH_SIZE, limit))
+    smallest = _smallest(hashes.compress(hashes < bound))
     return smallest if len(smallest) == SKETCH_SIZE else None
 
 

@@ -60,7 +60,7 @@ def test_tables_and_queries(url, any_partitioning):
 
 def test_the_checksum_follows_the_rows(url):
     queries = ["SELECT n FROM sales", "SELECT n FROM sales ", "SELECT n + 1 AS n FROM sales"]
-    first, again, changed = (read(url, query=query).table.checksum for query in queries)
+    first, again, changed = (read(url, query=query).table.checksum() for query in queries)
     assert first == again != changed
 
 

@@ -82,7 +82,7 @@ FILES = {
 def test_the_content_tells_the_format(saved, any_partitioning, content):
     found = read(saved(content, "data [1].csv"))
     assert found.columns == COLUMNS
-    assert found.table.checksum == hashlib.sha256(content).hexdigest()
+    assert found.table.checksum() == hashlib.sha256(content).hexdigest()
 
 
 @pytest.mark.parametrize("content", FILES.values(), ids=FILES)
@@ -206,9 +206,9 @@ def test_pandas_types(any_partitioning):
 
 
 def test_frames_have_a_checksum_of_their_content():
-    same = {read(data).table.checksum for data in (FRAME, FRAME.lazy(), FRAME.to_pandas())}
+    same = {read(data).table.checksum() for data in (FRAME, FRAME.lazy(), FRAME.to_pandas())}
     assert len(same) == 1
-    assert read(FRAME.with_columns(n=pl.col("n") + 1)).table.checksum not in same
+    assert read(FRAME.with_columns(n=pl.col("n") + 1)).table.checksum() not in same
     assert FRAME.to_dict(as_series=False) == COLUMNS
 
 
@@ -288,7 +288,7 @@ def test_a_cluster_reads_the_same_from_small_descriptions(saved, tmp_path, monke
     saved(written(pl.DataFrame({"n": [7], "day": [datetime.now(UTC)]}).write_parquet), "3.parquet")
     here, there = read(tmp_path), read(tmp_path, Elsewhere())
     assert there.columns == here.columns
-    assert (there.notes, there.table.checksum) == (here.notes, here.table.checksum)
+    assert (there.notes, there.table.checksum()) == (here.notes, here.table.checksum())
     assert max(len(pickle.dumps(partition)) for partition in there.table.partitions) < 3000
     with pytest.raises(InputError, match="--scheduler"):
         read(FRAME, Elsewhere())
