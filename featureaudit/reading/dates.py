@@ -29,6 +29,7 @@ _MONTH_NAMES = [
     "dec december dezember dez décembre déc diciembre dic dezembro dicembre",
 ]
 _MONTHS = {name: at for at, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+_QUARTERS = {"q1": 1, "q2": 4, "q3": 7, "q4": 10}
 _ZONE_HOURS = {"z": 0, "utc": 0, "gmt": 0, "bst": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3}
 _ZONE_HOURS |= {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8}
 _ZONE_HOURS |= {"pdt": -7, "jst": 9, "aest": 10, "aedt": 11}
@@ -49,6 +50,8 @@ _REWRITES = [
     (rf"^({_NAME})\.?[-/ ]+{_DAY}(?:, ?|[-/ ]){_YEAR}{_REST}", "$3~$1~$2$4"),
     (rf"^([0-9]{{4}})[-/ ]({_NAME})[-/ ]{_DAY}{_REST}", "$1~$2~$3$4"),
     (rf"^({_NAME})\.?[-/ ]([0-9]{{4}})$", "$2~$1~1"),
+    (rf"^((?:1[89]|20)[0-9]{{2}})(?:[-/ ]({_NAME})|[-/ ]?(q[1-4]))$", "$1~$2$3~1"),
+    (r"^(q[1-4])[-/ ]?((?:1[89]|20)[0-9]{2})$", "$2~$1~1"),
     (r"^((?:19|20)[0-9]{2})[-/]([0-9]{2})$", "$1~$2~1"),
     (r"^([0-9]{2})/((?:19|20)[0-9]{2})$", "$2~$1~1"),
     (r"^([0-9]{4})([0-9]{2})([0-9]{2})t([0-9]{2})([0-9]{2})([0-9]{2})(z?)$", "$1~$2~$3 $4:$5:$6$7"),
@@ -117,7 +120,7 @@ def _parse_distinct(text: pl.Series) -> pl.DataFrame:
         if text.str.contains("[~?]").all():
             break
     parts = text.str.extract_groups(_PARTS).struct.unnest()
-    first = pl.coalesce(_whole("first"), _looked_up("first", _MONTHS))
+    first = pl.coalesce(_whole("first"), _looked_up("first", _MONTHS | _QUARTERS))
     parts = parts.select(
         year=_year("year"),
         leading_year=pl.when(pl.col("first").str.len_bytes() == 2).then(_year("first")),

@@ -11,7 +11,7 @@ from featureaudit.settings import ReadOptions
 
 # A form is a way to read text; those of numbers end in their decimal mark.
 WHOLE, REAL = "whole", "real"
-OWN_FORMAT, STAMPS = "own format", "stamps"
+OWN_FORMAT, STAMPS, ADDRESS = "own format", "stamps", "address"
 _REAL_FORMS = frozenset({REAL + ".", REAL + ","})
 _NUMBER_FORMS = _REAL_FORMS | {WHOLE + ".", WHOLE + ","}
 _DATE_FORMS = frozenset(dates.ORDERS)
@@ -26,8 +26,8 @@ class Evidence:
     words: frozenset[str] | None = frozenset()  # Its values; None if many, or if any is a number.
     gaps: dict[str, int] = field(default_factory=dict)  # Cells by their spelling of missing.
     units: frozenset[str] = frozenset()
-    # Any of text, nested, declared, duration, zoned, dotted, ends_in_30; and code or dressed
-    # with a mark.
+    # Any of text, nested, declared, duration, zoned, dotted, ends_in_30, trailing_zero, bare;
+    # and code or dressed with a mark.
     traits: frozenset[str] = frozenset()
 
     def merge(self, other: "Evidence") -> "Evidence":
@@ -176,6 +176,14 @@ class Cells:
         found, plain = numbers.parse(present, mark, probe)
         if found.values.null_count() == present.null_count():
             self._offer(found, plain, mark)
+            if mark == "," and found.dressed and found.values.dtype == pl.Int64:
+                self._examine_points(present)
+
+    def _examine_points(self, present: pl.Series) -> None:
+        """Its points could all be thousands separators."""
+        if numbers.are_addresses(present):
+            self._forms.add(ADDRESS)
+        self._traits |= numbers.point_traits(present)
 
     def _offer(self, found: numbers.Numbers, plain: pl.Series, mark: str) -> None:
         if self._asked != "numeric" and numbers.has_codes(plain, found.values):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from featureaudit.phrasing import counted, listed
 from featureaudit.reading import dates
-from featureaudit.reading.evidence import STAMPS, Evidence
+from featureaudit.reading.evidence import ADDRESS, STAMPS, Evidence
 from featureaudit.reading.verdicts import Verdict
 from featureaudit.settings import ReadOptions
 
@@ -67,7 +67,7 @@ def _decisions(verdict: Verdict, found: Evidence, asked: bool) -> Iterator[str]:
     elif verdict.storage == "label" and not asked:
         if found.forms and len(found.units) > 1:
             yield "Kept {} as labels: the numbers have different units or currencies (--kind)."
-        elif found.forms:
+        elif found.forms and ADDRESS not in found.forms:
             yield "Kept {} as labels: as numbers, they would lose leading zeros or digits (--kind)."
         if verdict.kept:
             yield "In {}, what elsewhere spells missing is a level like the others."

@@ -19,6 +19,8 @@ _FULL_WIDTH = dict(zip("０１２３４５６７８９．，－＋％−–", "0
 _TO_ASCII = str.maketrans(_FULL_WIDTH)
 # Zeros in front, or the plus of a telephone number, would be lost in a number.
 _CODE = r"^(?:0[0-9]|\+[1-9][0-9]{8,}$)"
+_BYTE = r"(?:25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])"
+IP_ADDRESS = rf"^(?:{_BYTE}\.){{3}}{_BYTE}$"
 _LEAST_TELEPHONE = 10**8
 _FEW = 500  # Python goes through so few values in less time than a query takes to start.
 _PLAIN = re.compile(r"[+-]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]+)?|inf|infinity)", re.I)
@@ -94,6 +96,17 @@ def has_codes(text: pl.Series, values: pl.Series) -> bool:
     if len(text) <= _FEW:
         return any(map(re.compile(_CODE).match, set(text.to_list()) - {None}))
     return bool(text.str.contains(_CODE).any())
+
+
+def are_addresses(text: pl.Series) -> bool:
+    """192.168.100.200 fits the pattern of thousands, as few true amounts fit this one."""
+    return bool(text.str.contains(IP_ADDRESS).all())
+
+
+def point_traits(text: pl.Series) -> set[str]:
+    """No stored number is spelt 12.000, and no writer of three decimals spells one 250."""
+    patterns = {"trailing_zero": r"\.[0-9]{2}0$", "bare": r"^[1-9][0-9]*$"}
+    return {trait for trait, pattern in patterns.items() if text.str.contains(pattern).any()}
 
 
 def parse(text: pl.Series, mark: str, probe: Sequence[str]) -> tuple[Numbers, pl.Series]:

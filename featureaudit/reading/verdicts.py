@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from featureaudit.reading import dates, spellings
-from featureaudit.reading.evidence import OWN_FORMAT, REAL, STAMPS, WHOLE, Cells, Evidence
+from featureaudit.reading.evidence import ADDRESS, OWN_FORMAT, REAL, STAMPS, WHOLE, Cells, Evidence
 from featureaudit.reading.table import Storage
 from featureaudit.settings import Kind, ReadOptions
 
@@ -53,6 +53,7 @@ class Habits:
     @classmethod
     def of(cls, columns: Collection[Evidence], options: ReadOptions, separator: str) -> "Habits":
         all_forms = {column.forms for column in columns if column.forms}
+        all_forms = {forms for forms in all_forms if ADDRESS not in forms}
         decimal = options.decimal or _only(all_forms, REAL + ".", REAL + ",")[-1:]
         day_order = _only(all_forms, dates.DAY_FIRST, dates.MONTH_FIRST)
         return cls(decimal or None, day_order or None, separator)
@@ -135,16 +136,19 @@ def _numbers(
 ) -> Verdict | None:
     forms = column.forms or frozenset()
     marks = [mark for mark in ".," if REAL + mark in forms]
-    if not marks or (len(column.units) > 1 and asked != "numeric"):
+    if not marks or ((len(column.units) > 1 or ADDRESS in forms) and asked != "numeric"):
         return None
     mark, guessed = marks[0], False
     # With both marks possible, 1,234 is whole by one and not by the other.
     if len(marks) == 2 and (WHOLE + "." in forms) != (WHOLE + "," in forms):
         # Only in delimited text do all columns come from one writer.
+        typed = not habits.separator and "trailing_zero" in column.traits
         known = habits.decimal if habits.separator else options.decimal
         has_commas = WHOLE + "." in forms
-        mark = known or ("," if has_commas and habits.separator == ";" else ".")
-        guessed = not known and (has_commas or habits.separator == ";" or habits.decimal == ",")
+        grouped = typed and not has_commas and (habits.decimal == "," or "bare" in column.traits)
+        mark = known or ("," if grouped or (has_commas and habits.separator == ";") else ".")
+        european = habits.separator == ";" or habits.decimal == ","
+        guessed = not known and (has_commas or european or typed)
     if "code" + mark in column.traits:
         return None
     if WHOLE + mark in forms:

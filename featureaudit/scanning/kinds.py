@@ -13,6 +13,8 @@ FEWEST_ROWS = 20  # Below this, all values differing says nothing.
 NEARLY_UNIQUE = 0.95
 _KEY_WORDS = {"id", "uid", "uuid", "guid", "key", "pk", "index", "idx", "serial", "ref", "code"}
 _KEY_ENDINGS = {"no", "nr", "num", "number", "nbr"}
+_COUNTS_OF_YEARS = {"year", "yr", "age"}  # A yearly series or a life table has each once.
+_CLOCK = r"^[0-9]{1,3}:[0-5][0-9](:[0-5][0-9])?([.,][0-9]+)?( ?[AaPp][Mm])?$"
 
 
 def words_of(name: str) -> list[str]:
@@ -34,8 +36,9 @@ def kind_of(field: Field, cells: pl.Series, present: int, distinct: int) -> Kind
     unique_share = distinct / present if present >= FEWEST_ROWS else 0.0
     if field.storage == "label":
         kind = _kind_of_labels(cells, unique_share, distinct)
-        measured = not named_like_a_key(field.name) and kind == "identifier"
-        return "categorical" if measured and decimal_mark_if_mixed(cells) else kind
+        doubtful = kind == "identifier" and not named_like_a_key(field.name)
+        measured = doubtful and (decimal_mark_if_mixed(cells) or cells.str.contains(_CLOCK).all())
+        return "categorical" if measured else kind
     if distinct == 2 and set(cells.drop_nulls().unique()) == {0, 1}:
         return "boolean"
     if unique_share >= NEARLY_UNIQUE and _numbers_identify(field.name, cells):
@@ -59,6 +62,8 @@ def _numbers_identify(name: str, cells: pl.Series) -> bool:
     """Whether nearly unique numbers were handed out, as opposed to measured."""
     values = cells.drop_nulls().to_numpy()
     if len(values) < 2 or not np.isfinite(values).all() or (values != np.floor(values)).any():
+        return False
+    if _COUNTS_OF_YEARS & set(words_of(name)) and not named_like_a_key(name):
         return False
     gaps = np.diff(np.sort(values))
     ties, neighbours = np.count_nonzero(gaps == 0), np.count_nonzero(gaps == 1)

@@ -124,8 +124,9 @@ def _without_strays(moments: np.ndarray, rows: np.ndarray) -> np.ndarray:
     low, high = equal_shares(moments, rows, 100)[[1, -2]]
     if rows.sum() < 200 and len(moments) > 10:
         low, high = moments[[1, -2]]
-    reach = (high - low) or np.inf
-    return moments[(moments >= low - reach) & (moments <= high + reach)]
+    first, last = float(low), float(high)  # Python's floats overflow without a warning.
+    reach = (last - first) or np.inf
+    return moments[(moments >= first - reach) & (moments <= last + reach)]
 
 
 def _round_up(width: float) -> float:

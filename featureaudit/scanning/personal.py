@@ -3,11 +3,11 @@
 import numpy as np
 import polars as pl
 
+from featureaudit.reading.numbers import IP_ADDRESS
 from featureaudit.scanning.kinds import words_of
 
 SAMPLE = 200
 _EMAIL = r"[^@\s]+@[^@\s]+\.[A-Za-z]{2,}"
-_BYTE = r"(25[0-5]|2[0-4]\d|1?\d?\d)"
 _ANY_PHONE = r"^\+?[\d\s().\-/]{7,20}((x|ext\.?)\s?\d+)?$"
 # Forms that little else shares, whatever the column is called.
 _FORMS = {
@@ -17,9 +17,12 @@ _FORMS = {
         r"|(\+?1[\s.\-])?(\(\d{3}\)\s?|\d{3}[\s.\-])\d{3}[\s.\-]\d{4})(\s?x\d+)?$"
     ),
     "bank account numbers": r"^[A-Z]{2}\d{2} ?[A-Z0-9]{4}( ?\d{4}){2}( ?[A-Z0-9]{1,4}){1,5}$",
-    "IP addresses": rf"^({_BYTE}\.){{3}}{_BYTE}$",
+    "IP addresses": IP_ADDRESS,
 }
-_PHONE_WORDS = {"phone", "telephone", "tel", "mobile", "cellphone", "fax", "msisdn", "telefono"}
+_PHONE_WORDS = {
+    "phone", "telephone", "tel", "mobile", "cellphone", "fax", "msisdn", "telefono", "telefon",
+    "telefone", "telefoon", "celular", "contact", "caller", "callee", "whatsapp",
+}  # fmt: skip
 _NAME_WORDS = {"surname", "firstname", "lastname", "fullname", "forename"}
 _WHOSE = {"first", "last", "full", "given", "family", "customer", "patient", "employee", "client"}
 

@@ -1,33 +1,22 @@
-"""Numbers that stand for "missing": codes detached from the bulk, and impossible zeros."""
+"""Numbers that stand for "missing": codes detached from the bulk."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from featureaudit.measures.counts import equal_shares
-from featureaudit.scanning.kinds import words_of
 from featureaudit.scanning.outline import Outline
 
 Found = dict[int, list[float]]  # By column position.
 
 MOST_CODES = 4  # At one end, as in 996, 997, 998 and 999.
 MANY_LEVELS = 10
+_ENDS_OF_SCALES = (0, 1, 100)
 _NINES = re.compile(r"9{2,}|9{2,}[5-8]|9[6-8]|7{2,}|8{2,}|99925")
 _TYPE_LIMITS = frozenset(2.0**bits - less for bits in (15, 16, 31, 32, 63) for less in (0, 1))
-# Of things counted, paid, used or done, none at all is an honest amount.
-_AMOUNTS = frozenset(
-    {
-        "amount", "amt", "balance", "bonus", "charge", "cnt", "cost", "count", "day", "debt",
-        "deposit", "discount", "duration", "earning", "expense", "fee", "flow", "gain", "hour",
-        "income", "loan", "loss", "minute", "n", "num", "number", "output", "paid", "pay",
-        "payment", "power", "premium", "profit", "qty", "quantity", "rain", "rainfall", "rent",
-        "revenue", "rpm", "salary", "sale", "speed", "spend", "spent", "tax", "tip", "toll",
-        "usage", "volume", "wage",
-    }
-)  # fmt: skip
+# The leading digits of huge fill values: of floats' limits, and of netCDF, Stata and Surfer.
+_FILLS = re.compile(r"10{5}|9{3}|340|179|9969|8988|1701")
 
 
 def detached_codes(outlines: Sequence[Outline]) -> Found:
@@ -42,7 +31,7 @@ def detached_codes(outlines: Sequence[Outline]) -> Found:
     return found
 
 
-def _finite(outline: Outline) -> tuple[np.ndarray, np.ndarray]:
+def finite_levels(outline: Outline) -> tuple[np.ndarray, np.ndarray]:
     levels, rows = outline.levels, outline.level_rows
     if len(levels) and (np.isinf(levels[0]) or np.isinf(levels[-1])):
         return levels[np.isfinite(levels)], rows[np.isfinite(levels)]
@@ -50,7 +39,7 @@ def _finite(outline: Outline) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _codes(outline: Outline, shared: frozenset[float]) -> list[float]:
-    levels, rows = _finite(outline)
+    levels, rows = finite_levels(outline)
     codes: list[float] = []
     # The low end is tried again, because a code at the high end stretches the range.
     for step in (1, -1, 1):
@@ -69,7 +58,11 @@ def _looks_like_code(value: float) -> bool:
     digits = f"{size:.15g}".replace(".", "")
     if size != int(size) and size < 99:  # 9.99 is a price, and 98.0 no different from 9.8.
         return value < 0 and set(digits) == {"9"}
-    return value == -9 or size >= 1e20 or size in _TYPE_LIMITS or bool(_NINES.fullmatch(digits))
+    if size >= 1e20:
+        return bool(_FILLS.match(f"{size:.5e}".replace(".", "")))
+    if size >= 9999 and set(str(int(size))) == {"9"}:  # Single precision garbles the decimals.
+        return True
+    return value == -9 or size in _TYPE_LIMITS or bool(_NINES.fullmatch(digits))
 
 
 def _is_round(value: float) -> bool:
@@ -88,6 +81,8 @@ def _codes_at_start(levels: np.ndarray, rows: np.ndarray, shared: frozenset[floa
         run += 1
     for count in range(max(run, 1), 0, -1):
         value, times = outer[count - 1], int(rows[:count].sum())
+        if value == -1 and levels[count] == 0:  # Noise round zero is no family of codes.
+            times = int(rows[:count].max())
         if (times > 1 or run) and _is_code(value, times, levels[count:], rows[count:], shared):
             return count
     return 0
@@ -124,73 +119,11 @@ def _is_code(
     if value == 9 and far in (0, 1) and near <= 5 and near - far + 1 == len(rest):
         # A questionnaire's "no answer", unless the answers thin out as a count's do.
         return times >= 5 and bool(rest_rows[0] >= 0.05 * rest_rows.sum())
-    return value != 0 and many and spike and gap >= (3 if _is_round(value) else 10) * reach
+    if value in _ENDS_OF_SCALES:
+        return False
+    return many and spike and gap >= (3 if _is_round(value) else 10) * reach
 
 
 def _are_prices(value: float, rest: np.ndarray) -> bool:
     """Among 199, 299 and 499, 999 is a price too."""
     return value > 0 and bool(np.mean(np.floor(rest[:MANY_LEVELS]) % 10 == 9) >= 0.5)
-
-
-@dataclass(frozen=True)
-class _Zeros:
-    rows: int
-    share: float
-    nearest: float  # The least other value, over their median.
-    deviations: float  # From zero to that median, in robust standard deviations.
-
-    @property
-    def impossible(self) -> bool:
-        """The commoner or the rarer the zeros, the further the other values must keep away."""
-        if self.share > 0.25:
-            return self.nearest >= 0.8
-        if self.rows < 3:
-            return self.nearest >= 0.5 and self.deviations >= 5
-        if self.nearest >= 0.5:
-            return self.deviations >= 3
-        return self.nearest >= 0.2 and self.deviations >= 3.5
-
-
-def impossible_zeros(outlines: Sequence[Outline], codes: Found) -> list[int]:
-    """The positions of the columns in which zero stands for "not measured"."""
-    sure, possible = [], []
-    for outline in outlines:
-        if measured := _zero_apart(outline, codes.get(outline.position, [])):
-            if measured.impossible:
-                sure.append(outline)
-            elif measured.share <= 0.6 and measured.rows >= 3:
-                possible.append(outline)
-    if len(sure) >= 2:
-        unmeasured = np.any([outline.raw == 0 for outline in sure], axis=0)
-        sure += [outline for outline in possible if _zero_on(outline, unmeasured)]
-    return [outline.position for outline in sure]
-
-
-def _zero_apart(outline: Outline, codes: list[float]) -> _Zeros | None:
-    """The zeros of a measurement that otherwise never comes near zero."""
-    levels, rows = _finite(outline)
-    if codes:
-        real = ~np.isin(levels, codes)
-        levels, rows = levels[real], rows[real]
-    if len(levels) <= 2 * MANY_LEVELS or 0 not in (levels[0], levels[-1]):
-        return None
-    if levels[0]:
-        levels, rows = -levels[::-1], rows[::-1]
-    if levels[1] < 5 * np.median(np.diff(levels[1:MANY_LEVELS])):
-        return None
-    _, quartile, median, _, _ = equal_shares(levels[1:], rows[1:], 4)
-    names_an_amount = any(w.removesuffix("s") in _AMOUNTS for w in words_of(outline.name))
-    # A floor that many rows sit on, or a standard size, belongs to a tariff and not to nature.
-    if names_an_amount or levels[1] < median / 10 or rows[1:].max() > rows[1:].sum() / 4:
-        return None
-    deviations = 0.6745 * median / (median - quartile) if median > quartile else 0.0
-    return _Zeros(int(rows[0]), rows[0] / rows.sum(), levels[1] / median, deviations)
-
-
-def _zero_on(outline: Outline, unmeasured: np.ndarray) -> bool:
-    """Whether its zeros gather, far beyond chance, on the rows where others went unmeasured."""
-    zero = outline.raw == 0
-    rows, share = int(unmeasured.sum()), zero.mean()
-    together = np.count_nonzero(zero & unmeasured)
-    excess = together - rows * share
-    return bool(together >= 0.7 * rows and excess > 4 * np.sqrt(rows * share * (1 - share)))

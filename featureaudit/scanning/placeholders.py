@@ -9,7 +9,8 @@ from datetime import datetime
 import numpy as np
 
 from featureaudit.scanning.outline import DAY, EPOCH, Outline
-from featureaudit.scanning.placeholder_numbers import detached_codes, impossible_zeros
+from featureaudit.scanning.placeholder_numbers import detached_codes
+from featureaudit.scanning.placeholder_zeros import impossible_zeros
 
 # "None", "other" and "not applicable" are answers, and "NA" is settled by reading.
 _WORDS = frozenset(

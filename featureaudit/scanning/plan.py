@@ -75,8 +75,9 @@ def plan_column(
 
 def task_of(target: Outline, placeholders: tuple[float, ...]) -> Task:
     values, _ = real_levels(target, placeholders)
-    if len(values) < 2:
-        amount = "only one value" if len(values) else "no values"
+    if (finite := np.count_nonzero(np.isfinite(values))) < 2:
+        amount = "only one value" if finite else "no values"
+        amount += " besides infinities" if finite < len(values) else ""
         raise InputError(
             f"The target {target.name!r} has {amount}, so there is nothing to predict."
         )

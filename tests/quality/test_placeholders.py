@@ -67,6 +67,10 @@ def test_a_planted_placeholder_is_found(values, code, shown):
         "centred": planted(draw().lognormal(0, 1, ROWS), -0.31, 800),
         "ingredient": planted(draw().normal(120, 25, ROWS).round(1), 0.0, 500),
         "airports": draw().choice(["UNK", "NAN", *(f"A{c}B" for c in "CDEFGHIJKLM")], ROWS),
+        "flag_with_imputed_means": planted(draw().uniform(0, 0.2, ROWS).round(2), 1.0, 200),
+        "across_magnitudes": 10 ** draw().uniform(-30, 50, 300),
+        "noise_round_zero": [-4, -3, -3, -2, -2, -2, -1, -1, -1, 0, 0, *range(1, 60)],
+        "lpi": planted(np.log(draw().normal(600, 150, ROWS).round()), 0.0, 200),
         "direction": draw().integers(-1, 2, ROWS),
         "two_classes": draw().choice([-1, 1], ROWS),
         "prices": draw().choice([9, 19, 29, 49, 199, 999], ROWS),
@@ -135,3 +139,14 @@ def test_a_redacted_finding_withholds_the_value():
     values = planted(draw().normal(10, 1, ROWS), -999.0)
     (finding,) = findings_of("quality/disguised-missing", {"x": values}, redact=True)
     assert "999" not in repr((finding.message, finding.tables, finding.proposals))
+
+
+@pytest.mark.parametrize("fill", [1e20, -1e30, 9.96921e36, -3.4028235e38, 999999.375])
+def test_a_fill_value_is_found_on_a_single_row(fill):
+    assert len(masked(planted(draw().normal(10, 5, ROWS), fill, 1))) == 1
+
+
+def test_the_zeros_of_an_interaction_term_are_meant():
+    height, flag = draw().normal(170, 8, ROWS).round(1), np.arange(ROWS) % 2
+    assert masked(height * flag, flag=flag) == ["0"]
+    assert masked(height * flag, flag=flag, height=height) == []

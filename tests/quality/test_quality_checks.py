@@ -201,3 +201,9 @@ def test_faults_of_the_target(clean, classes, expected):
 def test_too_few_rows(rng):
     assert only("too-few-rows", pl.DataFrame(rng.normal(size=(60, 80)))).severity == "medium"
     assert findings_of("quality/too-few-rows", pl.DataFrame(rng.normal(size=(60, 8)))) == []
+
+
+def test_equal_rows_with_other_numbers_raise_no_alarm(clean, rng):
+    table = pl.DataFrame(clean)
+    table = pl.concat([table, table.head(200)]).with_columns(y=rng.normal(size=ROWS + 200))
+    assert only("conflicting-rows", table, target="y").severity == "low"

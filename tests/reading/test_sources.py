@@ -336,3 +336,11 @@ def test_a_damaged_sheet_is_refused(saved):
     content[at : at + 8] = b"\xff" * 8
     with pytest.raises(InputError, match="damaged"):
         read(saved(bytes(content)))
+
+
+def test_thousands_typed_as_text_in_a_workbook(saved):
+    rows = [["typed", "stored", "padded"], ["12.000", 1.234, "1.250"], [250, 5, "2.000"]]
+    found = read(saved(workbook(Data=rows), "book.xlsx"))
+    assert found.columns == {"typed": [12000, 250], "stored": [1.234, 5], "padded": [1.25, 2]}
+    assert "In 'typed', the mark" in found.notes
+    assert "In 'padded', the mark" in found.notes

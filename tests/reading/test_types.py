@@ -67,6 +67,7 @@ def test_cells_are_typed_from_all_rows(column, cells, storage, values):
         ["F", "F"],
         ["1.2.3", "1.10.12"],
         ["10.0.0.1", "10.0.0.2"],
+        ["192.168.100.200", "172.116.254.101"],
         ["18.00.00", "19.30.00"],
         ["13:08", "10:29"],
         ["2021-02-28", "2021-02-30"],
@@ -230,3 +231,12 @@ def test_one_code_at_the_end_of_many_integers(saved, last):
 def test_a_zone_never_moves_a_date_off_the_calendar(column):
     found = column(["9999-12-31 23:59:59-05:00", "0001-01-01T00:00:00+01:00"])
     assert found.columns["x"] == [datetime.max, datetime.min]
+
+
+def test_billions_are_no_addresses(column):
+    assert column(["1.200.100.200", "7.900.000.000"]).columns["x"] == [1200100200, 7900000000]
+
+
+@pytest.mark.parametrize("spelled", ["1998 Q2", "1998Q2", "1998-q2", "Q2 1998", "1998 Apr"])
+def test_a_quarter_or_a_month_is_its_first_day(column, spelled):
+    assert column([spelled]).columns["x"] == [datetime(1998, 4, 1)]

@@ -147,3 +147,19 @@ def test_task(y, task):
 def test_refusals(options, words):
     with pytest.raises(InputError, match=words):
         evidence_of({"same": [1, 1], "label": ["a", "b"]}, **options)
+
+
+def test_infinities_are_no_classes():
+    with pytest.raises(InputError, match="no values besides infinities"):
+        evidence_of({"x": range(4), "y": [-np.inf, np.inf] * 2}, target="y")
+
+
+def test_a_time_column_may_hold_the_largest_float():
+    assert evidence_of({"t": [0.5, 1.5, 2.5, 1.7e308], "x": range(4)}, time="t").periods
+
+
+def test_years_and_finishing_times_are_no_identifiers():
+    times = [f"02:{row // 60:02}:{row % 60:02}" for row in range(100)]
+    columns = {"Year": range(1900, 2000), "year_id": range(100), "finish": times}
+    kinds = [column.kind for column in evidence_of(columns).columns]
+    assert kinds == ["numeric", "identifier", "categorical"]

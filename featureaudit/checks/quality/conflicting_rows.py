@@ -29,8 +29,9 @@ def run(evidence: Evidence, *, share: float = 0.002) -> Outcome:
     yield f"{counted(repeats.conflicting_rows, 'row')} with equal features and another target."
     if found >= share and repeats.beyond_chance(repeats.conflicts):
         estimated = evidence.hash_share < 1
+        has_labels = evidence.task != "regression"  # Like cases seldom give the very same number.
         yield Finding(
-            severity="medium" if found >= HARMFUL else "low",
+            severity="medium" if found >= HARMFUL and has_labels else "low",
             columns=(target.name,),
             message=(
                 f"{'About ' * estimated}{rows_and_share(repeats.conflicting_rows, evidence.rows)} "

@@ -60,6 +60,8 @@ class Line:
             slope = float(dx @ dy / (dx @ dx))
             errors = np.abs(y - y_mean - slope * (x - x_mean))
             kept = errors <= 10 * errors.mean()
+            if not kept.any() or np.ptp(x[kept]) == 0:
+                break
         spread = ys[len(ys) * 9 // 10] - ys[len(ys) // 10]
         rounding = 0.6 * (np.diff(ys).min() + abs(slope) * np.diff(xs).min())
         tolerance = np.clip(rounding, spread / 5_000, spread / 40)
