@@ -75,7 +75,7 @@ class Column(Outline):
             return np.array([])
         return np.array([moments.low, *equal_shares(*self.real, 100)[1:-1], moments.high])
 
-    @property
+    @cached_property
     def varies(self) -> bool:
         """Whether its rows differ at all, if only by being missing."""
         return len(self.real[0]) + bool(self.bin_rows[-1]) > 1
