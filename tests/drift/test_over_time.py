@@ -276,3 +276,21 @@ def test_a_relation_that_fades_by_degrees_is_low():
     x = strength * signal + np.sqrt(1 - strength**2) * t.noise()
     found = only(t.findings("y", x=x, y=signal), "relation")
     assert found.severity == "low" and "gradually weakens" in found.message
+
+
+def test_a_known_factor_among_many_steps_is_no_change_of_unit(t):
+    late = t.since("2024-06-01")
+    weight = t.noise(100, 5) / np.where(late, 2.20462, 1)
+    only(t.findings(weight=weight), "unit-change")
+    others = {name: t.noise() - 3 * late for name in "abc"}
+    assert "weight" in only(t.findings(weight=weight, **others), "shift").columns
+
+
+def test_a_gap_in_a_mostly_empty_column_is_low(t):
+    filled = (t.random.random(t.rows) < 0.15) & ~t.since("2023-09-01", "2024-03-01")
+    assert only(t.findings(x=np.where(filled, t.noise(), np.nan)), "outage").severity == "low"
+
+
+def test_an_unlike_label_is_not_called_a_renaming(t):
+    maker = np.where(t.since("2024-01-01"), t.labels("Kia", "Volvo"), t.labels("Kia", "Fiat"))
+    assert "“Fiat” replaced by “Volvo”" in only(t.findings(maker=maker), "categories").message

@@ -68,3 +68,11 @@ def test_code_stored_as_a_number_and_a_smooth_quantity():
 def test_identifier_values_are_private():
     column = evidence_of({"x": [f"key-{k}" for k in range(50)]}).columns[0]
     assert "key" not in column.show(0)
+
+
+@pytest.mark.parametrize(("effect", "action"), [(1.0, "transform"), (0.0, "drop")])
+def test_a_few_rows_a_level_can_help_with_a_numeric_target(effect, action):
+    rng, level = np.random.default_rng(0), np.arange(90) // 3
+    y = effect * rng.normal(size=30)[level] + rng.normal(size=90)
+    (finding,) = found(np.char.add("v", level.astype(str)), y)
+    assert finding.proposals[0].action == action

@@ -164,3 +164,9 @@ def test_a_copy_is_found_among_thousands_of_columns(rng):
     matrix = rng.normal(size=(60, 1_700))
     matrix[:, 1_650] = 3 * matrix[:, 4]
     assert summary(pl.DataFrame(matrix)) == [("rescaled", ("column_4", "column_1650"), ["drop"])]
+
+
+def test_two_answers_that_share_a_code_for_not_asked_are_no_copies(rng):
+    asked = np.arange(ROWS) % 2 == 0
+    common, rare = (np.where(asked, rng.random(ROWS) < share, 2) for share in (0.2, 0.02))
+    assert found({"common": common, "rare": rare}, "redundancy/monotone") == []

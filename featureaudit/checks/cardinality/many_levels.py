@@ -47,11 +47,12 @@ def run(evidence: Evidence, *, max_levels: float = 100, min_rows_per_level: floa
 
 def propose(column: Column, found: Information | None) -> Proposal:
     levels = f"{column.distinct:,} levels"
-    if found and not found.helps:
+    if found and found.useless:
         reason = f"Its {levels} tell nothing on new rows: it only memorises."
         return Proposal(column=column.name, action="drop", reason=reason)
     rows = column.real[1]
-    if found is None or sum(sorted(rows.tolist())[-COMMON_LEVELS:]) >= 0.9 * rows.sum():
+    unproven = found is None or not found.helps
+    if unproven or sum(sorted(rows.tolist())[-COMMON_LEVELS:]) >= 0.9 * rows.sum():
         reason, step = f"Most of its {levels} are rare.", Step(operation="group-rare-levels")
     else:
         reason = f"Its {levels} help on new rows, but are too many to learn one by one."

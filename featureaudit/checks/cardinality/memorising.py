@@ -22,10 +22,13 @@ class Information:
     seen: float
     held_out: float
     helps: bool
+    useless: bool  # Between the two, the rows are too few to tell.
 
     @property
     def verdict(self) -> str:
-        return "it truly helps" if self.helps else "it only memorises"
+        if self.useless:
+            return "it only memorises"
+        return "it truly helps" if self.helps else "it may help"
 
     @property
     def wording(self) -> str:
@@ -50,13 +53,21 @@ def information(evidence: Evidence, column: Column) -> Information | None:
     # Each row is predicted from the other rows of its level, shrunk towards the overall shares.
     prior = table.sum(axis=0)[classes] / len(rows)
     alike, others = table[levels, classes] - 1, table.sum(axis=1)[levels] - 1
-    gains = max(
-        (np.log2((alike + weight * prior) / (others + weight) / prior) for weight in SMOOTHING),
-        key=np.mean,
-    )
+    tries = [np.log2((alike + weight * prior) / (others + weight) / prior) for weight in SMOOTHING]
+    if not evidence.classifies and np.ptp(classes):
+        tries += [_gains_in_order(levels, classes, others + weight) for weight in SMOOTHING]
+    gains = max(tries, key=np.mean)
     held_out, noise = float(gains.mean()), float(gains.std()) / len(rows) ** 0.5
-    helps = held_out > max(3 * noise, 0.002 * entropy(table.sum(axis=0)))
-    return Information(mutual_information(table), max(held_out, 0.0), helps)
+    least = 0.002 * entropy(table.sum(axis=0))
+    helps, useless = held_out > max(3 * noise, least), held_out <= max(1.5 * noise, least)
+    return Information(mutual_information(table), max(held_out, 0.0), helps, useless)
+
+
+def _gains_in_order(levels: np.ndarray, bins: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Bits gained under a normal model. A few rows show a level's mean, but not its ten shares."""
+    scores = (bins - bins.mean()) / bins.std()
+    guesses = (np.bincount(levels, scores)[levels] - scores) / weights
+    return np.asarray((scores**2 - (scores - guesses) ** 2) / (2 * np.log(2)))
 
 
 def compared(measured: dict[Column, Information | None]) -> tuple[tuple[Grid, ...], Plot | None]:

@@ -46,6 +46,8 @@ def _finding(evidence: Evidence, incident: Incident, key: str, serious_share: fl
     share, ends = rows / evidence.rows, start > 0 and stop < timeline.size
     first, last = timeline.moments[[start, stop - 1]].tolist()
     dates = f"from {timeline.when(start)} " + (f"to {timeline.spell(last)}" if ends else "onwards")
+    if ends and timeline.when(start) == timeline.spell(last):
+        dates = f"at {timeline.when(start)}"
     if not start:
         dates = f"before {timeline.when(stop)}"
     stake = max(stake_of(evidence, change.column) for change in incident.changes)

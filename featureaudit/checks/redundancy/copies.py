@@ -138,7 +138,10 @@ def _rules(
         dated = "datetime" in (keeper.kind, spare.kind) or keeper.role != "feature"
         counter = "identifier" in (keeper.kind, spare.kind)
         if not (dated or counter) and (fewer >= 100 or fewer == more) and _keeps_order(x, y):
-            yield "monotone", Curve.of(x, y)
+            curve = Curve.of(x, y)
+            # A rare value that the curve never gives is news, however few its rows.
+            if fewer >= 100 or len(np.unique(curve.answers)) == len(np.unique(y)):
+                yield "monotone", curve
     if _is_code(keeper) and _is_code(spare):
         yield "recoded", OneToOne(Lookup.of(x, y), Lookup.of(y, x))
 

@@ -16,6 +16,7 @@ MOST_LEVELS = 100
 SMALLEST_SHARE = 0.01  # Of the rows during the level's life.
 FEWEST_ROWS = 8
 OUTSTANDING = 2.5  # Against the longest wait for the level during its life.
+ALIKE = 0.4  # Spellings less alike than this may well name different things.
 MOST_DATES = 4  # With more, levels that come and go are the column's nature.
 
 
@@ -131,7 +132,8 @@ def describe_levels(old: dict[str, float], new: dict[str, float], renames: bool 
     )
     for distance, before, after in pairs:
         if renames and distance <= 0.4 and before in old and after in new:
-            renamed.append(f"“{before}” renamed to “{after}”")
+            verb = "renamed to" if _likeness(before, after) >= ALIKE else "replaced by"
+            renamed.append(f"“{before}” {verb} “{after}”")
             del old[before], new[after]
     parts = [f"has {phrasing.listed(renamed, 3)}"] if renamed else []
     for verb, side in (("gains", new), ("loses", old)):

@@ -27,6 +27,7 @@ SCREEN_MARGIN = 1.0
 BASE_PENALTY = 12.0  # In deviance: what the best of all dates gains by chance once in a hundred.
 MOST_STEPS = 4  # With more, moving in steps is the column's nature.
 MOST_HINTS = 3
+COMPANY = 3  # Columns
 HINTED_PENALTY = 4.0  # At a given date there is no search to pay for: this is the 5% point.
 
 
@@ -94,7 +95,24 @@ def _search(evidence: Evidence, timeline: Timeline) -> History:
     gaps = volume.gaps(timeline)
     history.changes.extend([*gaps, *volume.jumps(timeline, gaps, BASE_PENALTY + 1)])
     _follow_hints(history, leading)
+    history.changes[:] = [_unless_in_company(history, change) for change in history.changes]
     return history
+
+
+def _unless_in_company(history: History, change: Change) -> Change:
+    """Where many columns step at once, one will step by a factor such as 2.2 by chance."""
+    if not (change.unit and change.unit.units) or change.unit.offset:
+        return change
+    company = {
+        other.column
+        for other in history.changes
+        if other.kind == "level"
+        and together(other.start, change.start, other.slack, history.timeline)
+    }
+    if len(company) < COMPANY:
+        return change
+    verb = "steps up" if change.unit.factor > 1 else "steps down"
+    return replace(change, kind="level", unit=None, verb=verb)
 
 
 def _examine(history: History, column: Column) -> list[Watch]:

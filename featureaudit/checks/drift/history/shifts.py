@@ -88,6 +88,8 @@ def medians(watch: Watch, cut: Cut) -> str:
     word, ends = "median", (np.median(old), np.median(new))
     if ends[0] == ends[1] or not all(ends):
         word, ends = "mean", (old.mean(), new.mean())
+    if watch.kind == "level" and (ends[1] > ends[0]) != (cut.jump > 0):
+        return ""  # A cycle hides the step in so few rows.
     first, second = (watch.column.show(float(end)) for end in ends)
     return f"{word} {first} before, {second} after"
 

@@ -13,6 +13,7 @@ SHORTEST = 0.005  # Of the rows.
 STRAY_SHARE = 0.04  # A stretch may hold this share of other values.
 OUTSTANDING = 3.0  # Against the column's other runs, which show how sticky it is.
 BESIDE = 30  # Rows
+MOSTLY_EMPTY, FEWEST_FILLED = 0.7, 10  # So sparse a column has little to lose.
 SURPRISE = 12.0  # Minus the logarithm of the chance that some run in the column is as long.
 
 
@@ -26,6 +27,7 @@ def empty_stretches(timeline: Timeline, column: Column, values: np.ndarray) -> l
     outside = _outside(timeline, stretches)
     usual = (np.count_nonzero(absent & outside) + 0.5) / (np.count_nonzero(outside) + 1)
     trace = Trace("Missing", absent, "share")
+    sparse = usual > MOSTLY_EMPTY or np.count_nonzero(~absent) < FEWEST_FILLED
     return [
         Change(
             column=column,
@@ -36,6 +38,7 @@ def empty_stretches(timeline: Timeline, column: Column, values: np.ndarray) -> l
             verb=_emptiness(column, column.raw[timeline.rows[start:stop]]),
             figures=f"otherwise {_missing_share(absent[outside])} missing",
             trace=trace,
+            doubtful=bool(sparse),
         )
         for start, stop in stretches
         if _surprising(stop - start, usual, timeline.size)
