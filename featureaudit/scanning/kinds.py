@@ -14,6 +14,10 @@ NEARLY_UNIQUE = 0.95
 _KEY_WORDS = {"id", "uid", "uuid", "guid", "key", "pk", "index", "idx", "serial", "ref", "code"}
 _KEY_ENDINGS = {"no", "nr", "num", "number", "nbr"}
 _COUNTS_OF_YEARS = {"year", "yr", "age"}  # A yearly series or a life table has each once.
+_MEASURES = {
+    "amount", "balance", "bytes", "cost", "count", "date", "income", "percentile", "population",
+    "price", "rank", "ranking", "revenue", "salary", "sales", "score", "size", "total", "volume",
+}  # fmt: skip
 _CLOCK = r"^[0-9]{1,3}:[0-5][0-9](:[0-5][0-9])?([.,][0-9]+)?( ?[AaPp][Mm])?$"
 
 
@@ -25,6 +29,12 @@ def words_of(name: str) -> list[str]:
 def named_like_a_key(name: str) -> bool:
     words = words_of(name)
     return bool(words) and (words[-1] in _KEY_WORDS | _KEY_ENDINGS or words[0] in ("id", "uuid"))
+
+
+def _named_like_a_measure(name: str) -> bool:
+    words = words_of(name)
+    measure = _COUNTS_OF_YEARS.intersection(words) or _MEASURES.intersection(words[-1:])
+    return bool(measure) and not named_like_a_key(name)
 
 
 def kind_of(field: Field, cells: pl.Series, present: int, distinct: int) -> Kind:
@@ -63,7 +73,7 @@ def _numbers_identify(name: str, cells: pl.Series) -> bool:
     values = cells.drop_nulls().to_numpy()
     if len(values) < 2 or not np.isfinite(values).all() or (values != np.floor(values)).any():
         return False
-    if _COUNTS_OF_YEARS & set(words_of(name)) and not named_like_a_key(name):
+    if _named_like_a_measure(name):
         return False
     gaps = np.diff(np.sort(values))
     ties, neighbours = np.count_nonzero(gaps == 0), np.count_nonzero(gaps == 1)
@@ -75,4 +85,5 @@ def _numbers_identify(name: str, cells: pl.Series) -> bool:
     if named_like_a_key(name):
         return True
     fixed_width = values.min() >= 1e7 and len(str(int(values.min()))) == len(str(int(values.max())))
-    return bool(fixed_width and ties == 0)
+    rounded = not (values % 100).any()
+    return bool(fixed_width and ties == 0 and not rounded)

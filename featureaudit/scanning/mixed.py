@@ -8,6 +8,7 @@ ROWS = 2_000
 LEAST_SHARE = 0.8
 FEWEST_NUMBERS = 10
 MOST_WORDS = 20
+_SUBDIVIDED = r"^\d+[a-cA-C]$|^\d{5}-\d{4}$"  # A house or a family, as 12a; a long ZIP code.
 
 
 def as_numbers(cells: pl.Series, mark: str) -> pl.Series:
@@ -32,6 +33,8 @@ def decimal_mark_if_mixed(cells: pl.Series) -> str | None:
     if len(words) > (1 - LEAST_SHARE) * len(some) or words.n_unique() > MOST_WORDS:
         return None
     if words.is_empty() and numerals.str.contains(r"^\+?\d{9}").all():  # Too long to be quantities.
+        return None
+    if words.str.contains(_SUBDIVIDED).sum() > len(words) / 2:
         return None
     # Letters joined to digits, as in A4 or 1037B, make the rest codes too.
     return None if words.unique().str.contains(r"\pL\d|\d\p{Lu}").sum() > 2 else mark

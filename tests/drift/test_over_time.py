@@ -294,3 +294,9 @@ def test_a_gap_in_a_mostly_empty_column_is_low(t):
 def test_an_unlike_label_is_not_called_a_renaming(t):
     maker = np.where(t.since("2024-01-01"), t.labels("Kia", "Volvo"), t.labels("Kia", "Fiat"))
     assert "“Fiat” replaced by “Volvo”" in only(t.findings(maker=maker), "categories").message
+
+
+def test_a_dummy_for_one_year_is_no_drift():
+    t = Days(days=1_826)
+    assert t.findings(d25=t.since("2025-01-01", "2025-12-31").astype(int)) == []
+    assert alarms(t.findings(promo=t.since("2025-03-10", "2025-12-31").astype(int)))

@@ -123,6 +123,8 @@ def test_words_among_numbers_are_one_fault(clean, mark):
     [
         ["1", "2", "3+", "0", "1"] * 40,
         [f"{n:05}" for n in range(199)] + ["abroad"],
+        [*map(str, range(100)), "36a", "36b"] * 2,
+        [*map(str, range(98_100, 98_150)), "98126-2920"] * 4,
         [str(n) if n % 10 else f"A{n}" for n in range(1, 201)],
     ],
 )

@@ -170,3 +170,7 @@ def test_two_answers_that_share_a_code_for_not_asked_are_no_copies(rng):
     asked = np.arange(ROWS) % 2 == 0
     common, rare = (np.where(asked, rng.random(ROWS) < share, 2) for share in (0.2, 0.02))
     assert found({"common": common, "rare": rare}, "redundancy/monotone") == []
+
+
+def test_a_row_counter_is_no_copy_of_what_the_rows_are_sorted_by():
+    assert found({"row": np.arange(ROWS), "wave": np.arange(ROWS) // 4 + 0.5}) == []

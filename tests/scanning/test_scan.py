@@ -163,3 +163,11 @@ def test_years_and_finishing_times_are_no_identifiers():
     columns = {"Year": range(1900, 2000), "year_id": range(100), "finish": times}
     kinds = [column.kind for column in evidence_of(columns).columns]
     assert kinds == ["numeric", "identifier", "categorical"]
+
+
+def test_ranks_and_large_amounts_are_no_identifiers():
+    rng = np.random.default_rng(0)
+    large = rng.integers(10**7, 10**8, 100)
+    columns = {"sales_rank": rng.permutation(100), "volume": large, "traded": large // 100 * 100}
+    kinds = [column.kind for column in evidence_of(columns | {"sales_order": large}).columns]
+    assert kinds == ["numeric", "numeric", "numeric", "identifier"]

@@ -29,6 +29,7 @@ from featureaudit.scanning.evidence import Evidence
 from featureaudit.scanning.outline import DAY
 
 ORDER = 10
+FEWEST_ROWS = 15  # Lags alone leave a few rows empty at the start of a series.
 STATES = {"empty": "empty", "missing": "empty", "frozen": "frozen"}
 
 
@@ -53,7 +54,7 @@ def _finding(evidence: Evidence, incident: Incident, key: str, serious_share: fl
     stake = max(stake_of(evidence, change.column) for change in incident.changes)
     # Extreme values alone may be a real event.
     broken = any(change.kind in STATES for change in incident.changes)
-    serious = broken and share >= serious_share and stake >= Stake.USEFUL
+    serious = broken and share >= serious_share and rows >= FEWEST_ROWS and stake >= Stake.USEFUL
     message = (
         f"The {rows:,} rows {dates} ({phrasing.percent(share)} of the table) are unreliable: "
         f"{_states(incident)}."

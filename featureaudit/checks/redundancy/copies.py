@@ -129,14 +129,16 @@ def _rules(
         yield "same", Same.of(keeper, spare)
     if not len(x) or x.min() == x.max() or y.min() == y.max():
         return
+    # A row counter follows whatever the rows are sorted by, and is dropped anyway.
     quantities = keeper.ordered and spare.ordered and spare.distinct > 2
+    quantities &= spare.kind != "identifier"
     fewer, more = sorted((len(keeper.real[0]), len(spare.real[0])))
     # Rounding may merge some values, but a coarse banding is no copy.
     if quantities and (fewer >= 100 or fewer > more / 2):
         yield "rescaled", Line.of(x, y)
         # Whatever only ever grows is a monotone function of the time, and no copy of it.
         dated = "datetime" in (keeper.kind, spare.kind) or keeper.role != "feature"
-        counter = "identifier" in (keeper.kind, spare.kind)
+        counter = keeper.kind == "identifier"
         if not (dated or counter) and (fewer >= 100 or fewer == more) and _keeps_order(x, y):
             curve = Curve.of(x, y)
             # A rare value that the curve never gives is news, however few its rows.

@@ -57,6 +57,8 @@ def _restates(column: Column, rows: np.ndarray, parts: list[tuple[np.ndarray, in
         return True
     named = bool(CALENDAR_WORDS.keys() & set(words_of(column.name)))
     for part, size in parts:
+        if column.distinct == 2 and _marks_one_period(column.values[rows], part, size):
+            return True
         if not named and (abs(size - column.distinct) > size // 10 or not _counts(column)):
             continue
         codes, distinct = dense_codes(column.values[rows])
@@ -66,6 +68,12 @@ def _restates(column: Column, rows: np.ndarray, parts: list[tuple[np.ndarray, in
         if errors <= (0.3 if named else 0.01) * guessing and size <= 35 * distinct:
             return True
     return False
+
+
+def _marks_one_period(flags: np.ndarray, part: np.ndarray, size: int) -> bool:
+    """As a dummy for one year does: 1 on all of its rows, and 0 on all others."""
+    marked = part[flags == 1]
+    return size > 2 and len(marked) > 0 and np.array_equal(flags, part == marked[0])
 
 
 def _counts(column: Column) -> bool:

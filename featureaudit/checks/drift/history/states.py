@@ -12,6 +12,7 @@ from featureaudit.scanning.column import Column
 SHORTEST = 0.005  # Of the rows.
 STRAY_SHARE = 0.04  # A stretch may hold this share of other values.
 OUTSTANDING = 3.0  # Against the column's other runs, which show how sticky it is.
+FEWEST_HELD = 6  # A slow series that is rounded repeats a value a few times.
 BESIDE = 30  # Rows
 MOSTLY_EMPTY, FEWEST_FILLED = 0.7, 10  # So sparse a column has little to lose.
 SURPRISE = 12.0  # Minus the logarithm of the chance that some run in the column is as long.
@@ -85,6 +86,7 @@ def frozen_stretches(timeline: Timeline, column: Column, values: np.ndarray) -> 
                 size=float(cohens_h(usual, 1.0)),
                 verb="is frozen at " + ("one value" if column.hidden else column.show(value)),
                 trace=Trace("At the frozen value", at_value, "share"),
+                doubtful=len(held) < FEWEST_HELD,
             )
         )
     return changes
