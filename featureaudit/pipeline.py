@@ -9,6 +9,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from featureaudit.advice.decide import recommend
+from featureaudit.advice.reconcile import reconciled
 from featureaudit.checks.drift import overview as drift_overview
 from featureaudit.checks.redundancy import overview as redundancy_overview
 from featureaudit.checks.runner import run_checks, validate_options
@@ -62,6 +63,7 @@ def run_audit(
             for column in evidence.columns
         )
         recommendations = recommend(evidence, analysis)
+        findings = reconciled(evidence, recommendations)
     audit = Audit(
         dataset=dataset_of(evidence),
         target=target_of(evidence),
@@ -72,7 +74,7 @@ def run_audit(
             settings=recorded(settings),
         ),
         columns=columns,
-        findings=in_order_of_urgency([with_price(f, analysis.scores) for f in evidence.findings]),
+        findings=in_order_of_urgency([with_price(f, analysis.scores) for f in findings]),
         checks=tuple(runs),
         ranking=analysis.ranking,
         methods=analysis.methods,

@@ -80,7 +80,9 @@ def _decide(
         if column.kind == "nested":
             reason = "It holds lists or records; a model needs them flattened into columns."
             return _recommendation(column, "review", [], reason)
-        if reason := worth.why_useless(column):
+        # A change of unit, say, can hide a column's worth: it must be repaired to be judged.
+        in_doubt = any(v.finding and v.finding.family == "drift" for v in by_action["review"])
+        if not in_doubt and (reason := worth.why_useless(column)):
             return _recommendation(column, "drop", [], reason)
     steps = _steps(evidence, column, [v.proposal.step for v in voices if v.proposal.step])
     deciding = [*by_action["review"], *by_action["transform"]]

@@ -13,6 +13,7 @@ from featureaudit.scanning.column import Column
 from featureaudit.scanning.outline import show_moment
 
 CLEAR_Z = 2.33  # One test in a hundred passes this by chance.
+RARER = "a rarer value"  # The bin "(others)", as a sentence names it.
 
 
 class Contrast:
@@ -78,7 +79,9 @@ class Contrast:
         low = int(np.nanargmin(np.where(np.arange(len(means)) == high, np.nan, means + doubt)))
         if means[low] > means[high]:
             high, low = low, high
-        first, second = (self.bins[place].removeprefix("= ") for place in (high, low))
+        first, second = (
+            self.bins[place].removeprefix("= ").replace("(others)", RARER) for place in (high, low)
+        )
         top, bottom = spell(float(means[high])), spell(float(means[low]))
         if self.classes is not None and _name_groups(first, second) and not self.column.hidden:
             return f"{top} of {first} against {bottom} of {second}"
@@ -102,5 +105,5 @@ class Contrast:
 
 def _name_groups(*labels: str) -> bool:
     """Whether "40% of male" reads well, as "40% of yes" and "40% of 3 to 5" do not."""
-    answers = {"yes", "no", "true", "false", "missing", "present", "other values"}
+    answers = {"yes", "no", "true", "false", "missing", "present", "other values", RARER}
     return all(len(s) > 1 and s[0].isalpha() and s.casefold() not in answers for s in labels)

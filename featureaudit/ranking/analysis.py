@@ -51,7 +51,8 @@ def analyse(evidence: Evidence) -> Analysis:
         ranked = _ranked(ballot, [entries.pop(column) for column in ballot.columns], ranks, ranges)
         if len(ballot.votes) > 1 and len(ranks) > 1:
             names = [column.name for column in ballot.columns]
-            exhibits.append(consensus.exhibit(ballot.votes, names, ranks, ranges))
+            disputes = consensus.exhibit(ballot.votes, names, ranks, ranges)
+            exhibits.append(replace(disputes, sampled=ballot.sampled))
     aside = [replace(e, set_aside=_why_set_aside(evidence, c)) for c, e in entries.items()]
     selected = {ballot.columns[place].name for place in ballot.selected}
     return Analysis(

@@ -33,7 +33,7 @@ def exhibit(study: Study, curve: Curve) -> Exhibit:
     note = (
         "The trivial predictor gives every row the same answer. No model is tuned."
         if trial.effort.costly
-        else "The trivial predictor gives every row the same answer. The deep depth adds nearest "
+        else "The trivial predictor gives every row the same answer. A deep audit adds nearest "
         "neighbours, a pruned tree, naive Bayes, a linear model and boosting."
     )
     grid = Grid(

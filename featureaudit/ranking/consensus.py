@@ -76,22 +76,23 @@ def exhibit(
         high=LEADERS,
         reading="A pale row is a feature that the methods agree on.",
     )
-    text = [
+    text = (
         "The consensus orders the features by their mean rank, with those that are selected or "
         "that Boruta confirms first."
-    ]
+    )
     figures: dict[str, float | None] = {}
     if ranges is not None:
         moved = figures["median_rank_range"] = float(np.median(np.ptp(ranges[leaders], axis=1)))
-        text.append(
-            f"From fold to fold, the rank of a typical one of the top {len(leaders)} spans "
-            f"{moved:g} {'place' if moved == 1 else 'places'}."
+        moves = f"moves by {moved:g} {'place' if moved == 1 else 'places'}"
+        text += (
+            f" From fold to fold, a typical feature in the top {len(leaders)} "
+            f"{moves if moved else 'keeps its place'}."
         )
     return Exhibit(
         key="rank-differences",
         section="ranking",
         title="Where the methods disagree",
-        text=tuple(text),
+        text=(text,),
         charts=(heat,),
         tables=(grid,) if grid.rows else (),
         figures=figures,

@@ -78,10 +78,14 @@ def exhibit(curve: Curve) -> Exhibit:
     errors = np.append(0, np.full(len(curve.sizes), curve.error))
     sizes = [0, *curve.sizes]
     at = sizes.index(curve.chosen)
+    standing = (
+        "the best of any number"
+        if curve.chosen == curve.sizes[best]
+        else f"within one standard error ({curve.error:.3f}) of the best, which is "
+        f"{curve.means[best]:.3f} with {curve.sizes[best]:,}"
+    )
     verdict = (
-        f"{counted(curve.chosen, 'feature')}: {outcome.metric} {means[at]:.3f}, within one "
-        f"standard error ({curve.error:.3f}) of the best, which is {curve.means[best]:.3f} "
-        f"with {curve.sizes[best]:,}."
+        f"{counted(curve.chosen, 'feature')}: {outcome.metric} {means[at]:.3f}, {standing}."
         if curve.chosen
         else f"No set of features beats knowing nothing ({outcome.metric} {outcome.trivial:g}) by "
         f"more than luck would, so none is selected. The best scores {curve.means[best]:.3f}."
@@ -94,7 +98,7 @@ def exhibit(curve: Curve) -> Exhibit:
                 style="line",
                 y=tuple(means.tolist()),
                 low=tuple((means - errors).tolist()),
-                high=tuple((means + errors).tolist()),
+                high=tuple(np.minimum(means + errors, 1).tolist()),
             ),
         ),
         categories=tuple(f"{size:,}" for size in sizes),

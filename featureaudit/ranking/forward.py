@@ -22,7 +22,7 @@ FOLDS = 4
 def vote(study: Study) -> Vote:
     trial = study.trial
     if not trial.effort.costly:
-        raise NotRun("It runs at the deep depth.")
+        raise NotRun("It runs in a deep audit (--depth deep).")
     left, folds = study.whole.order[:MOST_TRIED].tolist(), trial.folds.each[:FOLDS]
     places = np.array(left)
     matrices = [trial.inputs.matrix(trial.outcome, fold.train, places) for fold in folds]

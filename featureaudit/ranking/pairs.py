@@ -98,7 +98,10 @@ def exhibit(pairs: list[Scored], metric: str) -> Exhibit:
         key="pairs",
         section="ranking",
         title="Features that work in pairs",
-        text=(verdict, "The pairs among the leading features are always listed."),
+        text=(
+            f"{verdict} The leading features' pairs are listed in any case. These scores come from "
+            "a smaller model than the forest, so compare them only with each other.",
+        ),
         charts=(plot,),
         tables=(grid,),
         figures=figures,

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Callable, Sequence
 from itertools import accumulate
+from typing import TypeVar
 
 from featureaudit.phrasing import counted, number, percent
 from featureaudit.report.charts.axes import day
 from featureaudit.report.text import moment, shortened
-from featureaudit.result import Audit, CheckRun, ColumnProfile, Figure, Grid, Method, Ranked
+from featureaudit.result import Audit, CheckRun, ColumnProfile, Figure, Grid, Method, Ranked, Target
 
-_FIGURE = re.compile(r"[≈<>+−-]? ?\d[\d,.]*(e[-+]?\d+)?[%×]?( ± [\d.]+)?|[–-]?")
+Item = TypeVar("Item")
+_FIGURE = re.compile(r"(over |[≈<>+−-] ?)?\d[\d,.]*(e[-+]?\d+)?[%×]?( ± [\d.]+)?|[–-]?")
 
 
 def fixed(value: Figure, places: int = 3) -> str:
@@ -36,6 +38,11 @@ def is_narrow(table: Grid) -> bool:
     return sum(widths) <= 62 and len(table.rows) <= 15
 
 
+def about(items: Sequence[Item], most: int, slack: int = 3) -> Sequence[Item]:
+    """The first `most`, or all if saying what was left out would take as much room."""
+    return items if len(items) <= most + slack else items[:most]
+
+
 def names_that_fit(names: Sequence[str], most: int) -> int:
     """Fewer than `most` if they are long, and at least one."""
     return max(sum(length <= 12 * most for length in accumulate(map(len, names[:most]))), 1)
@@ -45,13 +52,21 @@ def thresholds(run: CheckRun) -> str:
     return ", ".join(f"{name.replace('_', ' ')} {number(v)}" for name, v in run.thresholds.items())
 
 
+def class_shares(target: Target) -> str:
+    """Empty unless the target has a few classes."""
+    if not 0 < len(target.classes) <= 6:
+        return ""
+    pairs = zip(target.classes, target.counts, strict=True)
+    return ", ".join(f"{shortened(name, 24)} ({percent(n / target.rows)})" for name, n in pairs)
+
+
 def gist(column: ColumnProfile, rows: int) -> str:
     """Where a column's values lie."""
     if column.percentiles and column.kind != "boolean" and column.distinct > 2:
         spell: Callable[[float], str] = day if column.kind == "datetime" else number
         low, median, high = (spell(column.percentiles[place] or 0) for place in (0, 50, 100))
-        about = "" if column.percentiles_basis == "exact" else "≈ "
-        return f"{low} to {high}, median {about}{median}"
+        roughly = "" if column.percentiles_basis == "exact" else "≈ "
+        return f"{low} to {high}, median {roughly}{median}"
     if column.hidden:
         return "Values withheld" if column.mean is None else "Range withheld"
     levels = list(column.levels.items())
@@ -64,7 +79,7 @@ def gist(column: ColumnProfile, rows: int) -> str:
 def shape(column: ColumnProfile, rows: int) -> str:
     """A numeric column's moments, and its special values."""
     parts = []
-    if column.kind == "numeric":
+    if column.kind == "numeric" and column.distinct > 1:
         moments = {"mean": column.mean, "sd": column.std}
         parts += [f"{name}\xa0{number(v)}" for name, v in moments.items() if v is not None]
         moments = {"skew": column.skewness, "kurtosis": column.kurtosis}
@@ -104,12 +119,9 @@ def _target(audit: Audit) -> str:
     if target is None:
         return "None given."
     task = {"binary": "two classes", "regression": "a number"}
-    words = f"{target.name}: {task.get(target.task, f'{len(target.classes):,} classes')}"
+    words = f"{target.name}, {task.get(target.task, f'{len(target.classes):,} classes')}"
     words += f", known in {counted(target.rows, 'row')}"
-    if 0 < len(target.classes) <= 6:
-        pairs = zip(target.classes, target.counts, strict=True)
-        words += f" ({'; '.join(f'{c}: {percent(n / target.rows)}' for c, n in pairs)})"
-    return words
+    return f"{words}: {shares}" if (shares := class_shares(target)) else words
 
 
 def _settings(audit: Audit) -> str:

@@ -10,6 +10,7 @@ from markupsafe import Markup
 from featureaudit.report import facts
 from featureaudit.report.charts.drawing import AnyChart
 from featureaudit.report.charts.target import TargetPlots, target_plots
+from featureaudit.report.exhibits import Placed, in_rows
 from featureaudit.report.names import with_short_names
 from featureaudit.report.summary import Summary
 from featureaudit.report.text import printable
@@ -47,7 +48,7 @@ SCREEN = Room(
     votes=30, crosses=60, spreads=16, columns=1000,
 )  # fmt: skip
 PAPER = Room(
-    paper=True, headlines=8, names=10, evidence=12, brief=40, table_rows=15, ranked=20,
+    paper=True, headlines=8, names=10, evidence=12, brief=40, table_rows=10, ranked=20,
     votes=10, crosses=10, spreads=4, columns=60,
 )  # fmt: skip
 
@@ -86,6 +87,9 @@ class Page:
 
     def exhibits(self, section: str) -> list[Exhibit]:
         return [exhibit for exhibit in self.audit.exhibits if exhibit.section == section]
+
+    def exhibit_rows(self, section: str) -> list[list[Placed]]:
+        return in_rows(self.exhibits(section), self.room.paper)
 
     @cached_property
     def in_full(self) -> list[Finding]:
@@ -150,7 +154,12 @@ class Page:
         aside = [entry for entry in self.audit.ranking if entry.rank is None]
         ranked.sort(key=lambda entry: entry.rank or 0)
         aside.sort(key=lambda entry: -(entry.gain_ratio or 0))
-        return [*ranked[: self.room.ranked], *aside[: self.room.ranked // 4]]
+        return [*facts.about(ranked, self.room.ranked), *facts.about(aside, self.room.ranked // 4)]
+
+    @property
+    def scored_on_a_sample(self) -> bool:
+        honest, target = self.audit.scores.honest, self.audit.target
+        return bool(honest and target and honest.rows < target.rows)
 
     @cached_property
     def voters(self) -> list[Method]:

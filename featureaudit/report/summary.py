@@ -10,6 +10,7 @@ from featureaudit.result import Action, Audit, CheckRun, Finding, Recommendation
 from featureaudit.settings import SEVERITIES
 
 ACTIONS: tuple[Action, ...] = ("drop", "review", "transform", "keep")
+NO_TARGET = "leakage cannot be judged without a target"
 
 
 @dataclass(frozen=True)
@@ -74,13 +75,15 @@ class Summary:
             return "The audit is incomplete", f"{counted(len(self.failed), 'check')} failed to run."
         if self.pressing:
             problems = _agree(len(self.pressing), "probable problem", "need")
+            if self.audit.target is None:
+                return "Usable, with care", f"{problems} a look, and {NO_TARGET}."
             return "Usable, with care", f"nothing blocks training, but {problems} a look."
         ran = sum(run.status != "not run" for run in self.audit.checks)
         ground = f"{counted(ran, 'check')} found nothing {'serious' if self.minor else 'wrong'}"
         if self.accepted:
             ground += f" beyond {counted(len(self.accepted), 'accepted finding')}"
         if self.audit.target is None:
-            return "No obstacle found", f"{ground}, but leakage cannot be judged without a target."
+            return "No obstacle found", f"{ground}, but {NO_TARGET}."
         return "No obstacle to training", f"{ground}."
 
     def _what_blocks(self) -> str:
@@ -131,6 +134,18 @@ class Summary:
             if advice.column in features:
                 grouped[advice.action].append(advice.column)
         return grouped
+
+    @cached_property
+    def faulty(self) -> list[str]:
+        """The features that a finding says to drop."""
+        accused = {advice.column for advice in self.audit.recommendations if advice.findings}
+        return [name for name in self.actions["drop"] if name in accused]
+
+    @cached_property
+    def idle(self) -> list[str]:
+        """The other features to drop, which merely add nothing."""
+        faulty = set(self.faulty)
+        return [name for name in self.actions["drop"] if name not in faulty]
 
     @property
     def news(self) -> str:

@@ -9,7 +9,7 @@ from featureaudit.ranking.analysis import Analysis
 from featureaudit.result import Ranked, Score, Scores
 from featureaudit.result.advice import Operation
 from featureaudit.result.storage import dumps
-from featureaudit.settings import Acceptance
+from featureaudit.settings import Acceptance, CheckOptions
 from tests.helpers import audit_of, evidence_of
 
 EXPECTED = {
@@ -88,3 +88,40 @@ def test_a_redacted_audit_holds_no_values_in_its_advice(train):
     assert {step.operation for step in steps if step.numbers} == {"log"}
     told = dumps(replace(audit, checks=()))
     assert not [word for word in (b'"NY', b"refused", b"-999") if word in told]
+
+
+def leaky_table():
+    """`boat` mixes words with numbers, and is filled for one outcome only."""
+    random = np.random.default_rng(0)
+    y = random.integers(0, 2, 600)
+    boats = random.choice([*map(str, range(1, 25)), "A", "B", "C"], 600)
+    boat = [str(name) if saved else None for name, saved in zip(boats, y, strict=True)]
+    return {"boat": boat, "x": random.normal(size=600), "y": y}
+
+
+def test_a_fault_in_a_column_that_goes_as_a_leak_is_minor_and_says_why():
+    def mixed(**settings):
+        findings = audit_of(leaky_table(), depth="quick", **settings).findings
+        return next(f for f in findings if f.check == "quality/mixed-types")
+
+    assert mixed().severity == "medium" and "drop" not in mixed().remedy
+    moot = mixed(target="y")
+    assert moot.severity == "low" and moot.remedy.startswith("The advice is to drop it as leakage.")
+    insisted = {"quality/mixed-types": CheckOptions(severity="high")}
+    assert mixed(target="y", checks=insisted).severity == "high"
+
+
+def test_a_column_that_changes_unit_is_repaired_before_it_is_judged_useless():
+    random = np.random.default_rng(0)
+    x, days = random.normal(size=1500), np.arange(1500)
+    columns = {
+        "day": np.datetime64("2020-01-01") + days,
+        "x": x,
+        "idle": random.normal(size=1500),
+        "savings": random.normal(50, 5, 1500) * np.where(days < 900, 1, 100),
+        "y": (x + random.normal(size=1500) > 0).astype(int),
+    }
+    audit = audit_of(columns, target="y", time="day")
+    actions = {r.column: r.action for r in audit.recommendations}
+    assert (actions["savings"], actions["idle"]) == ("review", "drop")
+    assert all(run.value for run in audit.checks)

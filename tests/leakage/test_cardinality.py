@@ -28,7 +28,7 @@ def found(values, y=None, name="x"):
 def test_identifier(values):
     (finding,) = found(values)
     assert finding.check == "cardinality/identifier"
-    assert "only memorises" in finding.message
+    assert "can only memorise" in finding.message
     assert finding.proposals[0].action == "drop"
 
 

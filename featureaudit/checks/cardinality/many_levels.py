@@ -39,8 +39,7 @@ def run(evidence: Evidence, *, max_levels: float = 100, min_rows_per_level: floa
             columns,
             "low",
             ("has many levels", "have many levels"),
-            "Drop a column that only memorises. For one that helps, group the rare levels or use "
-            "cross-fitted target encoding.",
+            "Group the rare levels, or use cross-fitted target encoding.",
             propose,
         )
 
@@ -48,7 +47,7 @@ def run(evidence: Evidence, *, max_levels: float = 100, min_rows_per_level: floa
 def propose(column: Column, found: Information | None) -> Proposal:
     levels = f"{column.distinct:,} levels"
     if found and found.useless:
-        reason = f"Its {levels} tell nothing on new rows: it only memorises."
+        reason = f"Its {levels} tell nothing on new rows: a model can only memorise them."
         return Proposal(column=column.name, action="drop", reason=reason)
     rows = column.real[1]
     unproven = found is None or not found.helps

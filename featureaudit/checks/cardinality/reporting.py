@@ -32,8 +32,14 @@ def suspects(
     else:
         message = f"{first.name} {are[0]}: {first.distinct:,} values in {first.present:,} rows."
         if found := measured[first]:
-            message += f" {found.verdict.capitalize()}."
+            verdict = "a model can only memorise it" if found.useless else found.verdict
+            message += f" {verdict.capitalize()}."
             details.append(found.wording)
+    proposals = tuple(propose(column, found) for column, found in measured.items())
+    useless = [proposal.column for proposal in proposals if proposal.action == "drop"]
+    if useless and first.kind not in ("identifier", "text"):
+        rest = f" For the rest: {remedy[0].lower()}{remedy[1:]}" * (len(useless) < len(columns))
+        remedy = f"Drop {listed(useless)}: on new rows, the levels tell nothing.{rest}"
     return Finding(
         severity=severity,
         columns=tuple(column.name for column in columns),
@@ -43,5 +49,5 @@ def suspects(
         tables=tables,
         chart=chart,
         sampled=chart is not None and not evidence.complete,
-        proposals=tuple(propose(column, found) for column, found in measured.items()),
+        proposals=proposals,
     )

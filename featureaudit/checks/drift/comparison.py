@@ -1,6 +1,6 @@
 """The table beside a reference, column by column. The checks on references share it."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,6 +12,7 @@ from featureaudit.errors import NotRun
 from featureaudit.measures import distances
 from featureaudit.measures.information import mutual_information
 from featureaudit.measures.units import UnitChange, unit_change
+from featureaudit.phrasing import counted
 from featureaudit.result import ColumnProfile
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence, Reference
@@ -188,6 +189,10 @@ class Comparison:
     @property
     def name(self) -> str:
         return ROLES[self.reference.role]
+
+    def covered(self, columns: Sized) -> str:
+        """What a check measured, for the table of checks."""
+        return f"Compared {counted(len(columns), 'column')} with {self.name}."
 
     @property
     def comparable(self) -> list[Pair]:

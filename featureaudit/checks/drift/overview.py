@@ -78,7 +78,7 @@ def _over_time(evidence: Evidence) -> Iterator[Exhibit]:
                     rows=tuple(_distances(c, halves) for c in columns),
                 ),
             ),
-            sampled=sum(map(len, halves)) < evidence.rows,
+            sampled=sum(map(len, halves)) < timeline.time.present,
         )
 
 
@@ -138,7 +138,7 @@ def _forward(evidence: Evidence) -> Iterator[Exhibit]:
         title="Forward in time against a random split",
         text=(
             f"Tested on rows later than those it learnt from, a model scores {forward.metric} "
-            f"{forward.value:.2f}; on a random split, {random.value:.2f}. Expect the first in use.",
+            f"{forward.value:.3f}; on a random split, {random.value:.3f}. Expect the first in use.",
         ),
         charts=(
             Plot(
@@ -151,7 +151,7 @@ def _forward(evidence: Evidence) -> Iterator[Exhibit]:
             ),
         ),
         figures={"forward": forward.value, "random": random.value},
-        sampled=forward.rows < evidence.rows,
+        sampled=forward.rows < evidence.need_target().present,
     )
 
 

@@ -27,6 +27,7 @@ def run(
     evidence: Evidence, *, smallest_share: float = 0.005, serious_share: float = 0.05
 ) -> Outcome:
     for comparison in comparisons_of(evidence):
+        yield comparison.covered([p for p in comparison.comparable if not p.column.ordered])
         for pair in comparison.comparable:
             if pair.column.ordered:
                 continue

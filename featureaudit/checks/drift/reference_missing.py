@@ -28,6 +28,7 @@ MOST_DRAWN = 12
 
 def run(evidence: Evidence, *, smallest: float = 0.25, serious: float = SERIOUS) -> Outcome:
     for comparison in comparisons_of(evidence):
+        yield comparison.covered(comparison.pairs)
         sizes = {pair: _size(pair) for pair in comparison.pairs}
         pairs = sorted((p for p in sizes if sizes[p] >= smallest), key=lambda pair: -sizes[pair])
         if not pairs:

@@ -27,6 +27,7 @@ SORTS = {"numeric": "numbers", "categorical": "text", "text": "text", "datetime"
 
 def run(evidence: Evidence) -> Outcome:
     for comparison in comparisons_of(evidence):
+        yield comparison.covered(evidence.columns)
         yield from _lost_and_new(evidence, comparison)
         yield from _retyped(evidence, comparison)
 

@@ -27,8 +27,7 @@ ORDER = 44
 
 def run(evidence: Evidence, *, smallest: float = 0.25, serious: float = SERIOUS) -> Outcome:
     for comparison in comparisons_of(evidence):
-        compared = phrasing.counted(len(comparison.comparable), "column")
-        yield f"Compared {compared} with {comparison.name}."
+        yield comparison.covered(comparison.comparable)
         if comparison.withheld:
             yield f"It does not hold the values of {phrasing.listed(comparison.withheld)}."
         graded: dict[Severity, list[Pair]] = {}

@@ -22,6 +22,7 @@ ORDER = 41
 
 def run(evidence: Evidence) -> Outcome:
     for comparison in comparisons_of(evidence):
+        yield comparison.covered([p for p in comparison.comparable if p.column.ordered])
         for pair in comparison.comparable:
             if pair.unit is None:
                 continue

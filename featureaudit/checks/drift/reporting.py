@@ -1,9 +1,10 @@
 """Incidents as findings."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Sequence
 
 from featureaudit import phrasing
+from featureaudit.checks.catalogue import Outcome
 from featureaudit.checks.drift.history.change import Change
 from featureaudit.checks.drift.history.incidents import Incident, incidents_of
 from featureaudit.checks.drift.history.timeline import Timeline, timeline_of
@@ -48,14 +49,21 @@ def _owner(incident: Incident) -> str:
     return OWNERS.get(lead.kind, "target" if lead.column.role == "target" else "shift")
 
 
+def found_in(timeline: Timeline, count: int, noun: str) -> str:
+    """What a check measured, for the table of checks."""
+    periods = phrasing.counted(len(timeline.periods.names), "period")
+    return f"{phrasing.counted(count, noun)} in {periods} of {timeline.time.name}."
+
+
 def findings_of(
     evidence: Evidence,
-    incidents: Iterable[Incident],
+    incidents: Sequence[Incident],
     remedy: Callable[[Change, Timeline], str],
     serious: float = SERIOUS,
     serious_share: float = SERIOUS_SHARE,
-) -> Iterator[Finding]:
+) -> Outcome:
     timeline = timeline_of(evidence)
+    yield found_in(timeline, len(incidents), "such change")
     turns: Counter[tuple[str, ...]] = Counter()
     for incident in incidents:
         lead, names = incident.lead, names_in(incident)

@@ -18,7 +18,9 @@ ORDER = 31
 
 
 def run(evidence: Evidence) -> Outcome:
-    if movements := movements_of(evidence, seasonal=True):
+    movements = movements_of(evidence, seasonal=True)
+    yield f"Columns with a season: {len(movements):,}."
+    if movements:
         names = [movement.column.name for movement in movements]
         yield movement_finding(
             evidence,

@@ -29,6 +29,7 @@ WORDING = {  # For one column, and for several.
 
 def run(evidence: Evidence) -> Outcome:
     movements = movements_of(evidence, seasonal=False)
+    yield f"Columns that move slowly: {len(movements):,}."
     if not movements:
         return
     names: dict[str, list[str]] = {}

@@ -20,7 +20,7 @@ from featureaudit import phrasing
 from featureaudit.checks.catalogue import Outcome
 from featureaudit.checks.drift.history.incidents import Incident
 from featureaudit.checks.drift.history.timeline import Timeline, timeline_of
-from featureaudit.checks.drift.reporting import axis_note, listing, names_in, owned_by
+from featureaudit.checks.drift.reporting import axis_note, found_in, listing, names_in, owned_by
 from featureaudit.checks.drift.stakes import Stake, stake_of
 from featureaudit.checks.drift.timeline_charts import timeline_chart
 from featureaudit.result import Finding
@@ -34,7 +34,9 @@ STATES = {"empty": "empty", "missing": "empty", "frozen": "frozen"}
 
 
 def run(evidence: Evidence, *, serious_share: float = 0.05) -> Outcome:
-    for turn, incident in enumerate(owned_by(evidence, "unreliable_period"), 1):
+    incidents = owned_by(evidence, "unreliable_period")
+    yield found_in(timeline_of(evidence), len(incidents), "unreliable spell")
+    for turn, incident in enumerate(incidents, 1):
         yield _finding(evidence, incident, str(turn), serious_share)
 
 

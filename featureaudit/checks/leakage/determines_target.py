@@ -106,7 +106,7 @@ def _by_levels(inquiry: Inquiry, column: Column, max_exceptions: float) -> Findi
     claim = (
         f"{column.name} is {target} under other labels"
         if fit.one_to_one
-        else f"{column.name} gives {target} away: each of its {levels} values means one class"
+        else f"{column.name} gives {target} away: each of its {levels} values goes with one outcome"
     )
     names = [*map(column.show, column.real[0]), "missing"]
     return accuse(

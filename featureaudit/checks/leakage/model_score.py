@@ -40,7 +40,7 @@ def run(evidence: Evidence, *, min_auc: float = 0.7, min_named_auc: float = 0.88
         if score >= ranked[0][1] - 0.03 and _calibrated(inquiry, column):
             mark = "is calibrated to it as only a fitted prediction would be"
         elif score >= named_floor and _named_like_a_score(column, inquiry.target, place == 0):
-            mark = "is named like a score of it"
+            mark = "is named like a score"
         else:
             continue
         yield accuse(

@@ -3,8 +3,8 @@
 Finds: a column that is filled, blank or non-zero for one outcome only, and a level or a flag that
 occurs for one outcome only. For a numeric target, the outcome is whether it takes its usual value.
 
-Why: such a value is written once the outcome is known, like a lifeboat number or a reason for
-leaving. It is absent when the model is used.
+Why: such a value is written once the outcome is known, as a reason for leaving or a date of
+cancellation is. It is absent when the model is used.
 
 Wrong when: the value is a precondition or a certain cause of the outcome. Levels that imply the
 commonest outcome are therefore passed over, and so are tables where many columns have pure levels.
@@ -21,7 +21,7 @@ import numpy as np
 
 from featureaudit.checks.catalogue import Outcome
 from featureaudit.checks.leakage import charts
-from featureaudit.checks.leakage.inquiry import Inquiry, accuse, bits_of, searched
+from featureaudit.checks.leakage.inquiry import Inquiry, accuse, bits_of, searched, support
 from featureaudit.errors import NotRun
 from featureaudit.measures.counts import crosstab
 from featureaudit.phrasing import percent
@@ -184,8 +184,9 @@ def _finding(inquiry: Inquiry, sign: Sign, names: list[str]) -> Finding:
     return accuse(
         [column],
         "high" if certain else "medium",
-        f"Where {column.name} {sign.wording}, {target} is {outcome} on {hits:,} of {rows:,} rows, "
-        f"against {percent(sign.base_rate)} overall.",
+        f"{column.name} {'seems to' if certain else 'may'} be recorded after the outcome: where it "
+        f"{sign.wording}, {target} is {outcome} {support(hits, rows)}, against "
+        f"{percent(sign.base_rate)} overall.",
         "It seems to be recorded because of the outcome.",
         details=(f"That covers {percent(sign.coverage)} of the rows where {target} is {outcome}.",),
         size=sign.coverage,

@@ -30,7 +30,7 @@ SERIOUS = 0.05
 def run(evidence: Evidence, *, min_share: float = 0.001) -> Outcome:
     tables = [r for r in evidence.references if r.role == "reference" and r.evidence]
     if not tables or (other := tables[0].evidence) is None:
-        raise NotRun("No reference table was given.")
+        raise NotRun("No reference was given.")
     name, group = tables[0].name, evidence.group
     common = [
         column

@@ -4,8 +4,8 @@ Finds: Values that stand for "missing": a code such as -999 or 9999 far from the
 repeated zero in a measurement that never comes near zero, words such as "unknown", and dates such
 as 1900-01-01. Every other figure in the audit treats them as missing.
 
-Why: A model takes them for real values. One -999 moves a mean, a scale and a slope, and a
-placeholder in the target is a wrong label.
+Why: A model takes them for real values. A single one can move a mean, a scale and a slope, and
+a placeholder in the target is a wrong label.
 
 Wrong when: The value is real: a cap, or a true zero. Accept the finding to keep the value in the
 advice, or turn this check off to keep it in the figures too.
@@ -32,7 +32,7 @@ from featureaudit.settings import Severity
 
 ORDER = 10
 WHY_SUSPECT = {
-    "codes": "far from the other values",
+    "codes": "far from the other values: it seems to mean “missing”",
     "zeros": "although the other values never come near it",
     "dates": "a date that systems use for none",
     "words": "a way of saying that the value is missing",

@@ -26,7 +26,8 @@ def run(evidence: Evidence, *, share: float = 0.001) -> Outcome:
     repeats = repeats_of(evidence)
     found = repeats.copies / evidence.rows
     chance = round(min(repeats.by_chance, evidence.rows - 1))
-    yield f"{counted(repeats.copies, 'repeated row')}; chance gives up to about {chance:,}."
+    explained = f"chance explains {f'at most about {chance:,}' if chance else 'none'}"
+    yield f"{counted(repeats.copies, 'repeated row')}{f'; {explained}' * bool(repeats.copies)}."
     if found < share or not repeats.beyond_chance(repeats.copies):
         return
     keys = [column.name for column in evidence.columns if column.kind == "identifier"]
@@ -38,8 +39,7 @@ def run(evidence: Evidence, *, share: float = 0.001) -> Outcome:
         columns=(),
         message=(
             f"{'About ' * estimated}{rows_and_share(repeats.copies, evidence.rows)} repeat an "
-            f"earlier row{f' in all but {listed(keys)}' if keys else ''}; chance explains "
-            f"{f'at most about {chance:,}' if chance else 'none'}."
+            f"earlier row{f' in all but {listed(keys)}' if keys else ''}; {explained}."
         ),
         remedy="Remove the copies. If they are real, keep each set in one fold.",
         sampled=estimated,

@@ -30,7 +30,6 @@ def run(evidence: Evidence) -> Outcome:
             columns=names(columns),
             message=f"There seems to be personal data in {each}.",
             remedy="Remove personal data before the table is shared or trained on.",
-            sampled=True,
             proposals=tuple(
                 propose(column, "review", f"It seems to hold {column.personal}.")
                 for column in columns

@@ -72,7 +72,9 @@ def _described(column: Column, sets: Sets) -> str:
     text = f"{counted(len(sets), 'label')} in {sum(map(len, sets)):,} spellings"
     if column.hidden:
         return text
-    return f"{text}, such as {listed([f'“{column.show(place)}”' for place in sets[0]], 4)}"
+    shown = [f"“{column.show(place)}”" for place in sets[0]]
+    spaced = len({"".join(label.split()) for label in shown}) == 1
+    return f"{text}, such as {listed(shown, 4)}{', which differ in their spaces' * spaced}"
 
 
 def _finding(evidence: Evidence, found: dict[Column, Sets]) -> Finding:

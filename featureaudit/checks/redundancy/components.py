@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from featureaudit.checks.redundancy.design import design_of, quantities
+from featureaudit.checks.redundancy.design import design_of, quantities, rows_to_describe
 from featureaudit.checks.redundancy.screen import ROWS, matrix_of
 from featureaudit.measures.pairwise import inflation_factors, standardised
 from featureaudit.phrasing import counted, percent
@@ -17,7 +17,8 @@ MOST_COMPONENTS = 1_000
 
 
 def inflation(evidence: Evidence) -> Exhibit | None:
-    design = design_of(evidence)
+    most_rows = rows_to_describe(evidence, ROWS)
+    design = design_of(evidence, most_rows)
     if len(design.columns) < 3:
         return None
     factors = inflation_factors(design.correlation)
@@ -35,6 +36,8 @@ def inflation(evidence: Evidence) -> Exhibit | None:
     grid = Grid(
         title="The largest factors", header=("Column", "VIF", "R² on the others"), rows=rows
     )
+    omitted = len(quantities(evidence)) - len(factors)
+    rest = f" {omitted:,} more could not be included, mostly for lack of rows." * bool(omitted)
     return Exhibit(
         key="vif",
         section="redundancy",
@@ -43,11 +46,12 @@ def inflation(evidence: Evidence) -> Exhibit | None:
             f"Of {len(factors):,} columns of numbers, {high or 'none'} "
             f"{'have' if high > 1 else 'has'} a variance inflation factor of {HIGH_INFLATION} or "
             "more, past which a linear model's weight for the column is unreliable. Measured on "
-            f"{len(design.values):,} complete rows, without the columns that were set aside.",
+            f"{len(design.values):,} complete rows, without the columns that were set aside."
+            + rest,
         ),
         tables=(grid,) if rows else (),
         figures={"largest": float(min(factors.max(), 1e4)), "high": high},
-        sampled=evidence.rows > ROWS,
+        sampled=evidence.uniform(most_rows).stop < evidence.rows,
     )
 
 
@@ -57,7 +61,7 @@ def principal_components(evidence: Evidence) -> Exhibit | None:
         return None
     wide = len(columns) > MOST_COMPONENTS
     most = np.clip(MOST_CELLS // len(columns), 100, MOST_COMPONENTS if wide else ROWS)
-    rows = evidence.uniform(int(most))
+    rows = evidence.uniform(rows_to_describe(evidence, int(most)))
     scores = np.nan_to_num(standardised(matrix_of(columns, rows)))
     if not scores.any():
         return None

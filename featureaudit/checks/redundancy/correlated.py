@@ -48,7 +48,8 @@ def run(evidence: Evidence, *, strength: float = 0.95) -> Outcome:
     findings = [_finding(evidence, cluster, links) for cluster in _clusters(links)]
     remedy = "Let the ranking choose within each group, or keep the column that the table names."
     yield from bundled(findings, "strongly correlated columns", remedy)
-    yield f"{counted(len(findings), 'cluster')} in {screen.rows.stop:,} rows."
+    sample = "a sample of " * (screen.rows.stop < evidence.rows)
+    yield f"{counted(len(findings), 'cluster')} in {sample}{screen.rows.stop:,} rows."
 
 
 def _beyond_chance(evidence: Evidence, pair: Pair, rho: float) -> float:
@@ -91,7 +92,7 @@ def _finding(evidence: Evidence, cluster: list[Column], links: Links) -> Finding
     rhos = [rho for column in cluster for rho in links[column].values()]
     low, high = _shown(min(map(abs, rhos))), _shown(max(map(abs, rhos)))
     span = low if low == high else f"{low} to {high}"
-    figure = f"ρ = {_shown(rhos[0])}" if len(cluster) == 2 else f"links of |ρ| = {span}"
+    figure = f"ρ = {_shown(rhos[0])}" if len(cluster) == 2 else f"rank correlations of {span}"
     names = tuple(column.name for column in cluster)
     return Finding(
         severity="low",

@@ -11,6 +11,7 @@ from featureaudit.scanning.evidence import Evidence
 
 MOST_COLUMNS = 500
 ROWS_PER_COLUMN = 3
+SMALL_CELLS = 250_000
 
 
 @dataclass(frozen=True)
@@ -24,9 +25,14 @@ def quantities(evidence: Evidence) -> list[Column]:
     return [c for c in evidence.usable if c.kind in ("numeric", "boolean") and c.ordered]
 
 
-def design_of(evidence: Evidence) -> Design:
+def rows_to_describe(evidence: Evidence, most: int) -> int:
+    """A small table is described whole, since a sample of it would save next to no time."""
+    return evidence.rows if evidence.rows * len(evidence.columns) <= SMALL_CELLS else most
+
+
+def design_of(evidence: Evidence, most_rows: int = ROWS) -> Design:
     """Takes the fullest columns first, and passes over one that would cost too many rows."""
-    rows = evidence.uniform(ROWS)
+    rows = evidence.uniform(most_rows)
     complete = np.ones(rows.stop, bool)
     taken: list[Column] = []
     for column in sorted(quantities(evidence), key=lambda c: c.bin_rows[-1])[:MOST_COLUMNS]:

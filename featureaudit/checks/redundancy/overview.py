@@ -5,6 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from featureaudit.checks.redundancy.components import inflation, principal_components
+from featureaudit.checks.redundancy.design import rows_to_describe
 from featureaudit.checks.redundancy.screen import matrix_of, screen_of
 from featureaudit.measures import pairwise
 from featureaudit.result import Exhibit, Grid, HeatMap
@@ -68,7 +69,7 @@ def _associations(evidence: Evidence) -> Exhibit | None:
     columns, among = _compared(evidence)
     if len(columns) < 2 or evidence.rows < 10:
         return None
-    rows = evidence.uniform(ROWS)
+    rows = evidence.uniform(rows_to_describe(evidence, ROWS))
     values, measures = suited_measures(columns, rows)
     strength = np.abs(values)
     np.fill_diagonal(strength, 0)
@@ -81,7 +82,9 @@ def _associations(evidence: Evidence) -> Exhibit | None:
         f"corrected for chance. Measured on {rows.stop:,} rows."
     ]
     if among > len(columns):
-        text.append(f"Of {among:,} features, the {len(columns)} with the strongest links are here.")
+        text.append(
+            f"Of {among:,} features, the {len(columns)} most strongly linked were compared."
+        )
     if not pairs.rows:
         text.append(f"No pair reaches {WORTH_LISTING}.")
     return Exhibit(

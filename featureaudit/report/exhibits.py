@@ -1,0 +1,50 @@
+"""Exhibits arranged on the page: two small ones share a row, and one alone sits by its words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from featureaudit.report.charts.drawing import is_wide
+from featureaudit.report.facts import is_narrow
+from featureaudit.result import Chart, Exhibit, Grid
+
+# Their charts redraw figures that a table gives, which is not worth a printed page.
+REDRAWN = frozenset({"pairs", "rank-differences"})
+
+
+@dataclass(frozen=True)
+class Placed:
+    """`chart` or else `table` fits in half the page; `charts` and `tables` follow below."""
+
+    exhibit: Exhibit
+    chart: Chart | None
+    table: Grid | None
+    charts: tuple[Chart, ...]
+    tables: tuple[Grid, ...]
+
+    @property
+    def halved(self) -> bool:
+        return bool(self.chart or self.table)
+
+    @property
+    def continues(self) -> bool:
+        return bool(self.charts or self.tables)
+
+
+def in_rows(exhibits: Sequence[Exhibit], paper: bool) -> list[list[Placed]]:
+    rows: list[list[Placed]] = []
+    for placed in (_placed(exhibit, paper) for exhibit in exhibits):
+        last = rows[-1] if rows else []
+        if placed.halved and len(last) == 1 and last[0].halved and not last[0].continues:
+            last.append(placed)
+        else:
+            rows.append([placed])
+    return rows
+
+
+def _placed(exhibit: Exhibit, paper: bool) -> Placed:
+    charts, tables = () if paper and exhibit.key in REDRAWN else exhibit.charts, exhibit.tables
+    if len(charts) == 1 and not is_wide(charts[0]):
+        return Placed(exhibit, charts[0], None, (), tables)
+    if exhibit.text and not charts and tables and is_narrow(tables[0]):
+        return Placed(exhibit, None, tables[0], (), tables[1:])
+    return Placed(exhibit, None, None, charts, tables)
