@@ -9,6 +9,7 @@ the tables that come with scikit-learn. Columns get meaningless names.
 import argparse
 import json
 from collections import Counter
+from contextlib import ExitStack
 from datetime import date
 from pathlib import Path
 
@@ -19,6 +20,8 @@ from benchmarks.planted_leaks import PLANTS, TARGET, Case, suits
 from featureaudit.checks.catalogue import all_checks
 from featureaudit.checks.runner import run_check
 from featureaudit.reading import open_table
+from featureaudit.references import with_references
+from featureaudit.scanning.evidence import Evidence
 from featureaudit.scanning.scan import scan
 from featureaudit.settings import ReadOptions, Settings
 from featureaudit.workers import Threads
@@ -60,16 +63,19 @@ def corpus_tables(folder: Path) -> list[Clean]:
     return tables
 
 
-def accused(frame: pl.DataFrame, time: str | None = None) -> set[str]:
-    with open_table(frame, ReadOptions()) as table:
-        evidence = scan(table, Settings(target=TARGET, time=time), Threads())
+def examined(case: Case) -> Evidence:
+    with ExitStack() as stack:
+        table = stack.enter_context(open_table(case.frame, ReadOptions()))
+        evidence = scan(table, Settings(target=TARGET, time=case.time), Threads())
+        if case.reference is not None:
+            evidence = with_references(evidence, [("reference", case.reference)], stack)
         for check in all_checks():
             if check.name.startswith("leakage/"):
                 findings, run = run_check(check, evidence, date.today())
                 if run.status == "failed":
                     raise RuntimeError(f"{check.name} failed")
                 evidence = evidence.after(findings)
-    return set(evidence.leaks)
+    return evidence
 
 
 def draw(tables: list[Clean], rng: np.random.Generator) -> Case:
@@ -96,10 +102,12 @@ def main() -> None:
             rng = np.random.default_rng([args.seed, place, trial])
             case = draw([table for table in tables if suits(name, table[1])], rng)
             plant(case)
-            found = accused(case.frame, case.time)
+            evidence = examined(case)
+            found = evidence.leaks
             tally.update(
-                found=len(found & set(case.leaks)),
-                planted=len(case.leaks),
+                found=len(found & set(case.leaks))
+                + any(f.check == case.check for f in evidence.findings),
+                planted=len(case.leaks) + bool(case.check),
                 alarms=bool(found - {*case.leaks, *case.either}),
                 tables=1,
             )
@@ -110,8 +118,8 @@ def main() -> None:
         alarms, trials = 0, 10 * args.trials
         for trial in range(trials):
             case = draw(tables, np.random.default_rng([args.seed, len(PLANTS), trial]))
-            permuted = pl.Series(TARGET, case.rng.permutation(case.y))
-            alarms += bool(accused(case.frame.with_columns(permuted)))
+            case.retarget(case.rng.permutation(case.y))
+            alarms += bool(examined(case).leaks)
         print(f"| permuted target, no leak | | {alarms} of {trials} |")
 
 

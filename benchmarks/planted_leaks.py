@@ -21,6 +21,8 @@ class Case:
     leaks: list[str] = field(default_factory=list)
     either: list[str] = field(default_factory=list)  # Parts of the mechanism, and no leak alone.
     time: str | None = None
+    reference: pl.DataFrame | None = None
+    check: str | None = None  # The check that must speak, where no column is at fault.
 
     @property
     def rows(self) -> int:
@@ -287,3 +289,25 @@ def noisy_measurement(case: Case) -> None:
     """The target, measured again with an error."""
     spread = 0.28 if case.classifies else 0.08 * np.subtract(*np.quantile(case.y, [0.75, 0.25]))
     case.add((case.y + spread * case.unit_noise()).round(4), case.leaks)
+
+
+@plant("any")
+def row_order(case: Case) -> None:
+    case.frame = case.frame[np.argsort(case.slipped(case.y), kind="stable")]
+    case.check = "leakage/row-order"
+
+
+@plant("any")
+def repeated_entities(case: Case) -> None:
+    """Each row stands for an entity, which is recorded several times."""
+    entities = case.rng.integers(0, case.rows // 4, case.rows)
+    case.retarget(case.y[entities])
+    case.add(np.char.add("e", entities.astype(str)), case.either)
+    case.check = "leakage/repeated-entities"
+
+
+@plant("any")
+def rows_shared_with_reference(case: Case) -> None:
+    half, shared = case.rows // 2, int(case.rows * case.rng.uniform(0.03, 0.2))
+    case.frame, case.reference = case.frame[:half], case.frame[half - shared :]
+    case.check = "leakage/shared-with-reference"

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+from benchmarks.leakage import examined
 from benchmarks.planted_leaks import PLANTS, TARGET, Case, suits
 from tests.helpers import findings_of
 
@@ -46,6 +47,9 @@ CASES = [(name, kind) for name in PLANTS for kind in (True, False) if suits(name
 def test_planted_leak_is_found_and_nothing_else(name, classifies):
     case = clean_case(classifies, noise=0.005)
     PLANTS[name][0](case)
+    if case.check:  # No column is at fault.
+        assert case.check in [finding.check for finding in examined(case).findings]
+        return
     findings = serious(case)
     accused = {column for finding in findings for column in finding.columns}
     assert accused - set(case.either) == set(case.leaks)

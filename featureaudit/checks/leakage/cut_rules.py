@@ -72,6 +72,10 @@ class CutFit:
     def error_share(self) -> float:
         return self.errors / len(self.numbers)
 
+    def within(self, max_exceptions: float) -> bool:
+        """On fewer than a thousand rows, many exceptions cannot be told from honest overlap."""
+        return self.error_share <= max_exceptions * min(0.3 + 0.7 * len(self.numbers) / 1_000, 1)
+
     @property
     def remaining(self) -> float:
         """Its errors, as a share of those made by always guessing the commonest class."""

@@ -18,6 +18,7 @@ from featureaudit.checks.leakage import charts
 from featureaudit.checks.leakage.cut_rules import NEGLIGIBLE, CutRule, fit_cuts
 from featureaudit.checks.leakage.inquiry import Contrast, Inquiry, accuse, share_explained, support
 from featureaudit.checks.leakage.level_rules import LevelFit
+from featureaudit.checks.leakage.repeated_entities import FEWEST_ENTITIES
 from featureaudit.checks.leakage.strength import classes_lie_apart, explained_by
 from featureaudit.measures.counts import crosstab, dense_codes
 from featureaudit.phrasing import percent
@@ -60,12 +61,13 @@ def _by_cuts(inquiry: Inquiry, column: Column, max_exceptions: float) -> Finding
         whole = contrast is inquiry.contrasts[0]
         # With few values, "beside the cut" is most of the table, and the levels are a better test.
         exact = fit.remaining <= NEGLIGIBLE
-        if fit.error_share > max_exceptions or not (exact or (whole and column.distinct > 10)):
+        if not fit.within(max_exceptions) or not (exact or (whole and column.distinct > 10)):
             continue
         if not (fit.clean and inquiry.beyond_chance(fit.bits)):
             continue
         # Several exceptions that lie anywhere are as good a mark of derivation as none.
-        marks = np.count_nonzero([whole, exact or fit.errors >= 4, fit.gapless])
+        scattered = fit.errors >= 4 and fit.within(max_exceptions / 2)
+        marks = np.count_nonzero([whole, exact or scattered, fit.gapless])
         if marks == 3 or (
             (whole or marks == 2) and not classes_lie_apart(inquiry, contrast(inquiry.y), [column])
         ):
@@ -93,7 +95,8 @@ def _cut_finding(inquiry: Inquiry, column: Column, rule: CutRule, contrast: Cont
 def _by_levels(inquiry: Inquiry, column: Column, max_exceptions: float) -> Finding | None:
     codes_or_labels = column.whole or not column.ordered
     most = max(MOST_LEVELS if codes_or_labels else 0, 3 * inquiry.class_count)
-    if column.distinct > most:
+    entities = not column.ordered and column.distinct > max(column.present / 8, FEWEST_ENTITIES)
+    if column.distinct > most or entities:
         return None
     table = _levels_by_class(inquiry, column)
     # Blank for one outcome and filled for the other is a mechanism with a check of its own.

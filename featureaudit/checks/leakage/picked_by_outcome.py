@@ -84,7 +84,10 @@ def _sources(
         for a, b in np.argwhere(likely & (hits >= 6))[:500].tolist():
             both = ~(np.isnan(matrix[a]) | np.isnan(matrix[b]))
             equal = matrix[a] == matrix[b]
-            here, elsewhere = equal[inside & both], equal[~inside & both]
+            # The same column may be picked for several classes, but not for all.
+            hit, seen = (np.bincount(inquiry.classes, rows) for rows in (equal, both))
+            unpicked = (hit < min_agreement * seen)[inquiry.classes]
+            here, elsewhere = equal[inside & both], equal[unpicked & both]
             if min(len(here), len(elsewhere)) < FEWEST_ROWS or here.mean() < min_agreement:
                 continue
             if elsewhere.mean() <= 0.25 and inquiry.beyond_chance(2 * here.sum(), len(matrix)):
@@ -109,10 +112,11 @@ def _finding(
         for outcome, source in picks.items()
     ]
     names = [*(f"= {columns[source].name}" for source in picks.values()), "other"]
-    only = ", and seldom otherwise" if len(picks) == 1 else ""
+    several = len(set(picks.values())) > 1
+    only = "" if several else ", and seldom otherwise"
     return accuse(
         [column],
-        "high" if len(picks) > 1 else "medium",
+        "high" if several else "medium",
         f"{column.name} equals {listed(cases)}, {support(holding, rows)}{only}.",
         "The outcome picks its value from other columns.",
         size=holding / rows,

@@ -12,6 +12,7 @@ commonest outcome are therefore passed over, and so are tables where many column
 Do: drop the column, or rebuild it as it stood at prediction time.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -87,14 +88,18 @@ def run(evidence: Evidence, *, min_purity: float = 0.95) -> Outcome:
         for column in inquiry.suspects
     }
     # Pure levels all over a table, and for a common outcome, are the mark of natural kinds.
-    natural = sum(any(s.mild and s.bits >= HINT for s in signs) for signs in pure.values())
+    natural = Counter(
+        state
+        for signs in pure.values()
+        for state in {sign.state for sign in signs if sign.mild and sign.bits >= HINT}
+    )
     for column, signs in pure.items():
         telling = [
             sign
             for sign in signs
             if _remarkable(sign)
             and inquiry.beyond_chance(sign.bits, column.size)
-            and not (sign.mild and natural >= MANY_PURE_COLUMNS)
+            and not (sign.mild and natural[sign.state] >= MANY_PURE_COLUMNS)
         ]
         if telling:
             best = max(telling, key=lambda s: (s.state == "filled", s.state != "level", s.coverage))

@@ -21,7 +21,7 @@ from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
 from featureaudit.scanning.kinds import named_like_a_key
 
-ORDER = 80
+ORDER = 70
 FEWEST_ENTITIES = 30
 MOST_COLUMNS = 30
 

@@ -86,13 +86,13 @@ def _search(inquiry: Inquiry, columns: list[Column], max_exceptions: float) -> F
         for multiplies in (False, True):
             for combination in _promising(matrix, classes, multiplies):
                 fit = fit_cuts(combination(*matrix.T[list(combination.places)]), classes)
-                if fit and fit.error_share <= max_exceptions and fit.remaining <= 0.3:
+                if fit and fit.within(max_exceptions) and fit.remaining <= 0.3:
                     fits.append((fit, combination))
         for fit, combination in sorted(fits, key=lambda p: (p[0].error_share, len(p[1].places))):
             named = [columns[place] for place in combination.places]
-            flawless = fit.errors == 0 and contrast is inquiry.contrasts[0]
+            flawless = fit.errors == 0 and contrast is inquiry.contrasts[0] and len(classes) >= 500
             if _is_definition(inquiry, fit, combination, matrix, classes) and (
-                flawless or not classes_lie_apart(inquiry, classes, named)
+                flawless or not classes_lie_apart(inquiry, classes, named[1:])
             ):
                 return _finding(inquiry, fit.rule, combination, named, contrast)
     return None

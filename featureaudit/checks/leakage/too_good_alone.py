@@ -34,7 +34,12 @@ def run(
     evidence: Evidence, *, near_perfect: float = 0.97, strong: float = 0.9, min_gap: float = 5.0
 ) -> Outcome:
     inquiry = Inquiry.of(evidence, ROWS)
-    ranked = [pair for pair in strongest(evidence) if not _keeps_time(inquiry, pair[0])]
+    explained = {name for finding in evidence.findings for name in finding.columns}
+    ranked = [
+        (column, score)
+        for column, score in strongest(evidence)
+        if column.name not in explained and not _keeps_time(inquiry, column)
+    ]
     if not ranked:
         raise NotRun("No column is left to measure.")
     best = [(column, score) for column, score in ranked if score >= near_perfect]
