@@ -88,7 +88,7 @@ def _histogram(column: Column) -> tuple[list[str], np.ndarray]:
         # Bins that hold unequal numbers of whole values would draw a comb.
         low, width = np.floor(low), np.ceil(width + 1 / bins)
         bins = int(high / width - low / width) + 1
-    starts = low + width * np.arange(bins)
+    starts = 2 * (low / 2 + width / 2 * np.arange(bins))  # Halves cannot overflow.
     counts = np.add.reduceat(np.append(rows, 0), places := np.searchsorted(values, starts))
     counts[np.append(places[1:] == places[:-1], False)] = 0
     counts[0] += rows[: places[0]].sum()

@@ -180,7 +180,7 @@ class Cells:
                 self._examine_points(present)
 
     def _examine_points(self, present: pl.Series) -> None:
-        """Its points could all be thousands separators."""
+        """Its points or spaces could all be thousands separators."""
         if numbers.are_addresses(present):
             self._forms.add(ADDRESS)
         self._traits |= numbers.point_traits(present)

@@ -216,12 +216,11 @@ def _is_subheading(row: Row, body: Sequence[Row]) -> bool:
         and row[place].lower() not in _PLACEHOLDERS
         and all(shape(other[place]) != "word" for other in body if place < len(other))
     ]
-    if len(set(words)) == 1 and len(words) < sum(map(bool, row)) and words[0][0] not in "[(":
+    filled = sum(cell not in ("", "-", "–") for cell in row)  # A dash is for "no unit".
+    if len(set(words)) == 1 and len(words) < filled and words[0][0] not in "[(":
         return False  # One word across a row of data, such as "absent".
     bracketed = any(word[0] in "[(" for word in words)
-    alone = 0 < len(words) == sum(map(bool, row)) < len(row) and not any(
-        map(str.isdigit, "".join(words))
-    )
+    alone = 0 < len(words) == filled < len(row) and not any(map(str.isdigit, "".join(words)))
     return (
         bracketed
         or (alone and max(map(len, words)) <= _LONGEST_UNIT)

@@ -67,7 +67,9 @@ def _decisions(verdict: Verdict, found: Evidence, asked: bool) -> Iterator[str]:
     elif verdict.storage == "label" and not asked:
         if found.forms and len(found.units) > 1:
             yield "Kept {} as labels: the numbers have different units or currencies (--kind)."
-        elif found.forms and ADDRESS not in found.forms:
+        elif found.forms and ADDRESS in found.forms:
+            yield "Kept {} as labels: the values look like phone numbers or IP addresses (--kind)."
+        elif found.forms:
             yield "Kept {} as labels: as numbers, they would lose leading zeros or digits (--kind)."
         if verdict.kept:
             yield "In {}, what elsewhere spells missing is a level like the others."

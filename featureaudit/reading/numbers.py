@@ -21,6 +21,7 @@ _TO_ASCII = str.maketrans(_FULL_WIDTH)
 _CODE = r"^(?:0[0-9]|\+[1-9][0-9]{8,}$)"
 _BYTE = r"(?:25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])"
 IP_ADDRESS = rf"^(?:{_BYTE}\.){{3}}{_BYTE}$"
+NINE_DIGIT_PHONE = r"^[0-9]{3} [0-9]{3} [0-9]{3}$"  # Programs group amounts by unbreakable spaces.
 _LEAST_TELEPHONE = 10**8
 _FEW = 500  # Python goes through so few values in less time than a query takes to start.
 _PLAIN = re.compile(r"[+-]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]+)?|inf|infinity)", re.I)
@@ -99,8 +100,8 @@ def has_codes(text: pl.Series, values: pl.Series) -> bool:
 
 
 def are_addresses(text: pl.Series) -> bool:
-    """192.168.100.200 fits the pattern of thousands, as few true amounts fit this one."""
-    return bool(text.str.contains(IP_ADDRESS).all())
+    """192.168.100.200 and 555 123 456 look like thousands, but amounts vary more in form."""
+    return bool(text.str.contains(f"{IP_ADDRESS}|{NINE_DIGIT_PHONE}").all())
 
 
 def point_traits(text: pl.Series) -> set[str]:

@@ -12,12 +12,14 @@ YEAR = 365.2425 * DAY
 EPOCH_RANGE = (3e8, 4.2e9)  # 1979 to 2103, in seconds. Smaller numbers are more often counters.
 EPOCH_UNITS = (1.0, 1e3, 1e6, 1e9)
 DIGIT_COUNTS = (6, 8, 10, 12, 14)  # yyyymm to yyyymmddhhmmss
+# A spreadsheet's days, from 1982 to 2064. Those of SAS, Stata and R are smaller.
+SERIAL_RANGE, SERIAL_1970 = (30_000, 60_000), 25_569
 LATEST = 253_402_214_400  # The last day of the year 9999.
 
 
 @dataclass(frozen=True)
 class Clock:
-    form: Literal["epoch", "year", "digits", "number"]
+    form: Literal["epoch", "year", "digits", "serial", "number"]
     scale: float = 1.0  # Ticks a second for "epoch"; the number of digits for "digits".
 
     @property
@@ -28,6 +30,8 @@ class Clock:
         """Seconds since 1970, or the numbers themselves if they follow no calendar."""
         if self.form in ("epoch", "number"):
             return values / self.scale
+        if self.form == "serial":
+            return np.round((values.clip(0, 3e6) - SERIAL_1970) * DAY)
         known = np.isfinite(values)
         moments = np.full(len(values), np.nan)
         if self.form == "year":
@@ -57,6 +61,8 @@ def clock_of(time: Outline, values: np.ndarray) -> Clock:
     for unit in EPOCH_UNITS:
         if low >= EPOCH_RANGE[0] * unit and high <= EPOCH_RANGE[1] * unit:
             return Clock("epoch", unit)
+    if "date" in words_of(time.name) and low >= SERIAL_RANGE[0] and high <= SERIAL_RANGE[1]:
+        return Clock("serial")
     return Clock("number")
 
 

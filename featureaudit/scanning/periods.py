@@ -14,6 +14,7 @@ from featureaudit.scanning.plan import real_levels
 
 FEWEST_PERIODS, MOST_PERIODS = 26, 61  # The most allowed, for a small table and for a large one.
 ROWS_PER_PERIOD = 20
+LARGEST = 1e300  # Beyond it, a difference of two times could overflow.
 FIRST_MONDAY = 4  # In days since 1970.
 
 _EVENT_WORDS = {"date", "time", "timestamp", "datetime", "ts", "dt", "day", "created", "epoch"}
@@ -96,7 +97,7 @@ def _could_be_the_time(outline: Outline) -> bool:
     if not (outline.ordered and words & _EVENT_WORDS):
         return False
     values = outline.levels[np.isfinite(outline.levels)]
-    return len(values) > 0 and clock_of(outline, values).form in ("epoch", "digits")
+    return len(values) > 0 and clock_of(outline, values).form in ("epoch", "digits", "serial")
 
 
 def plan_periods(time: Outline, placeholders: tuple[float, ...]) -> Periods:
@@ -105,14 +106,14 @@ def plan_periods(time: Outline, placeholders: tuple[float, ...]) -> Periods:
         values, rows = time.levels, time.level_rows
     values, rows = values[np.isfinite(values)], rows[np.isfinite(values)]
     clock = clock_of(time, values)
-    moments = _without_strays(np.maximum.accumulate(clock(values)), rows)
+    moments = _without_strays(np.maximum.accumulate(clock(values)).clip(-LARGEST, LARGEST), rows)
     span = float(moments[0]), float(moments[-1])
     most = min(max(time.present // ROWS_PER_PERIOD, FEWEST_PERIODS), MOST_PERIODS)
     # A period shorter than the step between the times would often be empty.
     step = float(np.median(np.diff(moments))) if len(moments) > 1 else 0.0
     shortest = max((span[1] - span[0]) / most, 0.9 * step)
     if not clock.calendar:
-        width = _round_up(shortest or 1.0)
+        width = _round_up(max(shortest or 1.0, 1 / LARGEST))
         starts = np.arange(span[0] // width, span[1] // width + 1) * width
         return Periods(starts, clock, Unit(f"step of {phrasing.number(width)}", width, ""), span)
     unit = next((unit for unit in UNITS if unit.seconds >= shortest), UNITS[-1])
@@ -124,9 +125,8 @@ def _without_strays(moments: np.ndarray, rows: np.ndarray) -> np.ndarray:
     low, high = equal_shares(moments, rows, 100)[[1, -2]]
     if rows.sum() < 200 and len(moments) > 10:
         low, high = moments[[1, -2]]
-    first, last = float(low), float(high)  # Python's floats overflow without a warning.
-    reach = (last - first) or np.inf
-    return moments[(moments >= first - reach) & (moments <= last + reach)]
+    reach = (high - low) or np.inf
+    return moments[(moments >= low - reach) & (moments <= high + reach)]
 
 
 def _round_up(width: float) -> float:

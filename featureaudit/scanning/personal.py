@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from featureaudit.reading.numbers import IP_ADDRESS
+from featureaudit.reading.numbers import IP_ADDRESS, NINE_DIGIT_PHONE
 from featureaudit.scanning.kinds import words_of
 
 SAMPLE = 200
@@ -15,6 +15,7 @@ _FORMS = {
     "phone numbers": (
         r"^(\+\d{1,3}[\s.\-]?(\(\d{1,4}\)[\s.\-]?)?\d([\s\-]?\d){7,11}"
         r"|(\+?1[\s.\-])?(\(\d{3}\)\s?|\d{3}[\s.\-])\d{3}[\s.\-]\d{4})(\s?x\d+)?$"
+        f"|{NINE_DIGIT_PHONE}"
     ),
     "bank account numbers": r"^[A-Z]{2}\d{2} ?[A-Z0-9]{4}( ?\d{4}){2}( ?[A-Z0-9]{1,4}){1,5}$",
     "IP addresses": IP_ADDRESS,

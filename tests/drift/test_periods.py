@@ -74,3 +74,9 @@ def test_every_row_falls_in_one_period_in_order(times):
     assert periods.size <= 65
     assert (np.diff(periods(values)) >= 0).all()
     assert evidence.time.counts.by_period.sum() == len(values)
+
+
+def test_a_spreadsheets_serial_numbers_are_dates_if_so_named():
+    serials = np.arange(45_292, 45_992)
+    assert evidence_of({"date": serials}, time="date").periods.names[0] == "2024-01"
+    assert not periods_of(serials).clock.calendar

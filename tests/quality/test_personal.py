@@ -3,7 +3,7 @@ import pytest
 
 from featureaudit.result.storage import dumps
 from featureaudit.scanning.personal import personal_data
-from tests.helpers import audit_of
+from tests.helpers import audit_of, evidence_of
 
 TEST_CARDS = ["4111 1111 1111 1111", "5555-5555-5555-4444", "378282246310005", "4012888888881881"]
 
@@ -35,3 +35,9 @@ def test_the_audit_names_the_column_and_holds_none_of_its_values():
     audit = audit_of({"contact": [f"p{row % 7}@example.org" for row in range(200)]}, depth="quick")
     assert [f.columns for f in audit.findings if "personal" in f.check] == [("contact",)]
     assert b"example.org" not in dumps(audit)
+
+
+@pytest.mark.parametrize("form", ["555 123 {}", "192.168.100.{}"])
+def test_what_looks_like_thousands_is_still_guarded(form):
+    column = evidence_of({"x": [form.format(n) for n in range(100, 110)] * 10}).columns[0]
+    assert column.personal and column.private

@@ -147,3 +147,8 @@ def test_overrides(saved):
 def test_refusals_name_the_cause(saved, any_partitioning, content, options, message):
     with pytest.raises(InputError, match=message):
         read(saved(content), **options)
+
+
+def test_a_row_of_units_may_hold_dashes(saved):
+    found = read(saved(b"city,price,visits\n,$,-\nRome,1.5,2\nOslo,2.5,3\nBern,3.5,4\n"))
+    assert found.columns["price"] == [1.5, 2.5, 3.5]

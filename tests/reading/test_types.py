@@ -68,6 +68,7 @@ def test_cells_are_typed_from_all_rows(column, cells, storage, values):
         ["1.2.3", "1.10.12"],
         ["10.0.0.1", "10.0.0.2"],
         ["192.168.100.200", "172.116.254.101"],
+        ["555 123 456", "601 987 654"],
         ["18.00.00", "19.30.00"],
         ["13:08", "10:29"],
         ["2021-02-28", "2021-02-30"],
@@ -235,6 +236,7 @@ def test_a_zone_never_moves_a_date_off_the_calendar(column):
 
 def test_billions_are_no_addresses(column):
     assert column(["1.200.100.200", "7.900.000.000"]).columns["x"] == [1200100200, 7900000000]
+    assert column(["555 123 456", "55 123 456"]).columns["x"] == [555123456, 55123456]
 
 
 @pytest.mark.parametrize("spelled", ["1998 Q2", "1998Q2", "1998-q2", "Q2 1998", "1998 Apr"])

@@ -154,8 +154,10 @@ def test_infinities_are_no_classes():
         evidence_of({"x": range(4), "y": [-np.inf, np.inf] * 2}, target="y")
 
 
-def test_a_time_column_may_hold_the_largest_float():
-    assert evidence_of({"t": [0.5, 1.5, 2.5, 1.7e308], "x": range(4)}, time="t").periods
+@pytest.mark.parametrize("times", [[0.5, 1.5, 1.7e308], [-1e308, 0.0, 1e308], [0, 5e-324, 1e-323]])
+def test_a_time_column_may_hold_the_extremes_of_floats(times):
+    periods = evidence_of({"t": np.array(times), "x": range(3)}, time="t").periods
+    assert np.isfinite(periods.starts).all()
 
 
 def test_years_and_finishing_times_are_no_identifiers():
