@@ -3,7 +3,7 @@ PYTHON ?= python3
 UV := .tools/bin/uv
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint benchmark
 
 demo: .venv/.synced
 	$(BIN)/featureaudit report examples/loans.csv --target defaulted --time applied_on \
@@ -17,6 +17,9 @@ lint: .venv/.synced
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+benchmark: .venv/.synced
+	$(BIN)/python -m benchmarks.speed
 
 $(UV):
 	$(PYTHON) -m venv .tools

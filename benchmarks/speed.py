@@ -41,7 +41,11 @@ def ours(depth: str, shape: Shape, *more: str) -> Timing:
 
 @cache
 def theirs(peer: Peer, shape: Shape) -> Timing:
-    return measure(peer.command(WORK, synthetic_csv(WORK, *shape), Path("report.html")))
+    def run(size: Shape) -> Timing:
+        return measure(peer.command(WORK, synthetic_csv(WORK, *size), Path("report.html")))
+
+    run(SMALL)  # Brings the peer's own files into the disk cache, as ours are.
+    return run(shape)
 
 
 def row(*cells: object) -> None:
