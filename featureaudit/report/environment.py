@@ -37,7 +37,6 @@ def environment() -> Environment:
     templates.filters.update(
         about=facts.about,
         acceptance=acceptance,
-        breakable=breakable,
         counted=phrasing.counted,
         fixed=facts.fixed,
         number=phrasing.number,
@@ -77,12 +76,6 @@ def compile_templates(document: str) -> None:
 
 def _is_section(name: str) -> bool:
     return name.startswith("sections/")
-
-
-def breakable(name: Markup | str) -> Markup:
-    """A long name in a narrow cell may wrap after an underscore, not just in mid-word."""
-    escaped = name if isinstance(name, Markup) else Markup.escape(text.printable(name))
-    return escaped.replace("_", Markup("_<wbr>")) if len(escaped.striptags()) > 16 else escaped
 
 
 def _finalize(value: Any) -> Any:

@@ -43,8 +43,9 @@ def in_rows(exhibits: Sequence[Exhibit], paper: bool) -> list[list[Placed]]:
 
 def _placed(exhibit: Exhibit, paper: bool) -> Placed:
     charts, tables = () if paper and exhibit.key in REDRAWN else exhibit.charts, exhibit.tables
-    if len(charts) == 1 and not is_wide(charts[0]):
-        return Placed(exhibit, charts[0], None, (), tables)
+    narrow = [chart for chart in charts if not is_wide(chart)]
+    if len(narrow) == 1:
+        return Placed(exhibit, narrow[0], None, tuple(filter(is_wide, charts)), tables)
     if exhibit.text and not charts and tables and is_narrow(tables[0]):
         return Placed(exhibit, None, tables[0], (), tables[1:])
     return Placed(exhibit, None, None, charts, tables)

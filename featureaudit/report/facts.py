@@ -73,7 +73,7 @@ def gist(column: ColumnProfile, rows: int) -> str:
     if not levels and column.distribution:
         levels = list(zip(column.distribution.labels, column.distribution.counts, strict=True))
         rows = rows if column.distribution.basis == "exact" else sum(column.distribution.counts)
-    return ", ".join(f"{shortened(label, 24)} ({percent(n / rows)})" for label, n in levels[:3])
+    return ", ".join(f"{shortened(label, 32)} ({percent(n / rows)})" for label, n in levels[:3])
 
 
 def shape(column: ColumnProfile, rows: int) -> str:

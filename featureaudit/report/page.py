@@ -13,7 +13,7 @@ from featureaudit.report.charts.target import TargetPlots, target_plots
 from featureaudit.report.exhibits import Placed, in_rows
 from featureaudit.report.names import with_short_names
 from featureaudit.report.summary import Summary
-from featureaudit.report.text import printable
+from featureaudit.report.text import at_underscores, printable
 from featureaudit.result import (
     Audit,
     CheckRun,
@@ -212,12 +212,18 @@ class Page:
     def _listed(self) -> set[str]:
         return {column.name for column in self.columns}
 
-    def link(self, name: str) -> Markup:
+    def wrapped(self, name: str, width: int) -> Markup:
+        """A name for a cell about `width` characters wide. WeasyPrint passes over `<wbr>`."""
+        joint = Markup("<br>" if self.room.paper else "<wbr>")
+        return joint.join(at_underscores(printable(name), width))
+
+    def link(self, name: str, width: int | None = None) -> Markup:
         """A column's name, linked to its row if it has one."""
+        shown = self.wrapped(name, width) if width else printable(name)
         if name not in self._listed:
-            return Markup('<span class="name">{}</span>').format(printable(name))
+            return Markup('<span class="name">{}</span>').format(shown)
         link = Markup('<a class="name" href="#column-{}">{}</a>')
-        return link.format(self.places[name], printable(name))
+        return link.format(self.places[name], shown)
 
     def linked(self, finding: Finding) -> Markup:
         """A finding's message, with the first mention of its columns and the target linked."""

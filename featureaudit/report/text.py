@@ -20,6 +20,16 @@ def shortened(text: str, most: int) -> str:
     return f"{text[: most - tail - 1]}…{text[len(text) - tail :]}"
 
 
+def at_underscores(name: str, width: int) -> list[str]:
+    """A long name in lines of about `width`, which a typesetter would cut in mid-word."""
+    lines = [""]
+    for piece in [name] if " " in name else re.split("(?<=_)", name):
+        if lines[-1] and len(lines[-1] + piece) > width:
+            lines.append("")
+        lines[-1] += piece
+    return lines
+
+
 def sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
 

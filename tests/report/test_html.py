@@ -6,7 +6,10 @@ import pytest
 from msgspec.structs import replace
 
 from featureaudit.report import render_html, write_report
+from featureaudit.report.exhibits import in_rows
 from featureaudit.report.index import RunSummary, render_index
+from featureaudit.report.text import at_underscores
+from featureaudit.result import Exhibit, Grid, Plot, Series
 from featureaudit.result.storage import dumps
 from tests.helpers import audit_of
 from tests.report.samples import finding, full_audit, table, widened
@@ -90,3 +93,21 @@ def test_the_index_shows_trends_and_links_each_report():
     assert "&lt;sales&gt;" in html and "3 high" in html and html.count("<svg") == 5
     assert re.findall(r'href="\./runs/a%20%23(\d)\.html"', html) == ["3", "3", "2", "1"]
     assert "no run yet" in render_index("sales", [])
+
+
+def test_a_long_name_wraps_at_its_underscores_and_loses_nothing():
+    assert at_underscores("Total_Relationship_Count", 20) == ["Total_Relationship_", "Count"]
+    assert at_underscores("debt_to_income", 20) == ["debt_to_income"]
+    assert at_underscores("x" * 30 + "_y", 20) == ["x" * 30 + "_", "y"]
+
+
+def test_small_exhibits_share_a_row_and_paper_spares_a_redrawn_table():
+    plot = Plot(title="Plot", series=(Series(name="s", style="bar", y=(1.0,), x=(1.0,)),))
+    grid = Grid(title="Grid", header=("a",), rows=(("1",),))
+    small = Exhibit(key="small", section="ranking", title="Small", text=("Words.",), charts=(plot,))
+    pairs = replace(small, key="pairs", tables=(grid,))
+    exhibits = [small, small, pairs, small]
+    assert [len(row) for row in in_rows(exhibits, paper=False)] == [2, 1, 1]
+    printed = in_rows(exhibits, paper=True)
+    assert [len(row) for row in printed] == [2, 2]
+    assert (printed[1][0].chart, printed[1][0].table) == (None, grid)

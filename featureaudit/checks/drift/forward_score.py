@@ -50,6 +50,6 @@ def run(evidence: Evidence, *, lost_share: float = 0.25) -> Outcome:
             message=f"A random split flatters a model of this table: it scores {figures}.",
             remedy="Quote the forward score, and choose between models on forward splits.",
             details=("The forward split also keeps each group to one side.",) * grouped,
-            sampled=forward.rows < evidence.need_target().present,
+            sampled=forward.rows < int(evidence.need_target().bin_rows[:-1].sum()),
             size=round(lost / skill, 3),
         )

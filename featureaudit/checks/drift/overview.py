@@ -151,7 +151,7 @@ def _forward(evidence: Evidence) -> Iterator[Exhibit]:
             ),
         ),
         figures={"forward": forward.value, "random": random.value},
-        sampled=forward.rows < evidence.need_target().present,
+        sampled=forward.rows < int(evidence.need_target().bin_rows[:-1].sum()),
     )
 
 

@@ -42,8 +42,9 @@ def run(evidence: Evidence, *, share: float = 0.01, mostly: float = 0.9) -> Outc
         yield _finding(some, "some", remedy, ())
     cells = sum(column.missing for column in evidence.columns)
     yield f"{percent(cells / evidence.rows / len(evidence.columns))} of the cells are missing."
-    most = columns[0].missing / evidence.rows if columns else 0
-    yield f"The most in a feature still in use is {percent(most)}."
+    if cells:
+        most = columns[0].missing / evidence.rows if columns else 0
+        yield f"The most in a feature still in use is {percent(most)}."
 
 
 def _finding(

@@ -35,9 +35,10 @@ def design_of(evidence: Evidence, most_rows: int = ROWS) -> Design:
     rows = evidence.uniform(most_rows)
     complete = np.ones(rows.stop, bool)
     taken: list[Column] = []
+    fewest = min(rows.stop / 2, max(most_rows, ROWS) / 10)
     for column in sorted(quantities(evidence), key=lambda c: c.bin_rows[-1])[:MOST_COLUMNS]:
         left = complete & ~np.isnan(column.values[rows])
-        enough = max(ROWS_PER_COLUMN * (len(taken) + 1), min(rows.stop / 2, 300), 10)
+        enough = max(ROWS_PER_COLUMN * (len(taken) + 1), fewest, 10)
         moderate = np.abs(column.percentiles).max(initial=0) < 1e100
         if np.count_nonzero(left) >= enough and moderate:
             complete = left

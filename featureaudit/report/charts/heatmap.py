@@ -19,7 +19,7 @@ def draw_heatmap(canvas: Canvas, chart: HeatMap) -> None:
     labels = [fit(label, min(LONGEST_LABEL * 1.3, canvas.width * 0.32))[0] for label in chart.rows]
     left = max(*map(measure, labels), 40) + 9
     width = min((canvas.width - left) / len(chart.columns), 110)
-    height = min(max(320 / len(chart.rows), 12.5), 22)
+    height = min(max(220 / len(chart.rows), 12.5), 20)
     _key(canvas, chart, left)
     top, right = canvas.height, left + width * len(chart.columns)
     numbered = len(chart.rows) * len(chart.columns) <= MOST_NUMBERED and width >= 30
