@@ -11,7 +11,7 @@ from featureaudit.scanning.outline import Outline
 Found = dict[int, list[float]]  # By column position.
 
 MOST_CODES = 4  # At one end, as in 996, 997, 998 and 999.
-MANY_LEVELS = 10
+MANY_LEVELS, WIDE_SCALE = 10, 40
 _ENDS_OF_SCALES = (0, 1, 100)
 _NINES = re.compile(r"9{2,}|9{2,}[5-8]|9[6-8]|7{2,}|8{2,}|99925")
 _TYPE_LIMITS = frozenset(2.0**bits - less for bits in (15, 16, 31, 32, 63) for less in (0, 1))
@@ -85,7 +85,13 @@ def _codes_at_start(levels: np.ndarray, rows: np.ndarray, shared: frozenset[floa
             times = int(rows[:count].max())
         if (times > 1 or run) and _is_code(value, times, levels[count:], rows[count:], shared):
             return count
-    return 0
+    return int(_stops_at_minus_one(levels, rows))
+
+
+def _stops_at_minus_one(levels: np.ndarray, rows: np.ndarray) -> bool:
+    """A wide scale that ran through -1 would not stop dead there."""
+    wide = len(levels) > (MANY_LEVELS if levels[1] else WIDE_SCALE)
+    return bool(levels[0] == -1 and levels[1] >= 0 and rows[0] >= 5 and wide)
 
 
 def _is_code(
@@ -104,6 +110,8 @@ def _is_code(
         whole = value == int(value)  # Centring a column of mostly zeros leaves a fraction here.
         if gap >= 5 * reach and (_looks_like_code(value) or (whole and times >= 3)):
             return True
+        if times >= 3 and _looks_like_code(value) and gap not in nearby:
+            return True
         if gap <= 1:
             return whole and many and (spike or (steps >= 10 and times >= 3))
         if steps >= 2 and times >= 3 and len(rest) >= 4 and whole:
@@ -111,14 +119,16 @@ def _is_code(
     if _looks_like_code(value) and not _are_prices(value, rest):
         if times == 1:
             return abs(value) >= 99 and gap >= (1 if value < 0 else 5) * reach and many
-        return (gap >= reach and steps >= 5) or (
+        plain = set(f"{abs(value):.0f}") == {"9"} and times >= 5 and many and steps >= 10
+        needed = reach / 2 if plain else reach  # As 99 beyond ages that end at 64.
+        return (gap >= needed and steps >= 5) or (
             abs(value) >= 999 and spike and steps >= 10 and gap >= reach / 4
         )
     if value in shared and value not in range(-8, 10):
         return steps >= (3 if spike else 10) and gap >= reach / 4
     if value == 9 and far in (0, 1) and near <= 5 and near - far + 1 == len(rest):
         # A questionnaire's "no answer", unless the answers thin out as a count's do.
-        return times >= 5 and bool(rest_rows[0] >= 0.05 * rest_rows.sum())
+        return times >= 5 and bool(near <= 2 or rest_rows[0] >= 0.05 * rest_rows.sum())
     if value in _ENDS_OF_SCALES:
         return False
     return many and spike and gap >= (3 if _is_round(value) else 10) * reach
@@ -126,4 +136,6 @@ def _is_code(
 
 def _are_prices(value: float, rest: np.ndarray) -> bool:
     """Among 199, 299 and 499, 999 is a price too."""
-    return value > 0 and bool(np.mean(np.floor(rest[:MANY_LEVELS]) % 10 == 9) >= 0.5)
+    wholes = np.unique(np.floor(rest[: 10 * MANY_LEVELS]))[-MANY_LEVELS:]
+    nines = np.count_nonzero(wholes % 10 == 9)
+    return bool(value > 0 and nines >= max(len(wholes) / 2, 2))
