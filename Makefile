@@ -26,6 +26,6 @@ $(UV):
 	.tools/bin/pip install --quiet uv
 
 .venv/.synced: pyproject.toml uv.lock | $(UV)
-	$(UV) sync --frozen --quiet
+	$(UV) sync --frozen --quiet --python $(PYTHON)
 	$(BIN)/python -m compileall -q featureaudit
 	touch $@

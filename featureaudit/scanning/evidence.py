@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
 from typing import Any, Literal, TypeVar
 
 import numpy as np
@@ -127,7 +127,7 @@ class Evidence:
             return np.asarray(claim(*(c.raw if raw else c.values for c in columns)))
         plans = [(column.position, column.plan) for column in columns]
         work = partial(_count_partition, plans=plans, claim=claim, raw=raw)
-        return np.sum(list(self.workers.map(work, self.table.partitions)), axis=0)
+        return reduce(np.add, self.workers.map(work, self.table.partitions))
 
     def once(self, work: Callable[["Evidence"], T]) -> T:
         """`work(self)`, done when first asked for and then shared by all the later checks."""

@@ -27,6 +27,7 @@ from featureaudit.scanning.evidence import Evidence
 
 ORDER = 40
 WINDOW = 10_000
+MOST_GATHERED = 1_000_000
 STEPS = (1, 2, 3, 7, 12)
 MOST_KEYS = 3
 MOST_COMPARED = 1_000
@@ -68,7 +69,7 @@ def _sequences(inquiry: Inquiry) -> Iterator[tuple[str, np.ndarray, np.ndarray, 
     evidence, target = inquiry.evidence, inquiry.target
     time = evidence.time
     # Wide enough that some hundreds of its rows are in the sample.
-    window = max(WINDOW, 300 * evidence.rows // evidence.drawn)
+    window = min(max(WINDOW, 300 * evidence.rows // evidence.drawn), MOST_GATHERED // 2)
     if time is None or not len(time.percentiles):
         keys = [evidence.group] if evidence.group else []
         positions, y, *groups = evidence.gather([target, *keys], lambda at, *_: at < window)
@@ -77,7 +78,7 @@ def _sequences(inquiry: Inquiry) -> Iterator[tuple[str, np.ndarray, np.ndarray, 
         keys = [evidence.group] if evidence.group else _panel_keys(inquiry, time)
         end = np.nanquantile(time.values[evidence.uniform()], min(window / evidence.rows, 1))
         positions, clock, y, *groups = evidence.gather(
-            [time, target, *keys], lambda _, times, *__: times <= end, most=20 * window
+            [time, target, *keys], lambda _, times, *__: times <= end, MOST_GATHERED
         )
         way = "in time"
     order = np.lexsort((positions, clock))
