@@ -12,6 +12,7 @@ from featureaudit.result import Exhibit, Mark, Plot, Score, Series
 
 LEAST_ERROR = 0.001  # Scores are shown to three places; a smaller gain earns no feature.
 NEAR_BEST = 0.01
+UNSHARED = 0.4  # Of a score's sampling error; two sets scored on the same rows share the rest.
 # The best of a dozen cross-validated scores is a good deal luckier than one test's score.
 BEYOND_CHANCE = 4
 
@@ -42,10 +43,21 @@ class Curve:
         plain = float(standard_error(self.scores[:, self.means.argmax()]))
         close = self.scores[:, self.means >= self.means.max() - 3 * plain - NEAR_BEST]
         if close.shape[1] < 2:
-            return max(plain, LEAST_ERROR)
+            return max(plain, self._least_error)
         errors = standard_error(close - close.mean(axis=1, keepdims=True))
         pooled = float(np.sqrt((errors**2).sum() / (len(errors) - 1)))
-        return max(min(pooled, plain), LEAST_ERROR)
+        return max(min(pooled, plain), self._least_error)
+
+    @property
+    def _least_error(self) -> float:
+        """A few folds can agree by luck, so the number of rows sets a floor under the error."""
+        outcome, best = self.trial.outcome, float(np.clip(self.means.max(), 0, 1))
+        rows = len(outcome.values)
+        if outcome.classes:
+            variance = best * (1 - best) / (rows - np.bincount(outcome.values).max())
+        else:
+            variance = 4 * best * (1 - best) ** 2 / rows
+        return max(UNSHARED * float(variance) ** 0.5, LEAST_ERROR)
 
     @cached_property
     def chosen(self) -> int:

@@ -151,6 +151,6 @@ def _fixes_the_number(inquiry: Inquiry, column: Column) -> Finding | None:
         f"{percent(explained)} of the variance on held-out rows.",
         REASON,
         size=explained,
-        sampled=len(inquiry.rows) < inquiry.target.present,
+        sampled=inquiry.sampled,
         chart=charts.by_bins(inquiry, column),
     )

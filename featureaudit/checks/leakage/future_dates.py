@@ -99,7 +99,7 @@ def _revealing_gap(
             return None
         message = f"{target.name} follows {subject}: their rank correlation is {correlation:.3f}."
         chart = charts.against("days", gap, target.name, inquiry.y, target.hidden)
-    sampled = len(inquiry.rows) < target.present
+    sampled = inquiry.sampled
     return accuse([column], "high", message, REASON, size=strength, sampled=sampled, chart=chart)
 
 

@@ -174,7 +174,7 @@ def _mean_of_the_others(
                 REASON,
                 remedy=REMEDY,
                 size=float(equal.mean()),
-                sampled=len(y) < inquiry.target.present,
+                sampled=inquiry.sampled,
                 chart=charts.by_bins(inquiry, column),
             )
     return None

@@ -42,7 +42,7 @@ def run(evidence: Evidence, *, min_strength: float = 0.8) -> Outcome:
                 "It is an identifier that follows the target.",
                 remedy="Drop it, and shuffle the rows before splitting them.",
                 size=found.strength,
-                sampled=len(inquiry.rows) < inquiry.target.present,
+                sampled=inquiry.sampled,
                 chart=by_tenths(inquiry, column.name, order),
             )
     yield f"Closest that an identifier follows the target: {closest:.2f}."

@@ -62,6 +62,10 @@ class Inquiry:
         return self.target.codes[self.rows].astype(np.intp)
 
     @property
+    def sampled(self) -> bool:
+        return len(self.rows) + self.target.infinite < self.target.bin_rows[:-1].sum()
+
+    @property
     def class_count(self) -> int:
         return self.target.size - 1
 

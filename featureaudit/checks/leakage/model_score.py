@@ -50,7 +50,7 @@ def run(evidence: Evidence, *, min_auc: float = 0.7, min_named_auc: float = 0.88
             f"{inquiry.target.name} with {metric(inquiry)} {score:.3f}, and it {mark}.",
             "It looks like the score of a model that has seen the target.",
             size=score,
-            sampled=len(inquiry.rows) < inquiry.target.present,
+            sampled=inquiry.sampled,
             chart=charts.by_bins(inquiry, column),
         )
     yield f"Best {metric(inquiry)} of one column: {ranked[0][1]:.3f}." if ranked else "No columns."

@@ -48,7 +48,7 @@ def near_sum(inquiry: Inquiry, columns: list[Column]) -> Finding | None:
         f"{target.name} = {total} + a small remainder, which {remainder}.",
         "It is a part of the total that is the target.",
         size=1 - left_over,
-        sampled=len(y) < target.present,
+        sampled=inquiry.sampled,
         chart=charts.against("the sum", y - rest, target.name, y, hidden),
     )
 

@@ -146,6 +146,6 @@ def _compare(
         "It holds a later period's target.",
         remedy="Shift it so that it holds an earlier period's value, or drop it.",
         size=float(equal.mean()),
-        sampled=len(rows) < target.present,
+        sampled=len(rows) < target.bin_rows[:-1].sum(),
         chart=chart,
     )

@@ -120,7 +120,7 @@ def _finding(
         f"{column.name} equals {listed(cases)}, {support(holding, rows)}{only}.",
         "The outcome picks its value from other columns.",
         size=holding / rows,
-        sampled=len(inquiry.rows) < target.present,
+        sampled=inquiry.sampled,
         chart=charts.by_groups(inquiry, column.name, names, groups),
     )
 
@@ -158,7 +158,7 @@ def _target_among(
         "On some rows it is the target itself.",
         details=(f"It equals {listed(shares)} of rows.",),
         size=float(covered.mean()),
-        sampled=len(y) < inquiry.target.present,
+        sampled=inquiry.sampled,
         chart=charts.by_groups(
             inquiry, "the column that it equals", [*(c.name for c in named), "none"], groups
         ),

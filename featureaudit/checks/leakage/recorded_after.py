@@ -115,7 +115,8 @@ def _outcomes(inquiry: Inquiry) -> tuple[np.ndarray, list[str]]:
     levels, rows = target.real
     usual = levels[[rows.argmax()]]
     own_bin = np.arange(target.size - 1) == target.plan.binning(usual)[0]
-    if rows.max() / rows.sum() < 0.99 * target.bin_rows[:-1][own_bin].sum() / target.present - 0.01:
+    bin_share = target.bin_rows[:-1][own_bin].sum() / target.bin_rows[:-1].sum()
+    if rows.max() / rows.sum() < 0.99 * bin_share - 0.01:
         raise NotRun("The numeric target has no usual value, such as zero, to make an outcome of.")
     name = target.show(usual[0])
     return np.column_stack([own_bin, ~own_bin]).astype(int), [name, f"not {name}"]

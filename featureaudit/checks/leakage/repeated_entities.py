@@ -47,7 +47,7 @@ def run(evidence: Evidence, *, min_likeness: float = 0.5, fixed_likeness: float 
         if given
         else f"Split by {column.name}, and audit again with it as --group.",
         size=likeness,
-        sampled=len(inquiry.rows) < inquiry.target.present,
+        sampled=inquiry.sampled,
         proposals=(Proposal(column=column.name, action="review", reason=reason),) * serious,
         chart=Plot(
             title=f"Likeness of {target} between two rows",

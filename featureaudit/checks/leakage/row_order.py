@@ -31,7 +31,7 @@ def run(evidence: Evidence, *, min_strength: float = 0.8) -> Outcome:
             message=f"The row order follows {target.name}: {found.wording}.",
             remedy="Shuffle the rows before splitting them, and never use the row number.",
             size=found.strength,
-            sampled=len(inquiry.rows) < target.present,
+            sampled=inquiry.sampled,
             chart=by_tenths(inquiry, "position in the file", order),
         )
     yield f"How closely the row order follows the target: {found.strength:.2f}."

@@ -78,7 +78,7 @@ def _alone(inquiry: Inquiry, best: list[tuple[Column, float]], min_gap: float) -
             f"{rest.metric} {rest.value:.3f}.",
             "Alone it predicts far better than all the other columns together.",
             size=score,
-            sampled=len(inquiry.rows) < inquiry.target.present,
+            sampled=inquiry.sampled,
             chart=charts.by_bins(inquiry, column),
         )
         for column, score in best
@@ -96,6 +96,6 @@ def _question(inquiry: Inquiry, strong: list[tuple[Column, float]]) -> Finding:
         f"derived from it. {them} known at prediction time?",
         remedy="Keep what is known when the prediction is made, and drop what is not.",
         size=strong[0][1],
-        sampled=len(inquiry.rows) < inquiry.target.present,
+        sampled=inquiry.sampled,
         chart=charts.by_bins(inquiry, strong[0][0]),
     )

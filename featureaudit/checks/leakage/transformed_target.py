@@ -83,7 +83,9 @@ def _by_order(
         f"{column.name} {way} in strict step with {inquiry.target.name}, as a rank or a transform "
         f"of it would, {support(holding, rows)}."
     )
-    return _finding(inquiry, column, message, holding / rows, len(filled) < inquiry.target.present)
+    return _finding(
+        inquiry, column, message, holding / rows, len(filled) < inquiry.target.bin_rows[:-1].sum()
+    )
 
 
 def out_of_order(x: np.ndarray, y: np.ndarray) -> np.ndarray:
