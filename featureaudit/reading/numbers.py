@@ -72,7 +72,8 @@ def cast_plain(text: pl.Series, probe: Sequence[str]) -> pl.Series:
         whole = text.cast(pl.Int64, strict=False)
         if whole.null_count() == text.null_count():
             return whole
-    real = text.cast(pl.Float64, strict=False)
+    # In one piece, it is not copied each time that numpy looks at it.
+    real = text.cast(pl.Float64, strict=False).rechunk()
     if np.count_nonzero(np.isnan(real.to_numpy())) > real.null_count():
         real = real.fill_nan(None)
     return whole if whole is not None and whole.null_count() == real.null_count() else real
@@ -82,7 +83,7 @@ def has_codes(text: pl.Series, values: pl.Series) -> bool:
     """Whether reading this text as these numbers would lose digits."""
     if values.dtype == pl.Float64:
         array = values.to_numpy()
-        whole = np.flatnonzero(array == np.floor(array))
+        whole = np.flatnonzero(is_whole := array == np.floor(array))
         if not len(whole):
             return False
         if (huge := whole[np.abs(array[whole]) >= 2.0**63]).size:
@@ -91,7 +92,7 @@ def has_codes(text: pl.Series, values: pl.Series) -> bool:
             if (digits.str.contains(r"^[+-]?[0-9]+$") & overflows).any():
                 return True
         # Gathering would first copy the whole column into one piece.
-        text = text.filter(pl.Series(array == np.floor(array)))
+        text = text.filter(pl.Series(is_whole))
     elif len(text) > _FEW and not (values >= _LEAST_TELEPHONE).any():
         text = text.filter(text.str.starts_with("0") & (text != "0"))
     if len(text) <= _FEW:
