@@ -16,23 +16,17 @@ from featureaudit.report.summary import Summary
 from featureaudit.report.terminal import verdict
 from featureaudit.report.text import printable
 from featureaudit.result import Audit, Finding
-from featureaudit.settings import Depth
 
 MOST_LISTED = 20
 
 
 @contextmanager
-def warming_up(outputs: Sequence[Path], depth: Depth) -> Iterator[None]:
-    """Load the models and the renderers on another core while the block runs the audit."""
+def warming_up(outputs: Sequence[Path]) -> Iterator[None]:
+    """Load the renderers on another core while the block runs the audit.
 
-    def load() -> None:
-        if depth != "quick":
-            import sklearn.ensemble  # noqa: F401
-        report.warm_up({path.suffix for path in outputs})
-
-    if depth != "quick":
-        import featureaudit.pipeline  # noqa: F401  (first, so that no two threads import numpy)
-    thread = Thread(target=load)
+    Not scikit-learn: its import would hold the interpreter lock against the threads that read.
+    """
+    thread = Thread(target=report.warm_up, args=[{path.suffix for path in outputs}])
     thread.start()
     try:
         yield

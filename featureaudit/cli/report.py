@@ -66,7 +66,7 @@ def report(
     outputs = outputs or (Path(f"{options.stem_of(data)}-audit.html"),)
     check_outputs(outputs, files_of([data, reference, previous]), charts)
     with progress_bar(quiet) as progress:
-        with outcome.warming_up(outputs, settings.depth):
+        with outcome.warming_up(outputs):
             audit = audit_once(data, settings, reference, previous, progress)
         progress("Writing", 0.95)
         done = outcome.deliver(audit, outputs, charts, gate)

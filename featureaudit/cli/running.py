@@ -96,7 +96,7 @@ def _run(job: Job, places: Located, request: Request, now: datetime) -> int:
     with locked(places.history, request.wait) as history, history.staging() as staged:
         own = [staged / AUDIT, staged / REPORT]
         with progress_bar(request.quiet) as progress:
-            with outcome.warming_up([*places.outputs, *own], job.settings.depth):
+            with outcome.warming_up([*places.outputs, *own]):
                 night = audit_tonight(
                     job,
                     places,

@@ -64,9 +64,11 @@ def grow_forest(
 def _smallest_split(rows: int, width: int, classes: int) -> int:
     """Trees on one or two columns are much alike, so averaging them smooths little.
 
-    With many classes, each node costs more.
+    A class tells less per row than a number, so its smallest splits are noise; and with many
+    classes, each node costs more.
     """
-    return max(round(1.5 * rows**0.5 / width**2), min(classes, rows // 30), 2)
+    for_classes = max(min(classes, rows // 30), rows // 250) if classes else 0
+    return max(round(1.5 * rows**0.5 / width**2), for_classes, 2)
 
 
 def _columns_tried(rows: int, width: int) -> int:

@@ -9,6 +9,7 @@ from featureaudit.modelling.forest import grow_forest
 from featureaudit.modelling.inputs import rank_shares
 from featureaudit.modelling.metrics import standardised
 from featureaudit.modelling.outcome import Outcome
+from featureaudit.modelling.quiet import in_parallel
 from featureaudit.modelling.trial import Trial
 from featureaudit.ranking.binned import explained
 from featureaudit.ranking.screen import CANDIDATES, MOST_ROWS
@@ -39,16 +40,21 @@ def vote(study: Study) -> Vote:
     size = min(int(SHARE_OF_ROWS * len(trial.rows)), trial.effort.tree_rows // 2)
     trees = max(trial.effort.trees(size) // 2, 5)
     real, credits = _with_products(study.whole)
-    hits = np.zeros(len(candidates))
-    for turn, rows in enumerate(trial.outcome.draws(study.whole.fold.train, size, rounds, 0)):
-        if turn % ROUNDS_PER_SHUFFLE == 0:
-            shadows = _shadows(trial, random)
-        matrix = np.vstack([real.take(rows, axis=1), shadows.take(rows, axis=1)])
-        outcome = Outcome(trial.outcome.values[rows], trial.outcome.classes)
+    draws = list(trial.outcome.draws(study.whole.fold.train, size, rounds, 0))
+    shadows = []
+    for first in range(0, rounds, ROUNDS_PER_SHUFFLE):
+        shuffled = _shadows(trial, random)
+        shadows += [shuffled.take(r, axis=1) for r in draws[first : first + ROUNDS_PER_SHUFFLE]]
+
+    def winners(turn: int) -> np.ndarray:
+        matrix = np.vstack([real.take(draws[turn], axis=1), shadows[turn]])
+        outcome = Outcome(trial.outcome.values[draws[turn]], trial.outcome.classes)
         found = grow_forest(
             matrix.T, outcome, np.arange(size), trees, turn, smallest_split=size // BRANCHES + 2
         ).importances
-        hits += credits @ (found[: len(real)] > found[len(real) :].max())
+        return credits @ (found[: len(real)] > found[len(real) :].max())
+
+    hits = np.sum(in_parallel(winners, range(rounds)), axis=0)
     scores = np.full(len(trial.columns), np.nan)
     scores[candidates] = hits / rounds
     return Vote(METHOD, scores, len(trial.rows))
