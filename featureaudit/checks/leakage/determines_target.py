@@ -15,6 +15,7 @@ import numpy as np
 
 from featureaudit.checks.catalogue import Outcome
 from featureaudit.checks.leakage import charts
+from featureaudit.checks.leakage.cut_findings import cut_finding
 from featureaudit.checks.leakage.cut_rules import NEGLIGIBLE, CutRule, fit_cuts
 from featureaudit.checks.leakage.inquiry import Contrast, Inquiry, accuse, share_explained, support
 from featureaudit.checks.leakage.level_rules import LevelFit
@@ -80,15 +81,15 @@ def _cut_finding(inquiry: Inquiry, column: Column, rule: CutRule, contrast: Cont
     table = inquiry.evidence.count(
         [column, target], lambda x, y: rule.table(x, contrast(y), len(names))
     )
-    holding, rows = rule.holding(table), int(table.sum())
-    title = f"{target.name} by {column.name}"
-    return accuse(
+    return cut_finding(
         [column],
-        "high",
-        f"{rule.wording(target.name, names, column.name, column.show)}, {support(holding, rows)}.",
         REASON,
-        size=holding / rows,
-        chart=charts.stacked(title, rule.stretch_names(column.show), names, table),
+        rule,
+        table,
+        outcome=target.name,
+        names=names,
+        subject=column.name,
+        show=column.show,
     )
 
 

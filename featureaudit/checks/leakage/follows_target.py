@@ -16,6 +16,7 @@ import numpy as np
 
 from featureaudit.checks.catalogue import Outcome
 from featureaudit.checks.leakage import charts
+from featureaudit.checks.leakage.cut_findings import cut_finding
 from featureaudit.checks.leakage.cut_rules import MOST_CLASSES, fit_cuts
 from featureaudit.checks.leakage.inquiry import Inquiry, accuse, searched, support
 from featureaudit.checks.leakage.level_rules import LevelFit
@@ -85,14 +86,14 @@ def _bands(inquiry: Inquiry, column: Column, max_exceptions: float) -> Finding |
     table = inquiry.evidence.count(
         [target, column], lambda y, x: rule.table(y, levels.searchsorted(np.asarray(x)), size)
     )
-    holding, rows = rule.holding(table), int(table.sum())
     names = [column.show(level) for level in levels]
-    title = f"{column.name} by {target.name}"
-    return accuse(
+    return cut_finding(
         [column],
-        "high",
-        f"{rule.wording(column.name, names, target.name, target.show)}, {support(holding, rows)}.",
         REASON,
-        size=holding / rows,
-        chart=charts.stacked(title, rule.stretch_names(target.show), names, table),
+        rule,
+        table,
+        outcome=column.name,
+        names=names,
+        subject=target.name,
+        show=target.show,
     )

@@ -17,15 +17,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.leakage import charts
+from featureaudit.checks.leakage.cut_findings import cut_finding
 from featureaudit.checks.leakage.cut_rules import MOST_CLASSES, CutFit, CutRule, fit_cuts
 from featureaudit.checks.leakage.inquiry import (
     Contrast,
     Inquiry,
-    accuse,
     searched,
     share_explained,
-    support,
 )
 from featureaudit.checks.leakage.strength import classes_lie_apart
 from featureaudit.errors import NotRun
@@ -180,7 +178,6 @@ def _finding(
         [target, *columns],
         lambda y, *arrays: rule.table(combination(*arrays), contrast(y), len(names)),
     )
-    holding, rows = rule.holding(table), int(table.sum())
     subject = combination.wording([column.name for column in columns])
     hidden = any(column.hidden for column in columns)
 
@@ -190,13 +187,10 @@ def _finding(
     compared = len(columns) == 2 and sum(combination.weights) == 0
     goals = [c for c in columns if compared and _roundness(c) > 0.8]
     accused = [c for c in columns if c not in goals] if len(goals) == 1 else columns
-    return accuse(
-        sorted(accused, key=lambda column: column.position),
-        "high",
-        f"{rule.wording(target.name, names, subject, show)}, {support(holding, rows)}.",
-        "It is part of the formula that defines the target.",
-        size=holding / rows,
-        chart=charts.stacked(f"{target.name} by {subject}", rule.stretch_names(show), names, table),
+    accused = sorted(accused, key=lambda column: column.position)
+    reason = "It is part of the formula that defines the target."
+    return cut_finding(
+        accused, reason, rule, table, outcome=target.name, names=names, subject=subject, show=show
     )
 
 
