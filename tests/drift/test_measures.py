@@ -4,7 +4,8 @@ from scipy import stats
 from scipy.spatial.distance import jensenshannon
 
 from featureaudit.measures import distances
-from featureaudit.measures.change_points import Background, likeliest_cut, runs, standing_out
+from featureaudit.measures.change_points import decompose, likeliest_cut, runs, standing_out
+from featureaudit.measures.processes import FINE_MEMORIES, FINE_SIZES, Background, FineWander
 from featureaudit.measures.units import unit_change
 
 RANDOM = np.random.default_rng(0)
@@ -30,9 +31,25 @@ def test_psi_by_hand():
 
 def test_in_white_noise_a_steps_size_is_the_difference_of_the_means():
     series = np.random.default_rng(3).normal(size=90) + 4 * (np.arange(90) >= 37)
-    steps = Background(np.arange(90.0), np.ones(90), None).steps(series, 15)
+    steps = decompose(Background(np.arange(90.0), np.ones(90), None), series, 15)
     assert steps.cuts.tolist() == [37]
     assert steps.jumps[0] == pytest.approx(series[37:].mean() - series[:37].mean())
+
+
+def test_fine_wander_agrees_with_the_inverse_of_its_covariance():
+    slices, fine = 400, FineWander(400)
+    memory, size = FINE_MEMORIES[1], FINE_SIZES[3]
+    member, kept = len(FINE_SIZES) + 3, np.exp(-1 / memory)
+    # The wander's covariance with itself, and with its mirror image beyond each end.
+    i, j = np.indices((slices, slices))
+    images = kept ** abs(i - j) + kept ** (i + j + 1) + kept ** (2 * slices - 1 - i - j)
+    difference = np.diff(np.eye(slices), axis=0)
+    covariance = difference @ (np.eye(slices) + size / (1 - kept**2) * images) @ difference.T
+    precision, differences = np.linalg.inv(covariance), RANDOM.normal(size=slices - 1)
+    assert fine.rows([0, 170, 398])[member] == pytest.approx(precision[[0, 170, 398]])
+    assert fine.diagonals[member] == pytest.approx(precision.diagonal())
+    assert fine.times(differences)[member] == pytest.approx(precision @ differences)
+    assert fine.costs[member] == pytest.approx(np.linalg.slogdet(covariance)[1])
 
 
 def test_the_likeliest_cut_sees_a_change_of_spread():

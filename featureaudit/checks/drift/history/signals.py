@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from featureaudit.checks.drift.history.timeline import Series, nearest
-from featureaudit.measures.change_points import CALM_COST, Steps, likeliest_cut
+from featureaudit.measures.change_points import CALM_COST, Decomposition, decompose, likeliest_cut, step_at
 from featureaudit.measures.information import mutual_information
 from featureaudit.scanning.clock import YEAR
 
@@ -49,8 +49,8 @@ class Signal:
         return self.series.means(self.figures)
 
     @cached_property
-    def steps(self) -> Steps:
-        return self.series.slices.background.steps(self.means, self.penalty, self.calm)
+    def steps(self) -> Decomposition:
+        return decompose(self.series.slices.background, self.means, self.penalty, self.calm)
 
     @cached_property
     def cuts(self) -> list[Cut]:
@@ -73,7 +73,8 @@ class Signal:
         edge = int(nearest(series.edges, at))
         if not 0 < edge < len(self.means) or (abs(self.steps.cuts - edge) <= 3).any():
             return None
-        gain, jump = series.slices.background.step_at(
+        gain, jump = step_at(
+            series.slices.background,
             self.means, edge, np.union1d(self.steps.cuts, self.steps.ends)
         )
         bounds = [0, *(cut.at for cut in self.cuts), len(self.figures)]

@@ -7,7 +7,7 @@ import numpy as np
 
 from featureaudit import phrasing
 from featureaudit.errors import NotRun
-from featureaudit.measures.change_points import Background
+from featureaudit.measures.processes import Background
 from featureaudit.scanning.clock import YEAR, as_dates
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence

@@ -7,7 +7,7 @@ import numpy as np
 from featureaudit import phrasing
 from featureaudit.checks.drift.history.change import Change
 from featureaudit.checks.drift.history.timeline import Timeline, tick_edges
-from featureaudit.measures.change_points import CALM_COST, standing_out
+from featureaudit.measures.change_points import CALM_COST, decompose, standing_out
 from featureaudit.scanning.clock import YEAR
 from featureaudit.scanning.outline import DAY
 
@@ -89,7 +89,7 @@ def jumps(timeline: Timeline, known_gaps: list[Change], penalty: float) -> list[
         return []
     rates[[0, -1]] = rates[[1, -2]]  # The first and the last day are often partial.
     calm = timeline.size < FEW_ROWS * len(rates)
-    steps = series.slices.background.steps(rates, penalty, calm)
+    steps = decompose(series.slices.background, rates, penalty, calm)
     edges = [0, *series.edges[(steps.cuts + steps.ends) // 2], timeline.size]
     sides, reach = np.diff(np.interp(edges, ticks, elapsed)), 3 * timeline.size / len(rates)
     found = []
