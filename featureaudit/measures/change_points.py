@@ -5,7 +5,7 @@ with it explains the series clearly better than the best process without it, so 
 periodic movement can explain is no step.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,18 +14,15 @@ from featureaudit.measures.processes import Background, Processes
 MOST_STEPS = 10
 WORTH_TRYING = 7.0  # A step that gains less than this cannot be one half of a real pair either.
 CALM_COST = 9.0
+PRIOR_ROWS = 2.0  # Of each kind, added to a slice so that a share of 0 or 1 has odds.
 
 
 @dataclass(frozen=True)
-class Steps:
+class Decomposition:
     cuts: np.ndarray  # The first slice after each step, in order.
     ends: np.ndarray  # The first slice by which each is complete.
     gains: np.ndarray  # The deviance that each saves: about the square of a z-score.
     jumps: np.ndarray
-
-
-@dataclass(frozen=True)
-class Decomposition(Steps):
     structure: float  # The deviance that the process saves over white noise.
     season_gain: float  # The deviance that a season saves.
     season: np.ndarray  # Its estimate in each slice.
@@ -42,22 +39,50 @@ def decompose(
     cuts = fit.pruned(fit.grown(min(WORTH_TRYING, penalty)), penalty)
     deviances = fit.deviances(cuts)
     best = int(deviances.argmin())
-    season = np.zeros(len(series))
+    jumps, season = fit.solve(cuts)[1][best], np.zeros(len(series))
     if background.waves is not None and (size := background.season_sizes[best]):
-        pull = fit.pulls[best] - fit.solve(cuts)[1][best] @ background.rows(cuts)[best]
+        pull = fit.pulls[best] - jumps @ background.rows(cuts)[best]
         season = background.waves @ (size * np.diff(background.waves, axis=0).T @ pull)
+    # A step that falls inside a slice, or takes a few, shows as several that are one.
+    parted = (np.diff(cuts) > max(len(series) // 36, 2)) | (jumps[1:] * jumps[:-1] < 0)
+    groups = np.split(np.arange(len(cuts)), np.flatnonzero(parted) + 1) if cuts else []
+    without = (fit.deviances(np.delete(cuts, group).tolist()).min() for group in groups)
     return Decomposition(
-        **vars(_grouped(fit, cuts, max(len(series) // 36, 2))),
+        cuts=np.array([cuts[group[0]] + 1 for group in groups], int),
+        ends=np.array([cuts[group[-1]] + 1 for group in groups], int),
+        gains=np.array(list(without)) - deviances[best],
+        jumps=np.array([jumps[group].sum() for group in groups]),
         structure=float(deviances[0] - deviances[best]),
         season_gain=float(deviances[background.season_sizes == 0].min() - deviances[best]),
         season=season,
     )
 
 
-def sudden_steps(processes: Processes, series: np.ndarray, penalty: float) -> Steps:
-    """The steps that each save `penalty` by themselves, and take three slices at most."""
-    fit = _Fit(processes, series)
-    return _grouped(fit, fit.pruned(fit.grown(penalty), penalty), 2)
+def decompose_shares(
+    background: Background, shares: np.ndarray, rows: float, penalty: float
+) -> Decomposition:
+    """The same for shares of about `rows` rows each. It is their log-odds that wander: as it
+    stands, a small share moves in bursts, which would pass for steps.
+    """
+    prior = PRIOR_ROWS / rows
+    odds = np.log((shares + prior) / (1 - shares + prior))
+    found = decompose(background, odds, penalty)
+    spans = zip(found.cuts, found.ends, strict=True)
+    middles = (
+        np.array([odds[max(a - 3, 0) : a].mean() + odds[b : b + 3].mean() for a, b in spans]) / 2
+    )
+    old, new = (np.tanh((middles + side * found.jumps) / 2) for side in (-0.5, 0.5))
+    return replace(
+        found,
+        jumps=(new - old) * (0.5 + prior),
+        season=found.season * shares.std() / (odds.std() or 1.0),
+    )
+
+
+def likeliest_step(processes: Processes, series: np.ndarray) -> tuple[int, float, float]:
+    """The first slice after the single step that saves most, its gain and its jump."""
+    cut = _Fit(processes, series).best_addition([])[0] + 1
+    return cut, *step_at(processes, series, cut, np.array([], int))
 
 
 def step_at(
@@ -69,19 +94,9 @@ def step_at(
     return float(fit.gains(cuts)[-1]), float(jumps[-1])
 
 
-def _grouped(fit: "_Fit", cuts: list[int], reach: int) -> Steps:
-    """A step that falls inside a slice, or takes a few, shows as several that are one."""
-    deviances = fit.deviances(cuts)
-    jumps = fit.solve(cuts)[1][deviances.argmin()]
-    parted = (np.diff(cuts) > reach) | (jumps[1:] * jumps[:-1] < 0)
-    groups = np.split(np.arange(len(cuts)), np.flatnonzero(parted) + 1) if cuts else []
-    without = (fit.deviances(np.delete(cuts, group).tolist()).min() for group in groups)
-    return Steps(
-        cuts=np.array([cuts[group[0]] + 1 for group in groups], int),
-        ends=np.array([cuts[group[-1]] + 1 for group in groups], int),
-        gains=np.array(list(without)) - deviances.min(),
-        jumps=np.array([jumps[group].sum() for group in groups]),
-    )
+def deviance(processes: Processes, series: np.ndarray) -> float:
+    """Of the best process, without steps."""
+    return float(_Fit(processes, series).deviances([]).min())
 
 
 class _Fit:
@@ -149,6 +164,11 @@ class _Fit:
     def _deviance(self, squares: np.ndarray) -> np.ndarray:
         logs = np.log(np.maximum(squares, 0) + self.floor)
         return len(self.differences) * logs + self.costs[:, None]
+
+
+def noise_between_neighbours(series: np.ndarray) -> float:
+    """The standard deviation of one value, judged so that steps and trends do not count."""
+    return float(np.median(np.abs(np.diff(series)))) * 1.05
 
 
 def likeliest_cut(values: np.ndarray, candidates: np.ndarray) -> int:

@@ -56,10 +56,17 @@ def test_a_steep_trend_is_low_and_undated(t):
     assert "x rises gradually" in found.message
 
 
-def test_a_sharp_edged_season_is_no_step():
-    t = Days(rows=3_000, days=1_461)
-    month = t.dates.astype("M8[M]").astype(int) % 12
-    only(t.findings(x=t.noise() + 3 * (month >= 9)), "season")
+@pytest.mark.parametrize("days", [730, 1_461])
+@pytest.mark.parametrize("first_month", [0, 4, 9])
+def test_a_sharp_edged_season_is_no_step(days, first_month):
+    t = Days(rows=3_000, days=days)
+    month = (t.dates.astype("M8[M]").astype(int) - first_month) % 12
+    only(t.findings(x=t.noise() + 3 * (month < 3)), "season")
+
+
+def test_an_episode_that_does_not_recur_is_no_season(t):
+    found = only(t.findings(x=t.noise() + 3 * t.since("2024-01-01", "2024-03-31")), "shift")
+    assert days_off(found, "2024-01-01") <= 2 and found.until is not None
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -144,6 +151,13 @@ def test_gaps_that_recur_are_no_outage(t):
     assert not alarms(t.findings(**columns))
 
 
+def test_a_few_holes_amid_one_days_rows_are_no_outage():
+    for seed in range(12):  # The rows of one day stand in random order.
+        t = Days(rows=500, days=25, seed=seed)
+        x = np.where((t.day == 12) & (t.noise() > 0), np.nan, t.noise())
+        assert not any("is empty" in finding.message for finding in t.findings(x=x))
+
+
 def test_a_frozen_column(t):
     found = only(
         t.findings(x=np.where(t.since("2023-08-03", "2023-10-09"), 0.25, t.noise())), "frozen"
@@ -171,6 +185,12 @@ def test_a_category_is_renamed_or_vanishes(t, old, new, words):
 def test_a_category_appears(t):
     x = np.where(t.since("2024-02-20") & (t.noise() > 0.8), "app", t.labels("web", "shop"))
     assert "gains the category “app”" in only(t.findings(x=x), "categories").message
+
+
+def test_a_category_that_is_soon_gone_again_is_one_low_finding(t):
+    x = np.where(t.since("2024-02-20", "2024-03-10") & (t.noise() > -1), "tour", t.labels("a", "b"))
+    found = only(t.findings(x=x), "categories")
+    assert (found.severity, found.at, found.until) == ("low", "2024-02-20", "2024-03-10")
 
 
 def test_categories_that_always_come_and_go_are_low(t):

@@ -1,7 +1,8 @@
 """Categories appear, vanish or are renamed.
 
 Finds: A category that is absent before some date or after it, for far longer than it is ever
-absent in between. One that vanishes as another of like share appears is reported as renamed.
+absent in between. One that vanishes as another of like share appears is reported as renamed. One
+that is soon gone again is low.
 
 Why: A model has learnt nothing about a new label, and what it learnt about the old one is lost.
 

@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from featureaudit.checks.drift.history.change import Change
+from featureaudit.checks.drift.history.cuts import Cut
 from featureaudit.checks.drift.history.shifts import LONGEST_EPISODE, medians
-from featureaudit.checks.drift.history.signals import Cut, Signal
+from featureaudit.checks.drift.history.signals import Signal
 from featureaudit.checks.drift.history.timeline import Timeline
 from featureaudit.checks.drift.history.watches import Watch
 from featureaudit.measures.units import UnitChange, unit_change

@@ -1,12 +1,13 @@
 """Categories that appear, vanish or are renamed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
 import numpy as np
 
 from featureaudit import phrasing
 from featureaudit.checks.drift.history.change import Change, Movement, Trace
+from featureaudit.checks.drift.history.shifts import SHORT
 from featureaudit.checks.drift.history.timeline import Series, Timeline
 from featureaudit.measures.change_points import standing_out
 from featureaudit.measures.distances import cohens_h
@@ -38,15 +39,26 @@ def level_changes(
 ) -> tuple[list[Change], list[Movement]]:
     """`values` are those of the series."""
     events = sorted(_events(column, values, penalty), key=lambda event: -event.share)
+    ends = {event.value: event for event in events if not event.appears}
+    visits = [
+        (event, end)
+        for event in events
+        if event.appears
+        and (end := ends.get(event.value))
+        and end.at - event.at < SHORT * len(values)
+    ]
     groups: list[list[_Event]] = []
     for event in events:
+        if any(event in visit for visit in visits):
+            continue
         reach = min(event.slack, len(values) // 12)
         group = next((g for g in groups if abs(g[0].at - event.at) <= reach), None)
         if group is None:
             groups.append(group := [])
         group.append(event)
     changes = [_change(timeline, column, series, group) for group in groups]
-    if len(changes) <= MOST_DATES:
+    changes += [_visit(timeline, column, series, *visit) for visit in visits]
+    if sum(len(change.ends) for change in changes) <= MOST_DATES:
         return changes, []
     sizes = np.array([change.size for change in changes])
     trace = changes[int(sizes.argmax())].trace
@@ -114,6 +126,20 @@ def _change(timeline: Timeline, column: Column, series: Series, group: list[_Eve
             np.isin(column.values[timeline.rows], shown),
             "share",
         ),
+    )
+
+
+def _visit(
+    timeline: Timeline, column: Column, series: Series, start: _Event, end: _Event
+) -> Change:
+    """A level that is soon gone again, as a tour group is, makes one slight change."""
+    came, went = (_change(timeline, column, series, [event]) for event in (start, end))
+    return replace(
+        came,
+        stop=went.start,
+        verb=f"has the short-lived category “{column.show(start.value)}”",
+        figures=came.figures.replace(" after", " during"),
+        doubtful=True,
     )
 
 

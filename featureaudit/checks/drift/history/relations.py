@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from featureaudit.checks.drift.history.change import Change, Trace
+from featureaudit.checks.drift.history.cuts import Cut
 from featureaudit.checks.drift.history.search import History, together
 from featureaudit.checks.drift.history.shifts import BRIEF
-from featureaudit.checks.drift.history.signals import FEW_SLICES, Cut, Signal
+from featureaudit.checks.drift.history.signals import FEW_SLICES, Signal
 from featureaudit.checks.drift.history.timeline import Timeline, nearest
 from featureaudit.checks.drift.history.watches import has_levels
 from featureaudit.scanning.column import Column

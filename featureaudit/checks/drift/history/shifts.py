@@ -6,7 +6,8 @@ import numpy as np
 
 from featureaudit import phrasing
 from featureaudit.checks.drift.history.change import Change
-from featureaudit.checks.drift.history.signals import Cut, Signal
+from featureaudit.checks.drift.history.cuts import Cut
+from featureaudit.checks.drift.history.signals import Signal
 from featureaudit.checks.drift.history.timeline import Timeline
 from featureaudit.checks.drift.history.watches import Watch
 
@@ -109,8 +110,7 @@ def _wording(watch: Watch, cut: Cut) -> tuple[str, str]:
         return "spreads out" if rises else "narrows", width
     if watch.kind == "shape":
         return "changes shape", "with little change in its level or spread"
-    flags = watch.signal.figures
-    sides = flags[cut.before : cut.at], flags[cut.at : cut.after]
+    sides = cut.sides(watch.signal.figures)
     first, second = (phrasing.percent(round(float(side.mean()), 3)) for side in sides)
     what = "missing" if watch.kind == "missing" else f"“{watch.label}”"
     return (

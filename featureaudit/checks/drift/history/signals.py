@@ -1,38 +1,31 @@
 """One figure per row, and the steps in it that are both certain and large enough to matter."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Literal
 
 import numpy as np
 
+from featureaudit.checks.drift.history.cuts import Cut, Scale
+from featureaudit.checks.drift.history.recurrence import recurs, with_yearly_steps_as_season
+from featureaudit.checks.drift.history.sudden import LEAST_PENALTY, sudden_cuts
 from featureaudit.checks.drift.history.timeline import Series, nearest
-from featureaudit.measures.change_points import CALM_COST, Decomposition, decompose, likeliest_cut, step_at
-from featureaudit.measures.information import mutual_information
-from featureaudit.scanning.clock import YEAR
+from featureaudit.measures.change_points import (
+    CALM_COST,
+    Decomposition,
+    decompose,
+    decompose_shares,
+    noise_between_neighbours,
+    step_at,
+)
 
-# How a step's size is measured: in standard deviations; likewise, for a share of the rows; in
-# doublings of the signal's square; or as it stands.
-Scale = Literal["deviations", "share", "doublings", "plain"]
 CLEAR_MARGIN = 3.0  # In deviance, beyond the penalty.
-SHARE_MARGIN = 9.0  # A share's noise varies with the share, which the model does not allow for.
+SHARE_MARGIN = 3.0  # Counts of rare rows are far from normal.
+MOVING_MARGIN = 3.0  # Wander whose size had to be estimated mimics a step more often than noise.
+RAMP = 1.3  # A step that grows to this many times its sudden part is told as a whole.
 FEWEST_WOBBLES, WOBBLES = 0.8, 1.25  # For a step to be mentioned, and to be clear.
 PARTS, NEIGHBOURS = 12, 12
 FEW_SLICES = 30  # With fewer, there is no telling whether a series is calm.
-
-
-@dataclass(frozen=True, eq=False)
-class Cut:
-    """`before`, `at` and `after` bound the two sides, as places in the series."""
-
-    at: int
-    gain: float
-    jump: float
-    before: int = 0
-    after: int = 0
-    size: float = 0.0
-    slack: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +36,7 @@ class Signal:
     penalty: float  # The deviance that a step must save.
     smallest: float  # The size that it must have.
     calm: bool = False
+    sudden_too: bool = False  # Whether to search fine slices as well, if the series moves.
 
     @cached_property
     def means(self) -> np.ndarray:
@@ -50,21 +44,26 @@ class Signal:
 
     @cached_property
     def steps(self) -> Decomposition:
-        return decompose(self.series.slices.background, self.means, self.penalty, self.calm)
+        slices = self.series.slices
+        if self.scale == "share":
+            rows = len(self.figures) / len(self.means)
+            found = decompose_shares(slices.background, self.means, rows, self.penalty)
+        else:
+            found = decompose(slices.background, self.means, self.penalty, self.calm)
+        return with_yearly_steps_as_season(slices, self.means, found)
 
     @cached_property
     def cuts(self) -> list[Cut]:
         steps = self.steps
-        cuts = list(map(self._placed, steps.cuts, steps.ends, steps.gains, steps.jumps))
-        cuts = list({cut.at: cut for cut in sorted(cuts, key=lambda cut: cut.at)}.values())
-        while True:
-            bounds = [0, *(cut.at for cut in cuts), len(self.figures)]
-            measured = [self._measured(c, bounds[i], bounds[i + 2]) for i, c in enumerate(cuts)]
-            failed = [i for i, cut in enumerate(measured) if not self._holds(cut, self.penalty)]
-            if not failed:
-                least = FEWEST_WOBBLES * self._wobble(measured) if measured else 0.0
-                return [c for c in measured if abs(c.jump) >= least or c.gain >= 1.4 * self.penalty]
-            del cuts[min(failed, key=lambda i: measured[i].gain)]
+        cuts = self._borne_out(
+            list(map(self._placed, steps.cuts, steps.ends, steps.gains, steps.jumps))
+        )
+        if self.sudden_too and self.moves:
+            for sudden in sudden_cuts(self.series, self.figures, self.penalty):
+                rivals = [c for c in cuts if self._near(c, sudden) and c.jump * sudden.jump > 0]
+                if not any(self._outranks(rival, sudden, cuts) for rival in rivals):
+                    cuts = self._borne_out([sudden, *(c for c in cuts if c not in rivals)])
+        return cuts
 
     def cut_near(self, place: int, penalty: float) -> Cut | None:
         """A step at a place of the timeline that another column's change suggests."""
@@ -73,15 +72,15 @@ class Signal:
         edge = int(nearest(series.edges, at))
         if not 0 < edge < len(self.means) or (abs(self.steps.cuts - edge) <= 3).any():
             return None
-        gain, jump = step_at(
-            series.slices.background,
-            self.means, edge, np.union1d(self.steps.cuts, self.steps.ends)
-        )
+        others = np.union1d(self.steps.cuts, self.steps.ends)
+        gain, jump = step_at(series.slices.background, self.means, edge, others)
         bounds = [0, *(cut.at for cut in self.cuts), len(self.figures)]
         if gain < penalty or at in bounds:
             return None
+        if recurs(series.slices, self.means - self.steps.season, edge, jump):
+            return None
         side = int(np.searchsorted(bounds, at))
-        cut = self._measured(Cut(at, gain, jump), bounds[side - 1], bounds[side])
+        cut = Cut(at, gain, jump).measured(self.figures, self.scale, bounds[side - 1], bounds[side])
         return cut if self._holds(cut, penalty) else None
 
     def course(self, cuts: list[Cut]) -> tuple[np.ndarray, np.ndarray]:
@@ -89,7 +88,7 @@ class Signal:
         rows = np.diff(self.series.edges)
         rest = self.means - self.steps.season
         for cut in cuts:
-            rest = rest - cut.jump * np.clip((self.series.edges[1:] - cut.at) / rows, 0, 1)
+            rest = rest - cut.jump * self.series.shares_from(cut.at)
         starts = np.unique(np.linspace(0, len(rest), PARTS, endpoint=False).astype(int))
         weights = np.add.reduceat(rows, starts)
         return np.add.reduceat(rest * rows, starts) / weights, weights
@@ -105,7 +104,13 @@ class Signal:
 
     def is_clear(self, cut: Cut) -> bool:
         """Whether the step is well beyond chance, and beyond what the series does by degrees."""
-        wobble, margin = self._wobble(self.cuts), CLEAR_MARGIN + self.calm * CALM_COST
+        return self._is_clear_among(self.cuts, cut)
+
+    def _is_clear_among(self, cuts: list[Cut], cut: Cut) -> bool:
+        margin = CLEAR_MARGIN + self.calm * CALM_COST + self.moves * MOVING_MARGIN
+        if cut.sudden:
+            return cut.gain >= max(self.penalty, LEAST_PENALTY) + margin
+        wobble = self._wobble(cuts)
         if self.moves and len(self.steps.jumps) >= 3:  # Jumps are part of how it moves.
             wobble = max(wobble, 2 * np.sort(np.abs(self.steps.jumps))[-3])
         margin += SHARE_MARGIN * (self.scale == "share")
@@ -132,15 +137,37 @@ class Signal:
         parts = (self.figures[start:stop] for start, stop in pairwise(bounds))
         return np.concatenate([part - part.mean() for part in parts])
 
+    def _near(self, cut: Cut, other: Cut) -> bool:
+        return abs(cut.at - other.at) < len(self.figures) / PARTS
+
+    def _outranks(self, rival: Cut, sudden: Cut, cuts: list[Cut]) -> bool:
+        """Whether the step that is already known is the better account of one change."""
+        better = rival.gain > sudden.gain or rival.jump / sudden.jump > RAMP
+        better |= not self._is_clear_among(cuts, sudden)
+        return rival.sudden or (better and self._is_clear_among(cuts, rival))
+
+    def _borne_out(self, cuts: list[Cut]) -> list[Cut]:
+        """Those that pass the guards, in order and measured."""
+        cuts = list({cut.at: cut for cut in sorted(cuts, key=lambda cut: cut.at)}.values())
+        while True:
+            bounds = [0, *(cut.at for cut in cuts), len(self.figures)]
+            cuts = [
+                cut.measured(self.figures, self.scale, bounds[i], bounds[i + 2])
+                for i, cut in enumerate(cuts)
+            ]
+            if not (failed := [cut for cut in cuts if not self._holds(cut, self.penalty)]):
+                break
+            worst = min(failed, key=lambda cut: cut.gain)
+            # One edge of a burst, left alone, would pass for a lasting step.
+            undoing = [c for c in cuts if self._near(c, worst) and -worst.jump / c.jump > 0.6]
+            cuts = [cut for cut in cuts if cut not in (worst, *undoing)]
+        least = FEWEST_WOBBLES * self._wobble(cuts) if cuts else 0.0
+        return [c for c in cuts if c.sudden or abs(c.jump) >= least or c.gain >= 1.4 * self.penalty]
+
     def _wobble(self, cuts: list[Cut]) -> float:
         """The largest gradual move from one part of the series to the next."""
         unsure = self.moves or len(self.means) < FEW_SLICES
         return float(np.abs(np.diff(self.course(cuts)[0])).max()) if unsure else 0.0
-
-    @cached_property
-    def _noise(self) -> float:
-        """The standard deviation of a slice's mean, judged from the moves between neighbours."""
-        return float(np.median(np.abs(np.diff(self.means - self.steps.season)))) * 1.05
 
     def _roughness(self, cut: Cut) -> float:
         """How much noisier the series is near the cut than on the whole, in variance."""
@@ -157,71 +184,25 @@ class Signal:
         old, new = plain[max(before, at - reach) : at], plain[at : min(after, at + reach)]
         if not (len(old) and len(new)):
             return True
-        error = self._noise * np.sqrt(1 / len(old) + 1 / len(new)) * (not self.moves)
+        error = (
+            noise_between_neighbours(plain)
+            * np.sqrt(1 / len(old) + 1 / len(new))
+            * (not self.moves)
+        )
         return bool(np.sign(cut.jump) * (new.mean() - old.mean()) + error >= abs(cut.jump) / 2)
 
-    def _recurs(self, cut: Cut) -> bool:
-        """Whether the same step comes on the same date in each neighbouring year."""
-        slices, plain = self.series.slices, self.means - self.steps.season
-        if not slices.calendar or np.ptp(slices.times) > len(plain) * YEAR / 6:
-            return False
-        moment, echoes = slices.moments[slices.edges[nearest(self.series.edges, cut.at)] - 1], []
-        for other in (moment - YEAR, moment + YEAR):
-            at = int(np.searchsorted(slices.times, other, side="right"))
-            if 3 <= at <= len(plain) - 3:
-                echoes.append(
-                    (plain[at : at + 4].mean() - plain[max(at - 4, 0) : at].mean()) / cut.jump
-                )
-        return bool(echoes) and min(echoes) >= max(0.65, 1.6 * self._noise / abs(cut.jump))
-
     def _placed(self, first: int, last: int, gain: float, jump: float) -> Cut:
-        """Dates a step between the rows, more finely than the slices do."""
-        edges, ticks, cuts = self.series.edges, self.series.ticks, self.steps.cuts
-        ends = self.steps.ends
-        start = edges[max(first - 8, ends[ends < first].max(initial=0))]
-        stop = edges[min(last + 8, cuts[cuts > last].min(initial=len(edges) - 1))]
-        near = ticks[(ticks > edges[first - 1]) & (ticks < edges[last + 1])]
-        at = start + likeliest_cut(self.figures[start:stop].astype(float), near - start)
-        return Cut(int(at), float(gain), float(jump))
-
-    def _measured(self, cut: Cut, before: int, after: int) -> Cut:
-        old, new = self.figures[before : cut.at], self.figures[cut.at : after]
-        middle = float(old.mean() + new.mean()) / 2
-        pooled = float(old.var() * len(old) + new.var() * len(new)) / (after - before)
-        if self.scale == "share":
-            pooled = middle * (1 - middle)
-        deviations = min(abs(cut.jump) / (np.sqrt(pooled) + 1e-300), 20.0)
-        size = abs(cut.jump) if self.scale == "plain" else deviations
-        if self.scale == "share":  # A burst that dies away has a large jump, but leaves no mark.
-            lasting = np.sign(cut.jump) * (new.mean() - old.mean())
-            size = min(size, 1.5 * lasting / (np.sqrt(pooled) + 1e-300))
-        if self.scale == "doublings":
-            sides = (middle + abs(cut.jump) / 2, middle - abs(cut.jump) / 2)
-            by_sides = abs(np.log2((new.mean() + 1e-9) / (old.mean() + 1e-9)))
-            size = 2 * min(
-                np.log2(sides[0] / max(sides[1], 1e-3 * sides[0], 1e-300) + 1e-300), by_sides
-            )
-        rows = len(self.figures)
-        slack = int(
-            min(10 / max(deviations, 1e-3) ** 2 + rows / 120 / max(deviations, 1), rows / 12)
-        )
-        return replace(cut, before=before, after=after, size=float(size), slack=slack)
+        cuts, ends = self.steps.cuts, self.steps.ends
+        free = ends[ends < first].max(initial=0), cuts[cuts > last].min(initial=len(self.means))
+        at = self.series.likeliest_place(self.figures, first, last, free)
+        return Cut(at, float(gain), float(jump))
 
     def _holds(self, cut: Cut, penalty: float) -> bool:
-        """The rows must bear the step out too: slices may be few, uneven or far from normal."""
         # In a series that moves anyway, a small step is part of the movement.
         if cut.size < self.smallest * (2 if self.moves and self.scale == "deviations" else 1):
             return False
-        if cut.gain < penalty * min(self._roughness(cut) / 1.6, 3) or not self._lasts(cut):
+        if not cut.sudden and (
+            cut.gain < penalty * min(self._roughness(cut) / 1.6, 3) or not self._lasts(cut)
+        ):
             return False
-        if self._recurs(cut):
-            return False
-        sides = self.figures[cut.before : cut.at], self.figures[cut.at : cut.after]
-        if self.scale == "share":
-            table = np.array([[side.sum(), len(side) - side.sum()] for side in sides], float)
-            return bool(2 * np.log(2) * table.sum() * mutual_information(table) >= 0.8 * penalty)
-        pooled = sum(side.var() * len(side) for side in sides) / (cut.after - cut.before)
-        error = sum(
-            (side.var() * len(side) + 5 * pooled) / (len(side) + 5) / len(side) for side in sides
-        )
-        return bool(cut.jump**2 >= 0.7 * penalty * error)
+        return cut.shows_in_rows(self.figures, self.scale, penalty)

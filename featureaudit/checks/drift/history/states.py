@@ -11,6 +11,7 @@ from featureaudit.scanning.column import Column
 
 SHORTEST = 0.005  # Of the rows.
 STRAY_SHARE = 0.04  # A stretch may hold this share of other values.
+FILLED = 0.75  # The share of a stretch of whole times that its run must cover.
 OUTSTANDING = 3.0  # Against the column's other runs, which show how sticky it is.
 FEWEST_HELD = 6  # A slow series that is rounded repeats a value a few times.
 BESIDE = 30  # Rows
@@ -73,6 +74,8 @@ def frozen_stretches(timeline: Timeline, column: Column, values: np.ndarray) -> 
             [at_value[max(start - BESIDE, 0) : start], at_value[stop : stop + BESIDE]]
         )
         chance = max(usual, stickiness, beside.mean() if usual > 0.1 else 0.0)
+        # Nor is it frozen if, by itself, it sometimes gets nearly as common.
+        chance = max(chance, _peak_share(at_value[places[free]], len(held) // 2))
         if natural or not _surprising(len(held) // few, chance, timeline.size):
             continue
         if _seasonal(timeline, at_value, start, stop):
@@ -92,6 +95,12 @@ def frozen_stretches(timeline: Timeline, column: Column, values: np.ndarray) -> 
     return changes
 
 
+def _peak_share(flags: np.ndarray, rows: int) -> float:
+    """The highest share of flags in so many consecutive rows."""
+    sums, rows = np.cumsum(np.append(0, flags)), min(max(rows, BESIDE), len(flags))
+    return float((sums[rows:] - sums[:-rows]).max() / rows) if rows else 1.0
+
+
 def _bridged(starts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     lengths = stops - starts
     parted = starts[1:] - stops[:-1] > STRAY_SHARE * np.minimum(
@@ -108,11 +117,12 @@ def _long_runs(
     shortest = max(SHORTEST * timeline.size, 3)
     if lengths.max(initial=0) < shortest:
         return []
-    bounds = (
-        (timeline.snapped(places[starts[run]]), timeline.snapped(places[stops[run] - 1] + 1))
-        for run in standing_out(lengths, factor)
-        if lengths[run] >= shortest
-    )
+    bounds = []
+    for run in standing_out(lengths, factor):
+        start, stop = map(timeline.snapped, (places[starts[run]], places[stops[run] - 1] + 1))
+        # A few rows in the midst of one time do not speak for all of its rows.
+        if lengths[run] >= max(shortest, FILLED * np.ptp(np.searchsorted(places, [start, stop]))):
+            bounds.append((start, stop))
     near = 0.002 * timeline.size
     ends = (
         (a if a > near else 0, b if b < timeline.size - near else timeline.size) for a, b in bounds

@@ -1,12 +1,13 @@
 """The sample in time order, and the slices that it is averaged in."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from featureaudit import phrasing
 from featureaudit.errors import NotRun
+from featureaudit.measures.change_points import likeliest_cut
 from featureaudit.measures.processes import Background
 from featureaudit.scanning.clock import YEAR, as_dates
 from featureaudit.scanning.column import Column
@@ -16,6 +17,7 @@ from featureaudit.scanning.periods import Periods
 
 FEWEST_ROWS = 20
 SLICES, OWN_SLICES = 150, 60  # The second is for a column whose holes empty some shared slice.
+FINE_SLICES = 900
 # Each cycle's length, the span that it needs, and its harmonics.
 CYCLES = ((YEAR, 1.2 * YEAR, 12), (7 * DAY, 14 * DAY, 7), (DAY, 2 * DAY, 8))
 FUNDAMENTAL = 3.0  # Most seasons are close to one sine wave, which is thus expected to be larger.
@@ -80,12 +82,35 @@ class Series:
     """Some of the timeline's rows: those where a column has something to say."""
 
     places: np.ndarray  # In the timeline.
+    moments: np.ndarray
     slices: Slices
     edges: np.ndarray  # Of the slices, among `places`.
     ticks: np.ndarray  # Where a change may be placed, among `places`.
 
     def means(self, signal: np.ndarray) -> np.ndarray:
         return np.add.reduceat(signal, self.edges[:-1], dtype=float) / np.diff(self.edges)
+
+    def shares_from(self, place: int) -> np.ndarray:
+        """The share of each slice's rows that stand at or after a place of the series."""
+        return np.clip((self.edges[1:] - place) / np.diff(self.edges), 0, 1)
+
+    def likeliest_place(
+        self, signal: np.ndarray, first: int, last: int, free: tuple[int, float] = (0, np.inf)
+    ) -> int:
+        """Dates a step between the rows, more finely than the slices do. It starts by the slice
+        `first` and is complete by `last`; `free` bounds the slices that no other step disturbs.
+        """
+        start = self.edges[max(first - 8, free[0])]
+        stop = self.edges[int(min(last + 8, free[1], len(self.edges) - 1))]
+        near = self.ticks[
+            (self.ticks > self.edges[first - 1]) & (self.ticks < self.edges[last + 1])
+        ]
+        return int(start + likeliest_cut(signal[start:stop].astype(float), near - start))
+
+    @cached_property
+    def fine(self) -> "Series":
+        slices = Slices(self.moments, self.slices.calendar, FINE_SLICES)
+        return replace(self, slices=slices, edges=slices.edges)
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,7 +137,7 @@ class Timeline:
     @cached_property
     def whole(self) -> Series:
         slices = Slices(self.moments, self.calendar, SLICES)
-        return Series(np.arange(self.size), slices, slices.edges, self.ticks)
+        return Series(np.arange(self.size), self.moments, slices, slices.edges, self.ticks)
 
     def series(self, kept: np.ndarray) -> Series | None:
         """The rows flagged in `kept`, unless they are too few."""
@@ -126,7 +151,7 @@ class Timeline:
         if (np.diff(edges) < 0.2 * kept.mean() * np.diff(self.whole.edges)).any():
             slices = Slices(moments, self.calendar, OWN_SLICES)
             edges = slices.edges
-        return Series(places, slices, edges, tick_edges(moments))
+        return Series(places, moments, slices, edges, tick_edges(moments))
 
     def spread(self, series: Series, figures: np.ndarray) -> np.ndarray:
         """A series' figures at their places, with NaN at the others."""

@@ -18,6 +18,8 @@ MOVING_PENALTY = 6.0  # Where the level moves, spread and shape move with it.
 LEAST_NOISE = 0.35  # As a share of the column's spread; changes in fainter noise do not matter.
 CALM_NOISE = 0.88  # Likewise; with this much, the level hardly moves.
 SPARSE_PENALTY = 6.0  # A column that is mostly one value has far from normal noise.
+# Where the characteristic functions of flat, peaked and skewed laws lie furthest from the normal's.
+PEAK_FREQUENCY, SKEW_FREQUENCY = 2.5, 2.0
 MOST_SHARES = 6
 FEW_VALUES = 10
 
@@ -53,9 +55,8 @@ def watches(
     if has_levels(column):
         return list(_share_watches(column, series, values, penalty, smallest))
     sparse = _is_sparse(column)
-    level = Signal(
-        series, _tamed(converted), "deviations", penalty + SPARSE_PENALTY * sparse, smallest
-    )
+    needed = penalty + SPARSE_PENALTY * sparse
+    level = Signal(series, _tamed(converted), "deviations", needed, smallest, sudden_too=not sparse)
     if sparse:
         return [Watch(column, "level", level, values)]
     centred = level.locally_centred().astype(np.float32)
@@ -68,8 +69,9 @@ def watches(
     bounds = sorted({0, *(cut.at for s in (level, spread) for cut in s.cuts), len(values)})
     parts = (centred[start:stop] for start, stop in pairwise(bounds))
     # Two points of the characteristic function: the sine follows skew, and the cosine peakedness.
-    angles = np.concatenate([2 * part / (part.std() or 1.0) for part in parts])
-    shapes = (Signal(series, f(angles), "deviations", penalty, 0.3, calm) for f in (np.cos, np.sin))
+    scores = np.concatenate([part / (part.std() or 1.0) for part in parts])
+    waves = np.cos(PEAK_FREQUENCY * scores), np.sin(SKEW_FREQUENCY * scores)
+    shapes = (Signal(series, wave, "deviations", penalty, 0.3, calm) for wave in waves)
     return [
         Watch(column, "level", level, values),
         Watch(column, "spread", spread, values),
