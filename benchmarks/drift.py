@@ -1,13 +1,17 @@
 """How often the drift checks date a planted change, and how often they alarm without one.
 
-python benchmarks/drift.py [--tables 40] [--seed 0]
+python benchmarks/drift.py [--tables 200] [--seed 10000]
 """
 
 import argparse
+import os
+from concurrent.futures import Executor, ProcessPoolExecutor
 from datetime import date
+from functools import partial
+from multiprocessing import get_context
 
 import numpy as np
-from drift_tables import PLANTS, Draft, draft
+from drift_tables import FAINT_PLANTS, PLANTS, Draft, draft
 
 from featureaudit.checks.catalogue import all_checks
 from featureaudit.checks.runner import run_check
@@ -42,14 +46,19 @@ def drift_findings(table: Draft) -> tuple[list[Finding], float]:
     return list(evidence.findings), evidence.periods.unit.seconds / 86_400
 
 
-def is_dated(plant: str, rows: int, background: str, seed: int) -> bool:
-    column, check, change = PLANTS[plant]
+def is_dated(plant: str, rows: int, background: str, seed: int) -> tuple[bool, bool]:
+    """By any finding, and by a medium or high one."""
+    column, check, change = (PLANTS | FAINT_PLANTS)[plant]
     table = draft(rows, seed, background)
     change(table)
     findings, period = drift_findings(table)
     named = [f for f in findings if column in f.columns and f.check == f"drift/{check}"]
-    found = np.array([finding.at for finding in named], "M8[D]")
-    return all((abs((found - day).astype(int)) <= period).any() for day in table.dates)
+
+    def covers(some: list[Finding]) -> bool:
+        found = np.array([finding.at for finding in some], "M8[D]")
+        return all((abs((found - day).astype(int)) <= period).any() for day in table.dates)
+
+    return covers(named), covers([finding for finding in named if finding.severity != "low"])
 
 
 def is_quiet(rows: int, background: str, seed: int) -> bool:
@@ -61,28 +70,47 @@ def print_row(*cells: str) -> None:
     print(f"| {' | '.join(cells)} |", flush=True)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tables", type=int, default=40, help="for each cell")
-    parser.add_argument("--seed", type=int, default=0, help="of the first table")
-    args = parser.parse_args()
-    seeds = range(args.seed, args.seed + args.tables)
-
-    print_row("Planted change", *(f"{rows:,} rows, {name}" for rows, name in SETTINGS))
-    print_row(*["---"] * (len(SETTINGS) + 1))
-    for plant in PLANTS:
-        hits = (sum(is_dated(plant, *setting, seed) for seed in seeds) for setting in SETTINGS)
-        print_row(plant, *(f"{count}/{len(seeds)}" for count in hits))
-
+def print_header(*cells: str) -> None:
     print()
-    print_row("No change", *(f"{rows:,} rows" for rows, _ in SIZES))
-    print_row(*["---"] * (len(SIZES) + 1))
+    print_row(*cells)
+    print_row(*["---"] * len(cells))
+
+
+def print_planted(pool: Executor, title: str, plants: list[str], seeds: range) -> None:
+    names = (f"{rows:,} rows, {name}" for rows, name in SETTINGS)
+    print_header(title, "All tables", *names, "As medium or high")
+    for plant in plants:
+        hits = np.array([list(pool.map(partial(is_dated, plant, *s), seeds)) for s in SETTINGS])
+        dated, alarmed = hits[..., 0], hits[..., 1]
+        shares = (dated.mean(), *dated.mean(axis=1), alarmed.mean())
+        print_row(plant, *(f"{share:.1%}".replace(".0%", "%") for share in shares))
+
+
+def print_quiet(pool: Executor, seeds: range) -> None:
+    print_header("No change", *(f"{rows:,} rows" for rows, _ in SIZES))
     for background in BACKGROUNDS:
         runs = (
-            [is_quiet(rows, background, s) for s in seeds[: max(round(share * len(seeds)), 1)]]
+            list(
+                pool.map(
+                    partial(is_quiet, rows, background), seeds[: max(round(share * len(seeds)), 1)]
+                )
+            )
             for rows, share in SIZES
         )
         print_row(background, *(f"{sum(quiet)}/{len(quiet)}" for quiet in runs))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tables", type=int, default=200, help="for each cell")
+    parser.add_argument("--seed", type=int, default=10_000, help="of the first table")
+    args = parser.parse_args()
+    seeds = range(args.seed, args.seed + args.tables)
+    os.environ.update(OPENBLAS_NUM_THREADS="1", POLARS_MAX_THREADS="1")  # For each worker.
+    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
+        print_planted(pool, "Planted change", list(PLANTS), seeds)
+        print_planted(pool, "Fainter change", list(FAINT_PLANTS), seeds)
+        print_quiet(pool, seeds)
 
 
 if __name__ == "__main__":

@@ -97,6 +97,14 @@ def draft(rows: int, seed: int, background: str = "independent") -> Draft:
     return table
 
 
+def _step(deviations: float) -> Callable[[Draft], None]:
+    return lambda t: t.put("size", t.late, t.columns["size"] + 10 * deviations)
+
+
+def _sometimes(name: str, share: float, value: float | str) -> Callable[[Draft], None]:
+    return lambda t: t.put(name, t.late & _chance(t, share), value)
+
+
 def _twice(t: Draft) -> None:
     t.put("size", t.late, t.columns["size"] + 20)
     t.second_day = t.day + DAYS // 5
@@ -128,8 +136,9 @@ def _cents(t: Draft) -> None:
     t.put("amount", t.late, t.columns["amount"] * 100)
 
 
-def _new_channel(t: Draft) -> None:
-    t.put("channel", t.late & _chance(t, 0.3), "app")
+def _base_rate(t: Draft) -> None:
+    t.outcome(level=3.4 * t.late)
+    t.columns["outcome"] = t.columns["outcome"] > 3
 
 
 def _shop_becomes(label: str) -> Callable[[Draft], None]:
@@ -137,8 +146,9 @@ def _shop_becomes(label: str) -> Callable[[Draft], None]:
 
 
 # What is planted: the column that must be named, the check that must name it, and how.
-PLANTS: dict[str, tuple[str, str, Callable[[Draft], None]]] = {
-    "level, 1.5 sd": ("size", "shift", lambda t: t.put("size", t.late, t.columns["size"] + 15)),
+Plant = tuple[str, str, Callable[[Draft], None]]
+PLANTS: dict[str, Plant] = {
+    "level, 1.5 sd": ("size", "shift", _step(1.5)),
     "level, twice by 2 sd": ("size", "shift", _twice),
     "spread ×3": ("size", "shift", lambda t: t.put("size", t.late, t.columns["size"] * 3 - 100)),
     "shape, to two humps": ("size", "shift", _shape),
@@ -147,7 +157,7 @@ PLANTS: dict[str, tuple[str, str, Callable[[Draft], None]]] = {
     "column stops": ("score", "outage", lambda t: t.put("score", t.late, np.nan)),
     "column freezes": ("size", "frozen", lambda t: t.put("size", t.spell, 48.5)),
     "placeholders": ("amount", "outage", lambda t: t.put("amount", t.spell, -999.0)),
-    "category appears": ("channel", "categories", _new_channel),
+    "category appears": ("channel", "categories", _sometimes("channel", 0.3, "app")),
     "category vanishes": ("channel", "categories", _shop_becomes("web")),
     "category renamed": ("channel", "categories", _shop_becomes("store")),
     "gap in the rows": ("date", "row-count", lambda t: t.keep(~t.spell)),
@@ -156,4 +166,12 @@ PLANTS: dict[str, tuple[str, str, Callable[[Draft], None]]] = {
     "relation vanishes": ("driver", "relation", _unrelate),
     "relation reverses": ("driver", "relation", lambda t: t.outcome(slope=1 - 2 * t.late)),
     "unreliable period": ("amount", "unreliable-period", _unreliable),
+}
+# Changes of about one standard deviation or less, which show where detection ends.
+FAINT_PLANTS: dict[str, Plant] = {
+    "level, 1 sd": ("size", "shift", _step(1.0)),
+    "level, 0.5 sd": ("size", "shift", _step(0.5)),
+    "yes/no target, 10% to 57%": ("outcome", "target", _base_rate),
+    "yes/no feature, 31% to 65%": ("member", "shift", _sometimes("member", 0.5, True)),
+    "missing, 5% to 38%": ("score", "outage", _sometimes("score", 0.35, np.nan)),
 }
