@@ -139,7 +139,8 @@ def run(
 @click.option(
     "--install",
     metavar="REQUIREMENT",
-    help="What the workflow has pip install. Default: this release of featureaudit.",
+    help="What the workflow has pip install. Default: the git commit that this copy came from, "
+    "or else the URL in the repository variable FEATUREAUDIT_SOURCE.",
 )
 @click.option(
     "-o",

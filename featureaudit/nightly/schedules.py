@@ -7,13 +7,16 @@ import shlex
 import sys
 from dataclasses import dataclass
 from datetime import time
-from importlib.metadata import version
+from importlib.metadata import distribution
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from featureaudit.errors import InputError
 from featureaudit.nightly.config import Job
 from featureaudit.nightly.places import variables_of
 from featureaudit.phrasing import listed
+
+SOURCE = "FEATUREAUDIT_SOURCE"
 
 
 @dataclass(frozen=True)
@@ -112,23 +115,43 @@ def github(jobs: list[Job], at: time, install: str | None) -> Plan:
     root = next((folder for folder in config.parents if (folder / ".git").exists()), config.parent)
     histories = sorted({_within(root, config.parent / job.places.history) for job in jobs})
     files_only = all(job.settings.reading.query is job.settings.reading.table for job in jobs)
-    extra = "" if files_only else "[sql]"
-    install = install or f"featureaudit{extra}=={version('featureaudit')}"
+    package = "featureaudit" if files_only else "featureaudit[sql]"
+    if not install and (source := _git_source()):
+        install = f"{package} @ {source}"
     run = f'featureaudit run {shlex.quote(_within(root, config))} --summary "$GITHUB_STEP_SUMMARY"'
     secrets = "".join(f"\n          {v}: ${{{{ secrets.{v} }}}}" for v in variables)
     text = _WORKFLOW.format(
         at=at,
         name=name,
-        install=_yaml(f"pip install {shlex.quote(install)}"),
+        install=_yaml(f"pip install {shlex.quote(install)}")
+        if install
+        else _from_variable(package),
         history=_yaml("\n".join(histories)),
         key=f"{name}-run-${{{{ github.run_id }}}}-${{{{ github.run_attempt }}}}",
         run=_yaml(run),
         environment=f"\n        env:{secrets}" if variables else "",
     )
-    step = "Commit this under .github/workflows, and check that its pip line finds featureaudit."
+    step = "Commit this under .github/workflows."
+    if not install:
+        step += f" Set the repository variable {SOURCE} to a git+https:// URL of featureaudit."
     if variables:
         step += f" Add {listed(variables)} to the repository's secrets."
     return Plan({f"{name}.yml": text}, step)
+
+
+def _git_source() -> str | None:
+    """The commit that this copy was installed from, if GitHub's machines can fetch it too."""
+    origin = json.loads(distribution("featureaudit").read_text("direct_url.json") or "{}")
+    url, control = urlsplit(origin.get("url", "")), origin.get("vcs_info", {})
+    if control.get("vcs") != "git" or url.scheme != "https" or "@" in url.netloc:
+        return None
+    return f"git+{url.geturl()}@{control['commit_id']}"
+
+
+def _from_variable(package: str) -> str:
+    """Never the bare name: on a public index, that could be anyone's package."""
+    command = f'pip install "{package} @ ${{{SOURCE}:?Set this repository variable}}"'
+    return f"{_yaml(command)}\n        env:\n          {SOURCE}: ${{{{ vars.{SOURCE} }}}}"
 
 
 def _within(root: Path, path: Path) -> str:

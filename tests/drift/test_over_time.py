@@ -279,6 +279,12 @@ def test_an_axis_that_is_no_calendar_has_no_date(t):
     assert found.at is None and "step = 400" in found.message
 
 
+@pytest.mark.parametrize("unit", [1e-312, 1e-9, 1e200])
+def test_the_unit_of_such_an_axis_does_not_matter(t, unit):
+    table = {"step": (t.day + 1) * unit, "x": t.noise() + 9 * (t.day >= 400)}
+    assert only(drift(table, time="step"), "shift").size == pytest.approx(9, abs=2)
+
+
 def test_the_evident_date_column_is_used_and_named(t):
     found = only(drift(t.frame(x=t.noise() + 3 * t.since("2024-01-01"))), "shift")
     assert "ordered by date" in found.details[0]

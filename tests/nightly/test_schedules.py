@@ -4,9 +4,11 @@ import shlex
 import shutil
 import subprocess
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from featureaudit.nightly import schedules
 from tests.cli.helpers import ROOT, WITH_COMMAND, cli
 
 AWKWARD = 'my data 100% it\'s $HOME "x" \\\\ \\%'
@@ -82,6 +84,35 @@ def test_the_workflow_step_runs_from_the_root_of_the_repository(config):
     subprocess.run(step, shell=True, check=True, env=WITH_COMMAND | {"GITHUB_STEP_SUMMARY": "s"})
     assert "data.csv" in Path("s").read_text("utf-8").replace("\\", "")
     assert Path(json.loads(re.search("path: (.*)", workflow)[1]), "t/index.html").exists()
+
+
+def pip_arguments(config, *options, **variables):
+    """What the workflow's first command passes to pip."""
+    workflow = cli("schedule", config, "--for", "github", *options).stdout
+    step = json.loads(re.search(r'run: ("pip install .*)', workflow)[1])
+    script = f'pip() {{ printf "%s\\n" "$@"; }}; {step}'
+    done = subprocess.run(script, shell=True, env=variables, capture_output=True, text=True)
+    return done.stdout.splitlines()
+
+
+def installed_from(monkeypatch, url):
+    origin = {"url": url, "vcs_info": {"vcs": "git", "commit_id": "abc123"}} if url else None
+    record = SimpleNamespace(read_text=lambda _: origin and json.dumps(origin))
+    monkeypatch.setattr(schedules, "distribution", lambda _: record)
+
+
+def test_the_workflow_installs_the_commit_that_is_in_use(config, monkeypatch):
+    installed_from(monkeypatch, "https://git.example/fa.git")
+    assert pip_arguments(config)[1:] == ["featureaudit @ git+https://git.example/fa.git@abc123"]
+    assert pip_arguments(config, "--install", "./my wheel.whl")[1:] == ["./my wheel.whl"]
+
+
+@pytest.mark.parametrize("url", [None, "file:///src/fa", "https://token@git.example/fa.git"])
+def test_the_workflow_never_installs_by_name_alone(config, monkeypatch, url):
+    installed_from(monkeypatch, url)
+    assert pip_arguments(config) == []
+    given = pip_arguments(config, FEATUREAUDIT_SOURCE="git+https://git.example/a")
+    assert given == ["install", "featureaudit @ git+https://git.example/a"]
 
 
 def test_a_line_break_in_the_path_is_refused(config):

@@ -107,7 +107,7 @@ def jumps(timeline: Timeline, known_gaps: list[Change], penalty: float) -> list[
 
 
 def _elapsed(timeline: Timeline, known_gaps: list[Change]) -> tuple[np.ndarray, np.ndarray]:
-    """Places, and the time that has passed by each, with the gaps left out."""
+    """Places, and the usual waits that have passed by each, with the gaps left out."""
     moments = timeline.moments
     if timeline.calendar and len(tick_edges(moments // DAY)) > 100:
         moments = moments // DAY * DAY
@@ -115,7 +115,7 @@ def _elapsed(timeline: Timeline, known_gaps: list[Change]) -> tuple[np.ndarray, 
     waits = np.diff(moments[ticks[:-1]])
     usual = np.median(waits)
     waits[np.isin(ticks[1:-1], [gap.start for gap in known_gaps])] = usual
-    return ticks, np.cumsum([0, *waits, usual])
+    return ticks, np.cumsum([0, *waits, usual]) / usual
 
 
 def _jump(
