@@ -26,6 +26,7 @@ from featureaudit.settings import SEVERITIES, Severity
 
 SERIOUS_SHARE = 0.02  # Of the rows, for a column that is empty or frozen.
 MOST_LISTED = 30
+STEPS = ("level", "spread", "shape", "shares")
 # The check that reports an incident, by the kind of its lead; the rest go to `shift`.
 OWNERS = {
     "gap": "row_count",
@@ -79,7 +80,7 @@ def findings_of(
             remedy=remedy(lead, timeline),
             at=timeline.iso(at),
             until=None if until is None else timeline.iso(until),
-            details=axis_note(timeline),
+            details=(*_doubt(incident), *axis_note(timeline)),
             tables=listing(timeline, incident),
             chart=timeline_chart(
                 timeline,
@@ -182,6 +183,14 @@ def listing(timeline: Timeline, incident: Incident) -> tuple[Grid, ...]:
         for change in incident.changes[:MOST_LISTED]
     )
     return (Grid(title="What changes", header=("Column", "Change", "When", "Size"), rows=rows),)
+
+
+def _doubt(incident: Incident) -> tuple[str, ...]:
+    if all(change.doubtful and change.kind in STEPS for change in incident.changes):
+        return (
+            "It is too slight or too short to call a fault: a season or chance may explain it.",
+        )
+    return ()
 
 
 def axis_note(timeline: Timeline) -> tuple[str, ...]:
