@@ -52,8 +52,9 @@ def test_a_step_is_found_under_a_season(t):
 
 def test_a_short_episode_says_why_it_is_low(t):
     short = only(t.findings(x=t.noise() + 1.5 * t.since("2024-03-01", "2024-04-10")), "shift")
-    assert short.severity == "low" and "season or chance" in short.details[0]
-    assert only(t.findings(x=t.noise() + 1.5 * t.since("2024-03-01")), "shift").details == ()
+    assert short.severity == "low" and "season or chance" in short.remedy
+    lasting = only(t.findings(x=t.noise() + 1.5 * t.since("2024-03-01")), "shift")
+    assert lasting.remedy.startswith("Find out")
 
 
 def test_a_steep_trend_is_low_and_undated(t):

@@ -27,6 +27,7 @@ from featureaudit.settings import SEVERITIES, Severity
 SERIOUS_SHARE = 0.02  # Of the rows, for a column that is empty or frozen.
 MOST_LISTED = 30
 STEPS = ("level", "spread", "shape", "shares")
+IN_DOUBT = "It may be only a season or chance. Act only if you know that something changed then."
 # The check that reports an incident, by the kind of its lead; the rest go to `shift`.
 OWNERS = {
     "gap": "row_count",
@@ -72,15 +73,16 @@ def findings_of(
         grades = [
             _severity(evidence, timeline, c, serious, serious_share) for c in incident.changes
         ]
+        unsure = all(change.doubtful and change.kind in STEPS for change in incident.changes)
         at, until = dates_of(timeline, lead)
         yield Finding(
             severity=min(grades, key=SEVERITIES.index),
             columns=names,
             message=_message(timeline, incident),
-            remedy=remedy(lead, timeline),
+            remedy=IN_DOUBT if unsure else remedy(lead, timeline),
             at=timeline.iso(at),
             until=None if until is None else timeline.iso(until),
-            details=(*_doubt(incident), *axis_note(timeline)),
+            details=axis_note(timeline),
             tables=listing(timeline, incident),
             chart=timeline_chart(
                 timeline,
@@ -183,14 +185,6 @@ def listing(timeline: Timeline, incident: Incident) -> tuple[Grid, ...]:
         for change in incident.changes[:MOST_LISTED]
     )
     return (Grid(title="What changes", header=("Column", "Change", "When", "Size"), rows=rows),)
-
-
-def _doubt(incident: Incident) -> tuple[str, ...]:
-    if all(change.doubtful and change.kind in STEPS for change in incident.changes):
-        return (
-            "It is too slight or too short to call a fault: a season or chance may explain it.",
-        )
-    return ()
 
 
 def axis_note(timeline: Timeline) -> tuple[str, ...]:
