@@ -57,7 +57,7 @@ def workbook(**sheets):
 
 
 FILES = {
-    "gzip": gzip.compress(CSV),
+    "gzip": gzip.compress(CSV, mtime=0),
     "zstd": zstandard.compress(CSV),
     "zstd frames": zstandard.compress(CSV[:9]) + zstandard.compress(CSV[9:]),
     "bzip2": bz2.compress(CSV),
