@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from featureaudit.measures.pairwise import ranked
+
 
 def crosstab(left: np.ndarray, right: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
     """Rows for each pair of codes."""
@@ -31,5 +33,4 @@ def equal_shares(values: np.ndarray, counts: np.ndarray, parts: int) -> np.ndarr
 
 def average_ranks(values: np.ndarray) -> np.ndarray:
     """Ranks from 1, with ties averaged. The values hold no NaN."""
-    _, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return (np.cumsum(counts) - (counts - 1) / 2)[codes]
+    return ranked(values[:, None])[:, 0] + 1

@@ -1,7 +1,6 @@
 """Held-out scores of a set of columns."""
 
 from collections.abc import Sequence
-from weakref import WeakKeyDictionary
 
 from featureaudit.errors import NotRun
 from featureaudit.modelling.folds import Fold, Split, respected
@@ -13,9 +12,6 @@ from featureaudit.scanning.evidence import Evidence
 
 NO_MODELS = "The quick depth fits no models."
 
-# By the target's `Column`, which every copy of one scan's `Evidence` shares.
-_scores: WeakKeyDictionary[Column, dict[tuple, Score]] = WeakKeyDictionary()
-
 
 def held_out_score(
     evidence: Evidence, columns: Sequence[Column], split: Split = "respectful"
@@ -26,17 +22,17 @@ def held_out_score(
     """
     if evidence.settings.depth == "quick":
         raise NotRun(NO_MODELS)
-    known = _scores.setdefault(evidence.need_target(), {})
+    evidence.need_target()
     if not columns:
         raise NotRun("No column is left for a model to use.")
-    columns = sorted(columns, key=lambda column: column.position)
-    key = (tuple(column.position for column in columns), any(respected(evidence, split)))
-    if key not in known:
-        known[key] = _cross_validate(Trial.of(evidence, columns, split))
-    return known[key]
+    in_order = tuple(sorted(columns, key=lambda column: column.position))
+    split = split if any(respected(evidence, split)) else "random"  # One fit then serves both.
+    return evidence.once(_cross_validate, in_order, split)
 
 
-def _cross_validate(trial: Trial) -> Score:
+def _cross_validate(evidence: Evidence, columns: Sequence[Column], split: Split) -> Score:
+    trial = Trial.of(evidence, columns, split)
+
     def score(fold: Fold) -> float:
         return trial.fit_and_score(trial.inputs.matrix(trial.outcome, fold.train), fold)
 

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from featureaudit.measures.counts import equal_shares
+from featureaudit.measures.information import entropy, mutual_information
 from featureaudit.scanning.binning import Cuts
 from featureaudit.scanning.encoding import without
 from featureaudit.scanning.outline import Outline
@@ -50,6 +51,12 @@ class Column(Outline):
     def target_table(self) -> np.ndarray:
         """Bins × the target's bins, over every row whose target is known."""
         return self.counts.by_target[:, :-1]
+
+    @cached_property
+    def share_explained(self) -> float:
+        """The share of the target's entropy that the column's bins remove."""
+        table = self.target_table
+        return mutual_information(table) / (entropy(table.sum(axis=0)) or 1.0)
 
     @property
     def placeholders(self) -> dict[float, int]:

@@ -1,6 +1,6 @@
 """What the checks and the ranking work from."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial, reduce
 from typing import Any, Literal, TypeVar
@@ -24,7 +24,7 @@ Plans = list[tuple[int, ColumnPlan]]
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Reference:
     """Other data to compare with: a table, or only the profiles that an earlier audit kept."""
 
@@ -129,11 +129,19 @@ class Evidence:
         work = partial(_count_partition, plans=plans, claim=claim, raw=raw)
         return reduce(np.add, self.workers.map(work, self.table.partitions))
 
-    def once(self, work: Callable[["Evidence"], T]) -> T:
-        """`work(self)`, done when first asked for and then shared by all the later checks."""
-        if work not in self.memo:
-            self.memo[work] = work(self)
-        return self.memo[work]
+    def once(self, work: Callable[..., T], *arguments: Hashable) -> T:
+        """`work(self, *arguments)`, done when first asked for and shared by all later checks."""
+        if (job := (work, *arguments)) not in self.memo:
+            try:
+                self.memo[job] = work(self, *arguments)
+            except NotRun:
+                raise
+            except Exception as error:
+                self.memo[job] = error  # The first check to ask reports the failure.
+                raise
+        if isinstance(self.memo[job], Exception):
+            raise NotRun("Work that it shares with an earlier check failed.") from self.memo[job]
+        return self.memo[job]
 
     def gather(
         self, columns: Sequence[Column], wanted: Callable[..., np.ndarray], most: int | None = None

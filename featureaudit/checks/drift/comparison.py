@@ -208,10 +208,7 @@ class Comparison:
 def comparisons_of(evidence: Evidence) -> list[Comparison]:
     if not evidence.references:
         raise NotRun("No reference was given.")
-    if "comparisons" not in evidence.memo:
-        evidence.memo["comparisons"] = [_compare(evidence, each) for each in evidence.references]
-    comparisons: list[Comparison] = evidence.memo["comparisons"]
-    return comparisons
+    return [evidence.once(_compare, reference) for reference in evidence.references]
 
 
 def _compare(evidence: Evidence, reference: Reference) -> Comparison:

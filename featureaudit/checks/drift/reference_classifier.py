@@ -54,18 +54,19 @@ def run(evidence: Evidence, *, smallest: float = 0.6, serious: float = 0.7) -> c
 
 
 def two_sample_test(evidence: Evidence, comparison: Comparison) -> TwoSampleTest | None:
-    other, key = comparison.reference.evidence, f"two-sample test of {id(comparison)}"
+    return evidence.once(_test_if_possible, comparison)
+
+
+def _test_if_possible(evidence: Evidence, comparison: Comparison) -> TwoSampleTest | None:
+    other = comparison.reference.evidence
     pairs = [pair for pair in comparison.comparable if pair.column.role == "feature"]
     if other is None or evidence.settings.depth == "quick" or not pairs:
         return None
     if min(evidence.drawn, other.drawn) < FEWEST_ROWS:
         return None
-    if key not in evidence.memo:
-        pairs = sorted(pairs, key=lambda pair: -pair.shift)[:MOST_COLUMNS]
-        with quietly():
-            evidence.memo[key] = _test(pairs, other, min(evidence.drawn, other.drawn, MOST_ROWS))
-    test: TwoSampleTest = evidence.memo[key]
-    return test
+    pairs = sorted(pairs, key=lambda pair: -pair.shift)[:MOST_COLUMNS]
+    with quietly():
+        return _test(pairs, other, min(evidence.drawn, other.drawn, MOST_ROWS))
 
 
 def _test(pairs: list[Pair], other: Evidence, each: int) -> TwoSampleTest:

@@ -16,7 +16,7 @@ import numpy as np
 
 from featureaudit.checks.catalogue import Outcome
 from featureaudit.checks.leakage import charts
-from featureaudit.checks.leakage.inquiry import Inquiry, accuse, share_explained, support
+from featureaudit.checks.leakage.inquiry import Inquiry, accuse, support
 from featureaudit.errors import NotRun
 from featureaudit.measures.counts import crosstab
 from featureaudit.result import Finding
@@ -53,7 +53,7 @@ def run(evidence: Evidence, *, min_coverage: float = 0.95) -> Outcome:
     if evidence.task != "binary":
         raise NotRun("It applies to a target of two classes.")
     usable = [c for c in inquiry.suspects if c.kind == "numeric" or c.distinct == 2]
-    columns = sorted(usable, key=share_explained, reverse=True)[:MOST_COLUMNS]
+    columns = sorted(usable, key=lambda c: c.share_explained, reverse=True)[:MOST_COLUMNS]
     sorted_rows = {c: np.argsort(inquiry.values(c), kind="stable") for c in columns}
     best = 0.0
     for outcome in np.argsort(np.bincount(inquiry.classes, minlength=2), kind="stable")[:2]:

@@ -17,7 +17,7 @@ from featureaudit.checks.catalogue import Outcome
 from featureaudit.checks.leakage import charts
 from featureaudit.checks.leakage.cut_findings import cut_finding
 from featureaudit.checks.leakage.cut_rules import NEGLIGIBLE, CutRule, fit_cuts
-from featureaudit.checks.leakage.inquiry import Contrast, Inquiry, accuse, share_explained, support
+from featureaudit.checks.leakage.inquiry import Contrast, Inquiry, accuse, support
 from featureaudit.checks.leakage.level_rules import LevelFit
 from featureaudit.checks.leakage.repeated_entities import FEWEST_ENTITIES
 from featureaudit.checks.leakage.strength import classes_lie_apart, explained_by
@@ -37,7 +37,7 @@ def run(
     evidence: Evidence, *, max_exceptions: float = 0.03, max_exceptions_at_clean_cut: float = 0.1
 ) -> Outcome:
     inquiry = Inquiry.of(evidence)
-    shares = {c: share_explained(c) for c in inquiry.suspects if c.kind != "identifier"}
+    shares = {c: c.share_explained for c in inquiry.suspects if c.kind != "identifier"}
     for column in (column for column, share in shares.items() if share >= WORTH_A_LOOK):
         if not evidence.classifies:
             finding = _fixes_the_number(inquiry, column)

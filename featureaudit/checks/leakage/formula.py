@@ -17,12 +17,12 @@ import numpy as np
 
 from featureaudit.checks.catalogue import Outcome
 from featureaudit.checks.leakage import charts
-from featureaudit.checks.leakage.formulas import Formula, find_formula
+from featureaudit.checks.leakage.formula_search import find_formula
+from featureaudit.checks.leakage.formulas import Formula
 from featureaudit.checks.leakage.inquiry import (
     Inquiry,
     accuse,
     searched,
-    share_explained,
     support,
 )
 from featureaudit.checks.leakage.near_sums import near_sum
@@ -41,8 +41,8 @@ def run(evidence: Evidence, *, min_agreement: float = 0.6) -> Outcome:
     inquiry = Inquiry.of(evidence, ROWS)
     inquiry.need_numeric_target()
     dates = [c for c in (*inquiry.suspects, evidence.time) if c and c.kind == "datetime"]
-    numbers = sorted(inquiry.numbers, key=share_explained, reverse=True)[:MOST_COLUMNS]
-    columns = sorted({*numbers, *dates}, key=lambda c: (-share_explained(c), c.position))
+    numbers = sorted(inquiry.numbers, key=lambda c: c.share_explained, reverse=True)[:MOST_COLUMNS]
+    columns = sorted({*numbers, *dates}, key=lambda c: (-c.share_explained, c.position))
     yield searched(columns)
     for _ in range(MOST_FORMULAS):
         formula = find_formula(inquiry.target, columns, inquiry.rows, min_agreement)

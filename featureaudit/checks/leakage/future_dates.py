@@ -24,7 +24,6 @@ from featureaudit.checks.leakage.inquiry import (
     Inquiry,
     accuse,
     bits_of,
-    share_explained,
     support,
 )
 from featureaudit.checks.leakage.ordering import by_tenths
@@ -77,7 +76,7 @@ def _revealing_gap(
     gap = gap if blamed is second else -gap
     subject = f"{column.name} − {other.name} (in days)"
     # If one of the dates tells as much by itself, the target has a trend and no leak.
-    if max(share_explained(d.column) for d in (first, second) if d.column) > 0.6:
+    if max(d.column.share_explained for d in (first, second) if d.column) > 0.6:
         return None
     if inquiry.evidence.classifies:
         fit = fit_cuts(gap, inquiry.classes)

@@ -4,12 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from featureaudit.errors import NotRun
-from featureaudit.measures.information import entropy, mutual_information
+from featureaudit.measures.information import mutual_information
 from featureaudit.phrasing import percent
 from featureaudit.result import Action, Finding, Proposal
 from featureaudit.scanning.binning import Binning
@@ -23,8 +22,6 @@ MOST_SINGLED_OUT = 3
 # A pattern must be about this many bits less likely than the search was wide: 1 in 30,000.
 SURPRISE = 15
 REMEDY = "Drop {them} before training, or rebuild {them} from what is known at prediction time."
-
-_shares: WeakKeyDictionary[Column, float] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,14 +112,6 @@ class Inquiry:
 def bits_of(table: np.ndarray) -> float:
     """The evidence in a count table against independence: half its G statistic, in bits."""
     return mutual_information(table) * float(table.sum())
-
-
-def share_explained(column: Column) -> float:
-    """The share of the target's entropy that the column's bins remove."""
-    if column not in _shares:  # Nearly every check sorts all the columns by it.
-        table = column.target_table
-        _shares[column] = mutual_information(table) / (entropy(table.sum(axis=0)) or 1.0)
-    return _shares[column]
 
 
 def support(holding: int, rows: int) -> str:

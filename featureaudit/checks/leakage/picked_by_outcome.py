@@ -20,7 +20,6 @@ from featureaudit.checks.leakage.inquiry import (
     Inquiry,
     accuse,
     searched,
-    share_explained,
     support,
 )
 from featureaudit.phrasing import listed, percent
@@ -49,7 +48,7 @@ def run(evidence: Evidence, *, min_agreement: float = 0.9) -> Outcome:
     sources = _sources(inquiry, matrix, min_agreement)
     blamed: set[int] = set()
     for place in sorted(
-        sources, key=lambda k: (-len(set(sources[k].values())), -share_explained(columns[k]))
+        sources, key=lambda k: (-len(set(sources[k].values())), -columns[k].share_explained)
     ):
         picks = sources[place]
         if not blamed & {place, *picks.values()}:

@@ -13,8 +13,8 @@ Do: drop the column, and check when the others in the formula are recorded.
 
 from featureaudit.checks.catalogue import Outcome
 from featureaudit.checks.leakage import charts
-from featureaudit.checks.leakage.formulas import find_formula
-from featureaudit.checks.leakage.inquiry import Inquiry, accuse, share_explained, support
+from featureaudit.checks.leakage.formula_search import find_formula
+from featureaudit.checks.leakage.inquiry import Inquiry, accuse, support
 from featureaudit.errors import NotRun
 from featureaudit.scanning.evidence import Evidence
 
@@ -38,16 +38,16 @@ def run(evidence: Evidence, *, min_agreement: float = 0.9) -> Outcome:
     leaks = [column for column in alone if column.kind == "numeric" and column.distinct > 10]
     if not leaks:
         raise NotRun("No numeric leak was found.")
-    columns = sorted(inquiry.numbers, key=share_explained, reverse=True)[:MOST_COLUMNS]
+    columns = sorted(inquiry.numbers, key=lambda c: c.share_explained, reverse=True)[:MOST_COLUMNS]
     searches = 0
     while leaks and columns and searches < MOST_SEARCHES:
         leak, searches = leaks.pop(0), searches + 1
         formula = find_formula(leak, columns, inquiry.rows, min_agreement)
         if formula is None:
             continue
-        culprit = max(formula.columns, key=share_explained)
+        culprit = max(formula.columns, key=lambda c: c.share_explained)
         holding, rows = formula.count(evidence)
-        if holding < min_agreement * rows or share_explained(culprit) < share_explained(leak) / 5:
+        if holding < min_agreement * rows or culprit.share_explained < leak.share_explained / 5:
             continue
         yield accuse(
             [culprit],
@@ -59,6 +59,6 @@ def run(evidence: Evidence, *, min_agreement: float = 0.9) -> Outcome:
             chart=charts.by_bins(inquiry, culprit),
         )
         columns.remove(culprit)
-        if culprit.distinct > 10 and share_explained(culprit) >= share_explained(leak) / 2:
+        if culprit.distinct > 10 and culprit.share_explained >= leak.share_explained / 2:
             leaks.append(culprit)
     yield f"Leaks traced: {searches}."

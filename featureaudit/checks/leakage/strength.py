@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from featureaudit.checks.leakage.cut_rules import NEGLIGIBLE, fit_cuts
-from featureaudit.checks.leakage.inquiry import Inquiry, share_explained
+from featureaudit.checks.leakage.inquiry import Inquiry
 from featureaudit.measures.counts import average_ranks, dense_codes
 from featureaudit.modelling.metrics import auc, r_squared
 from featureaudit.scanning.column import Column
@@ -62,7 +62,7 @@ def strongest(evidence: Evidence) -> list[tuple[Column, float]]:
     """The most telling suspects with their strengths, best first."""
     inquiry = Inquiry.of(evidence, ROWS)
     plain = [column for column in inquiry.suspects if not column.private and column.size <= 200]
-    likely = sorted(plain, key=share_explained, reverse=True)[:MOST_MEASURED]
+    likely = sorted(plain, key=lambda c: c.share_explained, reverse=True)[:MOST_MEASURED]
     known = inquiry.evidence.once(_measured)
     known.update({column: strength(inquiry, column) for column in likely if column not in known})
     return sorted(((column, known[column]) for column in likely), key=lambda pair: -pair[1])
@@ -77,7 +77,7 @@ def classes_lie_apart(inquiry: Inquiry, classes: np.ndarray, besides: Sequence[C
     others = [
         column for column in inquiry.numbers if column not in besides and column.distinct > 10
     ]
-    likely = sorted(others, key=share_explained, reverse=True)[:MOST_MEASURED]
+    likely = sorted(others, key=lambda c: c.share_explained, reverse=True)[:MOST_MEASURED]
     fits = (fit_cuts(inquiry.values(column)[:ROWS], classes[:ROWS]) for column in likely)
     return sum(fit is not None and NEGLIGIBLE < fit.remaining <= 0.45 for fit in fits) >= 2
 

@@ -23,7 +23,6 @@ from featureaudit.checks.leakage.inquiry import (
     Contrast,
     Inquiry,
     searched,
-    share_explained,
 )
 from featureaudit.checks.leakage.strength import classes_lie_apart
 from featureaudit.errors import NotRun
@@ -67,7 +66,7 @@ def run(evidence: Evidence, *, max_exceptions: float = 0.06) -> Outcome:
     inquiry.need_classes()
     if inquiry.class_count > MOST_CLASSES:
         raise NotRun(f"The target has more than {MOST_CLASSES} classes.")
-    columns = sorted(inquiry.numbers, key=share_explained, reverse=True)[:MOST_COLUMNS]
+    columns = sorted(inquiry.numbers, key=lambda c: c.share_explained, reverse=True)[:MOST_COLUMNS]
     yield searched(columns)
     for _ in range(MOST_FORMULAS):
         finding = _search(inquiry, columns, max_exceptions) if len(columns) > 1 else None

@@ -15,8 +15,8 @@ import numpy as np
 
 from featureaudit.checks.catalogue import Outcome
 from featureaudit.checks.leakage import charts
-from featureaudit.checks.leakage.formulas import find_formula
-from featureaudit.checks.leakage.inquiry import Inquiry, accuse, share_explained, support
+from featureaudit.checks.leakage.formula_search import find_formula
+from featureaudit.checks.leakage.inquiry import Inquiry, accuse, support
 from featureaudit.checks.leakage.strength import rank_correlation
 from featureaudit.result import Finding
 from featureaudit.scanning.column import Column
@@ -38,7 +38,7 @@ def run(evidence: Evidence, *, min_agreement: float = 0.9) -> Outcome:
     closest = 0.0
     for column in inquiry.suspects:
         measured = column.ordered and column.kind != "datetime" and column.distinct > 10
-        if not measured or share_explained(column) < 0.15:
+        if not measured or column.share_explained < 0.15:
             continue
         correlation = rank_correlation(inquiry.values(column), inquiry.y)
         closest = max(closest, abs(correlation))

@@ -5,7 +5,7 @@ from functools import partial
 from typing import get_args
 
 from featureaudit.checks.drift.history.change import Change, Kind
-from featureaudit.checks.drift.history.search import history_of, together
+from featureaudit.checks.drift.history.search import History, history_of, together
 from featureaudit.checks.drift.history.timeline import Timeline
 from featureaudit.scanning.evidence import Evidence
 
@@ -26,15 +26,14 @@ class Incident:
 
 
 def incidents_of(evidence: Evidence) -> list[Incident]:
-    history = history_of(evidence)
-    if "incidents" not in evidence.memo:
-        periods, rest = _unreliable_periods(history.timeline, history.changes)
-        lasting = [
-            change for change in rest if not change.brief or _is_news(history.timeline, change)
-        ]
-        evidence.memo["incidents"] = periods + by_date(history.timeline, lasting)
-    incidents: list[Incident] = evidence.memo["incidents"]
-    return incidents
+    return evidence.once(_incidents, history_of(evidence))
+
+
+def _incidents(_: Evidence, history: History) -> list[Incident]:
+    timeline = history.timeline
+    periods, rest = _unreliable_periods(timeline, history.changes)
+    lasting = [change for change in rest if not change.brief or _is_news(timeline, change)]
+    return periods + by_date(timeline, lasting)
 
 
 def by_date(timeline: Timeline, changes: list[Change]) -> list[Incident]:

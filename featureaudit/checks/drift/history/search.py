@@ -16,7 +16,6 @@ from featureaudit.checks.drift.history.shifts import changes_in, step_change
 from featureaudit.checks.drift.history.states import empty_stretches, frozen_stretches
 from featureaudit.checks.drift.history.timeline import Timeline, timeline_of
 from featureaudit.checks.drift.history.watches import Watch, has_levels, missing_watch, watches
-from featureaudit.errors import NotRun
 from featureaudit.measures.change_points import standing_out
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
@@ -61,13 +60,7 @@ class History:
 
 def history_of(evidence: Evidence) -> History:
     timeline = timeline_of(evidence)
-    if "history" not in evidence.memo:
-        evidence.memo["history"] = None  # If the search fails, one check reports that.
-        evidence.memo["history"] = _search(evidence, timeline)
-    history: History | None = evidence.memo["history"]
-    if history is None:
-        raise NotRun("The search for changes over time failed.")
-    return history
+    return evidence.once(_search, timeline)
 
 
 def can_drift(column: Column) -> bool:

@@ -205,15 +205,19 @@ def timeline_of(evidence: Evidence) -> Timeline:
             f"The evident date column, {time.name}, is suspected of leakage, so it cannot be "
             "trusted to order the rows. Name the time column with --time."
         )
-    if "timeline" not in evidence.memo:
-        moments = periods.clock(time.values[evidence.uniform()])
-        rows = np.flatnonzero((moments >= periods.span[0]) & (moments <= periods.span[1]))
-        # The sample stands in random order, so the rows of one time do too.
-        rows = rows[np.argsort(moments[rows], kind="stable")]
-        evidence.memo["timeline"] = Timeline(time, periods, rows, moments[rows])
-    timeline: Timeline = evidence.memo["timeline"]
+    timeline = evidence.once(_in_time_order)
     if timeline.size < FEWEST_ROWS:
         raise NotRun(f"Fewer than {FEWEST_ROWS} rows have a time.")
     if len(timeline.ticks) < 3:
         raise NotRun(f"{time.name} holds a single time.")
     return timeline
+
+
+def _in_time_order(evidence: Evidence) -> Timeline:
+    time, periods = evidence.time, evidence.periods
+    assert time and periods
+    moments = periods.clock(time.values[evidence.uniform()])
+    rows = np.flatnonzero((moments >= periods.span[0]) & (moments <= periods.span[1]))
+    # The sample stands in random order, so the rows of one time do too.
+    rows = rows[np.argsort(moments[rows], kind="stable")]
+    return Timeline(time, periods, rows, moments[rows])
