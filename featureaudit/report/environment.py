@@ -46,6 +46,7 @@ def environment() -> Environment:
         sentence=text.sentence,
         shortened=text.shortened,
         thousands="{:,}".format,
+        unbroken=text.unbroken,
     )
     templates.tests["narrow"] = facts.is_narrow
     templates.globals.update(asset=asset, drawing=drawing, facts=facts, font_faces=font_faces)

@@ -13,7 +13,7 @@ from featureaudit.report.charts.target import TargetPlots, target_plots
 from featureaudit.report.exhibits import Placed, in_rows
 from featureaudit.report.names import with_short_names
 from featureaudit.report.summary import Summary
-from featureaudit.report.text import at_underscores, printable
+from featureaudit.report.text import at_underscores, printable, unbroken
 from featureaudit.result import (
     Audit,
     CheckRun,
@@ -237,7 +237,7 @@ class Page:
         # A doubled space may be the very fault that is reported, so it must not collapse.
         message = finding.message.replace("  ", "\xa0 ")
         if not names:
-            return Markup.escape(printable(message))
+            return unbroken(message)
         longest_first = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
         parts: list[str] = []
         for place, part in enumerate(re.split(rf"(?<!\w)({longest_first})(?!\w)", message)):
@@ -245,5 +245,5 @@ class Page:
                 names.remove(part)
                 parts.append(self.link(part))
             else:
-                parts.append(printable(part))
+                parts.append(unbroken(part))
         return Markup().join(parts)

@@ -3,13 +3,23 @@
 import re
 from datetime import datetime
 
+from markupsafe import Markup
+
 # Control characters, direction overrides and what XML forbids: all could disguise or break a page.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_DATE_OR_OPTION = re.compile(r"(?<![\w-])(\d{4}-\d\d(?:-\d\d)?|--[a-z][a-z-]{1,15})(?![\w-])")
 
 
 def printable(text: str) -> str:
     """The text with each control character spelt out, as in `\\n` or `\\x1b`."""
     return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def unbroken(text: str) -> Markup:
+    """The text as HTML, in which no line ends at the hyphen of a date or an option."""
+    parts = _DATE_OR_OPTION.split(printable(text))
+    whole = Markup('<span class="whole">{}</span>')
+    return Markup().join(whole.format(part) if i % 2 else part for i, part in enumerate(parts))
 
 
 def shortened(text: str, most: int) -> str:

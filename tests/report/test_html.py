@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from featureaudit.report import render_html, write_report
 from featureaudit.report.exhibits import in_rows
 from featureaudit.report.index import RunSummary, render_index
-from featureaudit.report.text import at_underscores
+from featureaudit.report.text import at_underscores, unbroken
 from featureaudit.result import Exhibit, Grid, Plot, Series
 from featureaudit.result.storage import dumps
 from tests.helpers import audit_of
@@ -47,6 +47,13 @@ assert not {"polars", "numpy", "sklearn", "plotly", "weasyprint"} & set(sys.modu
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
     write_report(full_audit(), tmp_path / "first.html")
     assert (tmp_path / "again.html").read_bytes() == (tmp_path / "first.html").read_bytes()
+
+
+def test_dates_and_options_are_kept_on_one_line_and_the_rest_stays_text():
+    assert unbroken("<b> from 2025-04-01; --time names\n 2003-2004 or a--b.") == (
+        '&lt;b&gt; from <span class="whole">2025-04-01</span>; '
+        '<span class="whole">--time</span> names\\n 2003-2004 or a--b.'
+    )
 
 
 def test_fifty_columns_fit_in_three_megabytes():

@@ -32,7 +32,7 @@ def share_bars(
         y_label="Share of rows",
         y_scale="share",
         side_by_side=True,
-        reading=f"Bars of unequal height show where this table differs from {comparison.name}.",
+        reading=f"Unequal bars show where this table differs from {comparison.name}.",
     )
 
 
