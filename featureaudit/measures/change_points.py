@@ -67,16 +67,16 @@ def decompose_shares(
     prior = PRIOR_ROWS / rows
     odds = np.log((shares + prior) / (1 - shares + prior))
     found = decompose(background, odds, penalty)
-    spans = zip(found.cuts, found.ends, strict=True)
+    plain, spans = odds - found.season, zip(found.cuts, found.ends, strict=True)
     middles = (
-        np.array([odds[max(a - 3, 0) : a].mean() + odds[b : b + 3].mean() for a, b in spans]) / 2
+        np.array([plain[max(a - 3, 0) : a].mean() + plain[b : b + 3].mean() for a, b in spans]) / 2
     )
-    old, new = (np.tanh((middles + side * found.jumps) / 2) for side in (-0.5, 0.5))
-    return replace(
-        found,
-        jumps=(new - old) * (0.5 + prior),
-        season=found.season * shares.std() / (odds.std() or 1.0),
-    )
+
+    def moved(old: np.ndarray, new: np.ndarray) -> np.ndarray:
+        return (np.tanh(new / 2) - np.tanh(old / 2)) * (0.5 + prior)
+
+    jumps = moved(middles - found.jumps / 2, middles + found.jumps / 2)
+    return replace(found, jumps=jumps, season=moved(plain, odds))
 
 
 def likeliest_step(processes: Processes, series: np.ndarray) -> tuple[int, float, float]:

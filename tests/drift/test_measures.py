@@ -2,9 +2,16 @@ import numpy as np
 import pytest
 from scipy import stats
 from scipy.spatial.distance import jensenshannon
+from scipy.special import expit
 
 from featureaudit.measures import distances
-from featureaudit.measures.change_points import decompose, likeliest_cut, runs, standing_out
+from featureaudit.measures.change_points import (
+    decompose,
+    decompose_shares,
+    likeliest_cut,
+    runs,
+    standing_out,
+)
 from featureaudit.measures.processes import FINE_MEMORIES, FINE_SIZES, Background, FineWander
 from featureaudit.measures.units import unit_change
 
@@ -71,3 +78,16 @@ def test_a_factor_is_recognised_only_if_it_is_a_conversion(factor, undoing):
     percentiles = stats.norm(70, 8).ppf(np.linspace(0.001, 0.999, 101))
     change = unit_change(percentiles, percentiles * factor, 1_000)
     assert (change and change.undoing) == undoing
+
+
+@pytest.mark.parametrize("first", [62, 87], ids=["at the peak", "in the trough"])
+def test_a_step_in_a_seasonal_share_has_one_size_at_any_time_of_year(first):
+    slices, rows = np.arange(150), 5_000
+    waves = np.column_stack([wave(2 * np.pi * slices / 50) for wave in (np.sin, np.cos)])
+    plain = -2.0 + 2.0 * (slices >= first)
+    shares = np.random.default_rng(1).binomial(rows, expit(plain + 1.5 * waves[:, 0])) / rows
+    background = Background(slices.astype(float), np.full(150, rows), 3 * waves)
+    found = decompose_shares(background, shares, rows, penalty=16.0)
+    assert found.cuts.tolist() == [first]
+    assert found.jumps[0] == pytest.approx(expit(0) - expit(-2), abs=0.03)
+    assert shares - found.season == pytest.approx(expit(plain), abs=0.05)
