@@ -11,7 +11,8 @@ from featureaudit.modelling.outcome import Outcome
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
 
-Split = Literal["respectful", "random"]  # The first follows `--time` and `--group`.
+# "respectful" follows `--time` and `--group`; "forward" follows an inferred time column too.
+Split = Literal["respectful", "forward", "random"]
 
 FEWEST_ROWS = 20
 FEWEST_TRAINING_ROWS = 8
@@ -39,11 +40,11 @@ class Folds:
 
 
 def respected(evidence: Evidence, split: Split) -> tuple[Column | None, Column | None]:
-    """The time and the group that the folds follow. An inferred time column does not count."""
+    """The time and the group that the folds follow."""
     if split == "random":
         return None, None
     given = evidence.time is not None and evidence.time.role == "time"
-    return evidence.time if given else None, evidence.group
+    return evidence.time if given or split == "forward" else None, evidence.group
 
 
 def make_folds(

@@ -1,6 +1,7 @@
 """Held-out scores of a set of columns."""
 
 from collections.abc import Sequence
+from typing import get_args
 
 from featureaudit.errors import NotRun
 from featureaudit.modelling.folds import Fold, Split, respected
@@ -26,7 +27,9 @@ def held_out_score(
     if not columns:
         raise NotRun("No column is left for a model to use.")
     in_order = tuple(sorted(columns, key=lambda column: column.position))
-    split = split if any(respected(evidence, split)) else "random"  # One fit then serves both.
+    # Splits that follow the same columns make the same folds, so one fit serves them all.
+    followed = respected(evidence, split)
+    split = next(each for each in get_args(Split) if respected(evidence, each) == followed)
     return evidence.once(_cross_validate, in_order, split)
 
 

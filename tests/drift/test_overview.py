@@ -24,20 +24,22 @@ def test_the_heat_map_and_the_distances_put_the_changed_column_first():
     assert name == "x" and float(ks) == pytest.approx(0.383, abs=0.05)  # 2Φ(½) − 1
 
 
-def test_the_forward_score_stands_beside_the_random_one():
+@pytest.mark.parametrize("time", ["date", None], ids=["given", "inferred"])
+def test_the_forward_score_stands_beside_the_random_one(time):
     t = Days()
     # The model can read the date from `clock`, which helps only on dates that it has seen.
     frame = t.frame(clock=t.day + t.noise(), y=np.sin(t.day / 15) + t.noise(spread=0.3))
-    options = {"time": "date", "target": "y", "depth": "standard"}
+    options = {"time": time, "target": "y", "depth": "standard"}
     figures = exhibits(evidence_of(frame, **options))[-1].figures
     assert figures["random"] > 0.5 > figures["forward"]
     assert "drift/forward-score" in [finding.check for finding in drift(frame, **options)]
 
 
-def test_a_stable_relation_scores_as_well_forward():
+@pytest.mark.parametrize("time", ["date", None], ids=["given", "inferred"])
+def test_a_stable_relation_scores_as_well_forward(time):
     t = Days()
     x = t.noise()
-    assert drift(t.frame(x=x, y=x + t.noise()), time="date", target="y", depth="standard") == []
+    assert drift(t.frame(x=x, y=x + t.noise()), time=time, target="y", depth="standard") == []
 
 
 def test_an_inferred_date_that_leaks_is_no_axis():

@@ -14,7 +14,7 @@ import math
 
 from featureaudit.checks.catalogue import Outcome
 from featureaudit.checks.drift.history.timeline import timeline_of
-from featureaudit.errors import NotRun
+from featureaudit.checks.drift.reporting import axis_note
 from featureaudit.modelling.scoring import held_out_score
 from featureaudit.result import Finding, Score
 from featureaudit.scanning.evidence import Evidence
@@ -24,9 +24,8 @@ ORDER = 35
 
 def both_scores(evidence: Evidence) -> tuple[Score, Score]:
     """Forward in time, and at random."""
-    if timeline_of(evidence).time.role != "time":
-        raise NotRun("A forward split needs --time.")
-    forward = held_out_score(evidence, evidence.usable, "respectful")
+    timeline_of(evidence)  # Declines without a time column that can be trusted.
+    forward = held_out_score(evidence, evidence.usable, "forward")
     return forward, held_out_score(evidence, evidence.usable, "random")
 
 
@@ -43,13 +42,13 @@ def run(evidence: Evidence, *, lost_share: float = 0.25) -> Outcome:
         lost >= max(lost_share * skill, 2 * math.hypot(forward.error, random.error))
         and skill >= 0.1
     ):
-        grouped = evidence.group is not None
+        groups = ("The forward split also keeps each group to one side.",) if evidence.group else ()
         yield Finding(
             severity="low",
             columns=(),
             message=f"A random split flatters a model of this table: it scores {figures}.",
             remedy="Quote the forward score, and choose between models on forward splits.",
-            details=("The forward split also keeps each group to one side.",) * grouped,
+            details=(*axis_note(timeline_of(evidence)), *groups),
             sampled=forward.rows < int(evidence.need_target().bin_rows[:-1].sum()),
             size=round(lost / skill, 3),
         )
