@@ -15,11 +15,11 @@ from drift_tables import FAINT_PLANTS, PLANTS, Draft, draft
 
 from featureaudit.checks.catalogue import all_checks
 from featureaudit.checks.runner import run_check
+from featureaudit.config.settings import ReadOptions, Settings
+from featureaudit.execution.workers import Threads
 from featureaudit.reading import open_table
 from featureaudit.result import Finding
 from featureaudit.scanning.scan import scan
-from featureaudit.settings import ReadOptions, Settings
-from featureaudit.workers import Threads
 
 BACKGROUNDS = ("independent", "autocorrelated", "panel", "seasonal", "trending")
 # Rows and background, for the planted changes.

@@ -17,14 +17,14 @@ import numpy as np
 import polars as pl
 
 from benchmarks.planted_leaks import PLANTS, TARGET, Case, suits
+from featureaudit.analyses.references import with_references
 from featureaudit.checks.catalogue import all_checks
 from featureaudit.checks.runner import run_check
+from featureaudit.config.settings import ReadOptions, Settings
+from featureaudit.execution.workers import Threads
 from featureaudit.reading import open_table
-from featureaudit.references import with_references
 from featureaudit.scanning.evidence import Evidence
 from featureaudit.scanning.scan import scan
-from featureaudit.settings import ReadOptions, Settings
-from featureaudit.workers import Threads
 
 SIZES = (200, 1_000, 5_000)
 NOISES = (0.0, 0.0, 0.01, 0.03)

@@ -21,16 +21,16 @@ import polars as pl
 from sklearn import ensemble
 
 from benchmarks.peers import Peer
-from featureaudit.modelling.folds import Fold, split_rows
-from featureaudit.modelling.inputs import Inputs
-from featureaudit.modelling.outcome import Outcome
-from featureaudit.modelling.quiet import quietly
+from featureaudit.config.settings import ReadOptions, Settings
+from featureaudit.execution.workers import Threads
+from featureaudit.models.folds import Fold, split_rows
+from featureaudit.models.inputs import Inputs
+from featureaudit.models.outcome import Outcome
+from featureaudit.models.quiet import quietly
 from featureaudit.ranking.analysis import analyse
 from featureaudit.reading import open_table
 from featureaudit.scanning.evidence import Evidence
 from featureaudit.scanning.scan import scan
-from featureaudit.settings import ReadOptions, Settings
-from featureaudit.workers import Threads
 
 MOST_ROWS = 15_000
 FEWEST_FEATURES = 2

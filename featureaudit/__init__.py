@@ -10,14 +10,14 @@ __all__ = ["Acceptance", "AuditError", "AuditResult", "CheckOptions", "InputErro
 if TYPE_CHECKING:
     from featureaudit.api import audit, load
     from featureaudit.audit_result import AuditResult
-    from featureaudit.settings import Acceptance, CheckOptions
+    from featureaudit.config.settings import Acceptance, CheckOptions
 else:
     _HOMES = {
         "audit": "api",
         "load": "api",
         "AuditResult": "audit_result",
-        "Acceptance": "settings",
-        "CheckOptions": "settings",
+        "Acceptance": "config.settings",
+        "CheckOptions": "config.settings",
     }
 
     def __getattr__(name: str) -> object:

@@ -5,13 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal
 
 from featureaudit.audit_result import AuditResult, StrPath, path_of
-from featureaudit.gate import Gate
-from featureaudit.nightly.changes import Earlier, compare, with_pinned_acceptances
-from featureaudit.options import repeating, settings_from
-from featureaudit.outputs import check_outputs, files_of
-from featureaudit.result import Audit
-from featureaudit.result.storage import read_audit
-from featureaudit.settings import (
+from featureaudit.changes.compare import Earlier, compare, with_pinned_acceptances
+from featureaudit.config.options import settings_from
+from featureaudit.config.settings import (
     Acceptance,
     CheckOptions,
     Depth,
@@ -20,7 +16,13 @@ from featureaudit.settings import (
     Settings,
     Severity,
 )
-from featureaudit.validation import converted
+from featureaudit.config.validation import converted
+from featureaudit.describing.command import repeating
+from featureaudit.reading.sources import files_of
+from featureaudit.report.outputs import check_outputs
+from featureaudit.result import Audit
+from featureaudit.result.gate import Gate
+from featureaudit.result.storage import read_audit
 
 
 def audit(
@@ -37,6 +39,7 @@ def audit(
     fail_on: Severity | None = None,
     new_only: bool = False,
     redact: bool = False,
+    show: str | Sequence[str] = (),
     sheet: str | None = None,
     query: str | None = None,
     table: str | None = None,
@@ -69,6 +72,7 @@ def audit(
             "target": target, "time": time, "group": group, "depth": depth, "redact": redact,
             "sheet": sheet, "query": query, "table": table, "encoding": encoding,
             "separator": separator, "decimal": decimal, "date_format": date_format, "kinds": kinds,
+            "show": [show] if isinstance(show, str) else show,
             "exclude": [exclude] if isinstance(exclude, str) else exclude,
             "bins": bins, "edges": edges, "checks": checks, "accepted": accepted,
             "scheduler": scheduler, "title": title, "author": author, "paper": paper,

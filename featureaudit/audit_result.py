@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from featureaudit.config.settings import Severity
+from featureaudit.config.validation import converted
 from featureaudit.errors import AuditError
-from featureaudit.gate import Gate, crashed_checks
-from featureaudit.outputs import check_outputs, write_outputs
+from featureaudit.report.outputs import check_outputs, write_outputs
 from featureaudit.report.summary import Summary
 from featureaudit.result import Audit, Changes, Dataset, Scores
+from featureaudit.result.gate import Gate, crashed_checks
 from featureaudit.result.storage import dumps
-from featureaudit.settings import Severity
-from featureaudit.validation import converted
 
 if TYPE_CHECKING:
     import polars as pl

@@ -2,11 +2,11 @@
 
 import os
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from featureaudit.errors import AuditError
+from featureaudit.errors import AuditError, InputError
 
 
 @contextmanager
@@ -33,3 +33,13 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_atomically(path: Path, content: bytes) -> None:
     with replacing(path) as scratch:
         scratch.write_bytes(content)
+
+
+def protect(inputs: Sequence[Path], output: Path) -> None:
+    # Unlike pathlib's, these tests don't raise for a name that is too long or out of reach.
+    if os.path.isdir(output):  # noqa: PTH112
+        raise InputError(f"The output {output} is a folder.")
+    for path in inputs:
+        with suppress(OSError):
+            if output.resolve().samefile(path):
+                raise InputError(f"The output {output} is also an input. Choose another name.")

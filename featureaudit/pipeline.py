@@ -10,22 +10,22 @@ from msgspec.structs import replace
 
 from featureaudit.advice.decide import recommend
 from featureaudit.advice.reconcile import reconciled
+from featureaudit.analyses.references import with_references
 from featureaudit.checks.drift import overview as drift_overview
 from featureaudit.checks.redundancy import overview as redundancy_overview
 from featureaudit.checks.runner import run_checks, validate_options
-from featureaudit.cluster import workers_at
+from featureaudit.config.options import recorded
+from featureaudit.config.settings import Settings
 from featureaudit.describing.profile import profile
 from featureaudit.describing.relation import relations
 from featureaudit.describing.summary import dataset_of, in_order_of_urgency, target_of, with_price
-from featureaudit.options import recorded
+from featureaudit.execution.cluster import workers_at
 from featureaudit.ranking.analysis import analyse
 from featureaudit.reading import open_table
-from featureaudit.references import with_references
 from featureaudit.result import Audit, Provenance
 from featureaudit.result.storage import as_stored
 from featureaudit.scanning.evidence import ReferenceRole
 from featureaudit.scanning.scan import scan
-from featureaudit.settings import Settings
 
 Progress = Callable[[str, float], None]  # What is starting, and the share of the work done.
 

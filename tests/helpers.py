@@ -6,11 +6,11 @@ import polars as pl
 
 from featureaudit.checks.catalogue import all_checks, find_check
 from featureaudit.checks.runner import run_check
+from featureaudit.config.settings import ReadOptions, Settings
+from featureaudit.execution.workers import Threads
 from featureaudit.pipeline import run_audit
 from featureaudit.reading import open_table
 from featureaudit.scanning.scan import scan
-from featureaudit.settings import ReadOptions, Settings
-from featureaudit.workers import Threads
 
 
 def frame_of(columns):

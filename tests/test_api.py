@@ -12,7 +12,7 @@ from polars.testing import assert_frame_equal
 import featureaudit
 from featureaudit import Acceptance, AuditError, InputError
 from featureaudit.cli import main
-from featureaudit.options import NAMES
+from featureaudit.config.options import NAMES
 from tests.cli import conftest
 from tests.cli.helpers import clean_table, cli, finding, with_leak
 

@@ -8,10 +8,10 @@ import polars as pl
 import pytest
 
 from benchmarks.tables import synthetic
-from featureaudit import cluster
+from featureaudit.config.settings import Settings
 from featureaudit.errors import InputError
+from featureaudit.execution import cluster
 from featureaudit.pipeline import run_audit
-from featureaudit.settings import Settings
 
 distributed = pytest.importorskip("distributed")
 pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning")

@@ -16,13 +16,14 @@ import polars as pl
 from featureaudit.advice import writing
 from featureaudit.advice.operations import LEARNT, describe
 from featureaudit.advice.recipe import Entry, Recipe, lacking, withheld
+from featureaudit.config.settings import ReadOptions
 from featureaudit.errors import InputError, UnknownColumn
-from featureaudit.outputs import files_of, protect
+from featureaudit.files import protect
 from featureaudit.phrasing import counted, listed
 from featureaudit.reading import open_table, sources
+from featureaudit.reading.sources import files_of
 from featureaudit.reading.table import Table
 from featureaudit.result import Audit
-from featureaudit.settings import ReadOptions
 
 MOST_NAMES = 12
 

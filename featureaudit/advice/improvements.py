@@ -6,13 +6,13 @@ import numpy as np
 import polars as pl
 
 from featureaudit.advice.operations import BINS, as_floats, carry_out, date_part
-from featureaudit.measures.counts import average_ranks, crosstab, dense_codes
-from featureaudit.measures.pairwise import surely_related
 from featureaudit.phrasing import listed, number
 from featureaudit.result import Proposal, Step
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
 from featureaudit.scanning.outline import DAY
+from featureaudit.stats.counts import average_ranks, crosstab, dense_codes
+from featureaudit.stats.pairwise import surely_related
 
 ROWS = 10_000
 SEPARATORS = ("/", "|", ";", ":", "_", " x ", "-")

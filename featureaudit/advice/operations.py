@@ -6,8 +6,6 @@ import numpy as np
 import polars as pl
 from msgspec.structs import replace
 
-from featureaudit.measures import tails
-from featureaudit.measures.spelling import folded
 from featureaudit.phrasing import listed, number
 from featureaudit.result import Step
 from featureaudit.result.advice import Operation
@@ -16,6 +14,8 @@ from featureaudit.scanning.encoding import Encoder, as_text
 from featureaudit.scanning.mixed import as_numbers
 from featureaudit.scanning.outline import DAY
 from featureaudit.scanning.placeholders import is_placeholder_word
+from featureaudit.stats import tails
+from featureaudit.stats.spelling import folded
 
 Parts = dict[str, pl.Series]  # By the suffix of their names; "" is the column itself.
 

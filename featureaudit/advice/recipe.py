@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from featureaudit.advice.operations import CLEANING, Parts, carry_out, combine, learn
+from featureaudit.config.settings import Kind
 from featureaudit.errors import InputError, did_you_mean
 from featureaudit.phrasing import listed
 from featureaudit.reading.table import Table
 from featureaudit.result import Audit, Combination, Role, Step
-from featureaudit.settings import Kind
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,12 @@ from sklearn.preprocessing import TargetEncoder
 from sklearn.utils.validation import check_is_fitted
 
 from featureaudit.advice.recipe import Recipe
+from featureaudit.config.settings import ReadOptions
 from featureaudit.errors import InputError
 from featureaudit.phrasing import listed
 from featureaudit.reading import open_table
 from featureaudit.reading.layout import unique_names
 from featureaudit.result import Audit
-from featureaudit.settings import ReadOptions
 
 FOLDS = 5
 

@@ -1,9 +1,9 @@
 """What the ranking says of a column that no finding speaks against."""
 
-from featureaudit.measures.pairwise import surely_related
 from featureaudit.ranking.analysis import Analysis
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
+from featureaudit.stats.pairwise import surely_related
 
 
 class Worth:

@@ -10,11 +10,11 @@ import numpy as np
 from msgspec.structs import replace
 
 from featureaudit.checks.catalogue import Check, all_checks, find_check
+from featureaudit.config.settings import Acceptance, CheckOptions, Settings
 from featureaudit.errors import AuditError, InputError, NotRun, did_you_mean
 from featureaudit.result import Accepted, CheckRun, Finding
 from featureaudit.result.changes import is_worse
 from featureaudit.scanning.evidence import Evidence
-from featureaudit.settings import Acceptance, CheckOptions, Settings
 
 log = logging.getLogger(__name__)
 

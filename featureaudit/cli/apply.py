@@ -28,8 +28,9 @@ def apply(saved: Path, data: str, output: Path, selected_only: bool, **values: A
     DATA is the audited table or a newer one, and is never changed.
     """
     from featureaudit.advice.apply import apply_audit
-    from featureaudit.options import settings_from
-    from featureaudit.outputs import files_of, protect
+    from featureaudit.config.options import settings_from
+    from featureaudit.files import protect
+    from featureaudit.reading.sources import files_of
     from featureaudit.result.storage import read_audit
 
     reading = settings_from(options.given(values)).reading

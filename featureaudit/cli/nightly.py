@@ -9,9 +9,9 @@ import click
 
 from featureaudit.cli import options
 from featureaudit.cli.console import complain, say
+from featureaudit.config.settings import SEVERITIES
 from featureaudit.errors import InputError
 from featureaudit.files import write_atomically
-from featureaudit.settings import SEVERITIES
 
 CONFIG = "featureaudit.toml"
 config_argument = click.argument("config", type=options.PATH, default=CONFIG)
@@ -41,7 +41,7 @@ config_argument = click.argument("config", type=options.PATH, default=CONFIG)
     help="The gate's severity. Default: high.",
 )
 @options.depth
-@options.redact
+@options.privacy
 @options.reading
 def init(data: str, name: str | None, config: Path, fail_on: str, **values: Any) -> None:
     """Write a config for auditing a table every night.
@@ -90,7 +90,7 @@ def init(data: str, name: str | None, config: Path, fail_on: str, **values: Any)
 @options.outputs
 @options.depth
 @options.reference
-@options.redact
+@options.privacy
 @options.reading
 @options.tuning
 @options.cover

@@ -8,7 +8,7 @@ from typing import Any, get_args
 
 import click
 
-from featureaudit.settings import SEVERITIES, Depth, Kind, Paper
+from featureaudit.config.settings import SEVERITIES, Depth, Kind, Paper
 
 Decorator = Callable[[Any], Any]
 PATH = click.Path(path_type=Path, readable=False)
@@ -106,8 +106,12 @@ cover = together(
     click.option("--paper", type=click.Choice(get_args(Paper)), help="The PDF's page size. "
                  "Default: A4."),
 )
-redact = click.option("--redact/--no-redact", default=None, help="Also hide category labels, "
-                      "extremes and cut points.")
+privacy = together(
+    click.option("--redact/--no-redact", default=None, help="Also hide category labels, "
+                 "extremes and cut points."),
+    click.option("--show", metavar="COL", multiple=True, help="Show the values of a column that "
+                 "was withheld by mistake. Repeatable."),
+)
 gate = together(
     click.option("--fail-on", type=click.Choice(SEVERITIES), help="Exit with 1 if a finding is "
                  "this severe, or more."),

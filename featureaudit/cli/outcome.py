@@ -9,13 +9,13 @@ from threading import Thread
 from featureaudit import report
 from featureaudit.cli.console import coloured, complain, say
 from featureaudit.errors import AuditError
-from featureaudit.gate import Gate, crashed_checks
-from featureaudit.outputs import write_outputs
 from featureaudit.phrasing import counted, listed
+from featureaudit.report.outputs import write_outputs
 from featureaudit.report.summary import Summary
 from featureaudit.report.terminal import verdict
 from featureaudit.report.text import printable
 from featureaudit.result import Audit, Finding
+from featureaudit.result.gate import Gate, crashed_checks
 
 MOST_LISTED = 20
 

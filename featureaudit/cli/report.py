@@ -7,9 +7,9 @@ import click
 
 from featureaudit.cli import options
 from featureaudit.cli.console import progress_bar
+from featureaudit.config.settings import Severity
 from featureaudit.errors import AuditError, InputError
-from featureaudit.gate import Gate
-from featureaudit.settings import Severity
+from featureaudit.result.gate import Gate
 
 
 @click.command(
@@ -33,7 +33,7 @@ from featureaudit.settings import Severity
 )
 @options.gate
 @options.quiet
-@options.redact
+@options.privacy
 @options.reading
 @options.tuning
 @options.cover
@@ -56,8 +56,9 @@ def report(
     """
     from featureaudit.api import audit_once
     from featureaudit.cli import outcome
-    from featureaudit.options import settings_from
-    from featureaudit.outputs import check_outputs, files_of
+    from featureaudit.config.options import settings_from
+    from featureaudit.reading.sources import files_of
+    from featureaudit.report.outputs import check_outputs
 
     settings = settings_from(options.given(values))
     gate = Gate(fail_on=fail_on, new_only=bool(new_only))
@@ -92,7 +93,7 @@ def render(saved: Path, outputs: tuple[Path, ...], charts: Path | None, **cover:
     from msgspec.structs import replace
 
     from featureaudit.cli import outcome
-    from featureaudit.outputs import check_outputs, write_outputs
+    from featureaudit.report.outputs import check_outputs, write_outputs
     from featureaudit.result.storage import read_audit
 
     audit = read_audit(saved)

@@ -12,13 +12,15 @@ from typing import Any
 from featureaudit.cli import outcome
 from featureaudit.cli.console import progress_bar, say
 from featureaudit.cli.guard import exit_status
+from featureaudit.config.options import flags, quotable
 from featureaudit.errors import AuditError, InputError
+from featureaudit.files import protect
 from featureaudit.nightly.config import Job, chosen, read_config
 from featureaudit.nightly.history import AUDIT, REPORT, clear_scratch, locked
 from featureaudit.nightly.night import Night, audit_tonight, record
 from featureaudit.nightly.places import Located, literal, locate
-from featureaudit.options import flags, quotable, spelt
-from featureaudit.outputs import check_outputs, files_of, protect
+from featureaudit.reading.sources import files_of, spelt
+from featureaudit.report.outputs import check_outputs
 
 ABANDONED_AFTER = timedelta(hours=12)
 

@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from featureaudit.measures.chi_square import upper_tail
 from featureaudit.phrasing import number, percent
 from featureaudit.result import Box
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.outline import show_moment
+from featureaudit.stats.chi_square import upper_tail
 
 CLEAR_Z = 2.33  # One test in a hundred passes this by chance.
 RARER = "a rarer value"  # The bin "(others)", as a sentence names it.

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from featureaudit.describing.profile import bulk
-from featureaudit.measures.counts import average_ranks
 from featureaudit.result import Box, Densities
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
+from featureaudit.stats.counts import average_ranks
 
 MOST_ROWS = 30_000
 MOST_CLASSES = 6

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from featureaudit.config.settings import SEVERITIES
 from featureaudit.result import Dataset, Finding, Scores, Target
 from featureaudit.scanning.evidence import Evidence
-from featureaudit.settings import SEVERITIES
 
 
 def dataset_of(evidence: Evidence) -> Dataset:

@@ -9,11 +9,11 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
+from featureaudit.config.options import NAMES, settings_from
+from featureaudit.config.settings import Options, Settings
+from featureaudit.config.validation import converted, refuse_unknown
 from featureaudit.errors import InputError, did_you_mean
-from featureaudit.gate import Gate
-from featureaudit.options import NAMES, settings_from
-from featureaudit.settings import Options, Settings
-from featureaudit.validation import converted, refuse_unknown
+from featureaudit.result.gate import Gate
 
 DEFAULT_NAME = "featureaudit.toml"
 DEFAULT_HISTORY = "audit-history"
@@ -98,7 +98,7 @@ def _overlaid(under: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, An
         below = merged.get(key)
         if isinstance(below, dict) and isinstance(value, dict):
             value = _overlaid(below, value)
-        elif key in ("accepted", "exclude") and isinstance(below, list):
+        elif key in ("accepted", "exclude", "show") and isinstance(below, list):
             value = [*value, *below] if isinstance(value, list | tuple) else value
         merged[key] = value
     return merged

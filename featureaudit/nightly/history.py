@@ -16,10 +16,10 @@ from pathlib import Path
 import msgspec
 from filelock import FileLock, Timeout
 
+from featureaudit.changes.compare import Earlier
+from featureaudit.changes.memory import Memory
 from featureaudit.errors import AuditError, InputError
 from featureaudit.files import write_atomically
-from featureaudit.nightly.changes import Earlier
-from featureaudit.nightly.memory import Memory
 from featureaudit.report.index import RunSummary, render_index
 from featureaudit.result import FORMAT_VERSION, Audit
 from featureaudit.result.base import Record

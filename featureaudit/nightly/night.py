@@ -9,12 +9,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from featureaudit.changes.compare import compare, first_memory, with_pinned_acceptances
+from featureaudit.changes.memory import Memory
 from featureaudit.errors import InputError
 from featureaudit.files import write_atomically
-from featureaudit.nightly.changes import compare, first_memory, with_pinned_acceptances
 from featureaudit.nightly.config import Job
 from featureaudit.nightly.history import History
-from featureaudit.nightly.memory import Memory
 from featureaudit.nightly.places import Located
 from featureaudit.phrasing import counted
 from featureaudit.report.index import RunSummary

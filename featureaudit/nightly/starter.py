@@ -6,10 +6,10 @@ import re
 from pathlib import Path
 from typing import Any
 
+from featureaudit.config.options import options_of, settings_from
 from featureaudit.errors import InputError
 from featureaudit.nightly.config import DEFAULT_HISTORY, check_name
 from featureaudit.nightly.places import literal
-from featureaudit.options import options_of, settings_from
 from featureaudit.reading import open_table
 from featureaudit.reading.sources import display_name, is_database, sqlite_path
 

@@ -8,8 +8,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from featureaudit.errors import NotRun
-from featureaudit.modelling.quiet import load_models, quietly
-from featureaudit.modelling.scoring import NO_MODELS, held_out_score
+from featureaudit.models.quiet import load_models, quietly
+from featureaudit.models.scoring import NO_MODELS, held_out_score
 from featureaudit.ranking import clusters, consensus, information, supervised
 from featureaudit.ranking.ballot import Ballot
 from featureaudit.ranking.information import Figures

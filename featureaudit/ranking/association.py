@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from featureaudit.measures.chi_square import upper_tail
-from featureaudit.measures.counts import crosstab, dense_codes
-from featureaudit.modelling.inputs import rank_shares
-from featureaudit.modelling.outcome import Outcome
+from featureaudit.models.inputs import rank_shares
+from featureaudit.models.outcome import Outcome
 from featureaudit.ranking.binned import blocks
 from featureaudit.ranking.vote import Vote
 from featureaudit.result import Method
 from featureaudit.scanning.column import Column
+from featureaudit.stats.chi_square import upper_tail
+from featureaudit.stats.counts import crosstab, dense_codes
 
 METHOD = Method(
     key="association",

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from featureaudit.modelling.folds import Fold
-from featureaudit.modelling.metrics import standardised
-from featureaudit.modelling.outcome import Outcome
-from featureaudit.modelling.quiet import in_parallel
-from featureaudit.modelling.trial import MANY_CLASSES
+from featureaudit.models.folds import Fold
+from featureaudit.models.metrics import standardised
+from featureaudit.models.outcome import Outcome
+from featureaudit.models.quiet import in_parallel
+from featureaudit.models.trial import MANY_CLASSES
 from featureaudit.ranking.curve import Curve
 from featureaudit.ranking.study import Run, Study
 from featureaudit.ranking.tree_rules import pruned_tree

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from featureaudit.modelling.inputs import BLOCK_CELLS
-from featureaudit.modelling.outcome import Outcome
+from featureaudit.models.inputs import BLOCK_CELLS
+from featureaudit.models.outcome import Outcome
 
 
 def bins_for(rows: int) -> int:

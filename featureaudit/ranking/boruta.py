@@ -5,12 +5,12 @@ from typing import Literal
 
 import numpy as np
 
-from featureaudit.modelling.forest import grow_forest
-from featureaudit.modelling.inputs import rank_shares
-from featureaudit.modelling.metrics import standardised
-from featureaudit.modelling.outcome import Outcome
-from featureaudit.modelling.quiet import in_parallel
-from featureaudit.modelling.trial import Trial
+from featureaudit.models.forest import grow_forest
+from featureaudit.models.inputs import rank_shares
+from featureaudit.models.metrics import standardised
+from featureaudit.models.outcome import Outcome
+from featureaudit.models.quiet import in_parallel
+from featureaudit.models.trial import Trial
 from featureaudit.ranking.binned import explained
 from featureaudit.ranking.screen import CANDIDATES, MOST_ROWS
 from featureaudit.ranking.study import Run, Study

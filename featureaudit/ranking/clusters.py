@@ -5,15 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from featureaudit.errors import NotRun
-from featureaudit.measures.chance_information import information
-from featureaudit.measures.counts import crosstab
-from featureaudit.modelling.inputs import rank_shares
+from featureaudit.models.inputs import rank_shares
 from featureaudit.phrasing import percent
 from featureaudit.ranking.binned import blocks
 from featureaudit.ranking.vote import Vote
 from featureaudit.result import Exhibit, Grid, HeatMap, Method
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
+from featureaudit.stats.chance_information import information
+from featureaudit.stats.counts import crosstab
 
 METHOD = Method(
     key="clusters",

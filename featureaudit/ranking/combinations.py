@@ -6,9 +6,9 @@ from typing import Literal
 
 import numpy as np
 
-from featureaudit.modelling.inputs import rank_shares
-from featureaudit.modelling.quiet import in_parallel
-from featureaudit.modelling.trial import Trial, standard_error
+from featureaudit.models.inputs import rank_shares
+from featureaudit.models.quiet import in_parallel
+from featureaudit.models.trial import Trial, standard_error
 from featureaudit.ranking.binned import explained
 from featureaudit.ranking.study import Run, Study
 from featureaudit.result import Combination

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from featureaudit.modelling.metrics import rank_rows
+from featureaudit.models.metrics import rank_rows
 from featureaudit.ranking.vote import Vote
 from featureaudit.result import Exhibit, Grid, HeatMap
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from featureaudit.modelling.trial import Trial, standard_error
+from featureaudit.models.trial import Trial, standard_error
 from featureaudit.phrasing import counted
 from featureaudit.ranking.study import Study
 from featureaudit.result import Exhibit, Mark, Plot, Score, Series

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from featureaudit.modelling.forest import Forest
-from featureaudit.modelling.trial import Trial
+from featureaudit.models.forest import Forest
+from featureaudit.models.trial import Trial
 from featureaudit.ranking.novelty import by_novelty, correlations
 from featureaudit.ranking.screen import CANDIDATES, MOST_ROWS, Screen
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from featureaudit.modelling.trial import MANY_CLASSES
+from featureaudit.models.trial import MANY_CLASSES
 from featureaudit.ranking import boosting
 from featureaudit.ranking.ballot import Ballot
 from featureaudit.ranking.study import Run, Study

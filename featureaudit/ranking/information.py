@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from featureaudit.measures.chance_information import entropies, information
-from featureaudit.measures.counts import crosstab, dense_codes
 from featureaudit.ranking.binned import blocks
 from featureaudit.ranking.vote import Vote
 from featureaudit.result import Method
 from featureaudit.scanning.binning import Levels
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
+from featureaudit.stats.chance_information import entropies, information
+from featureaudit.stats.counts import crosstab, dense_codes
 
 METHOD = Method(
     key="information",

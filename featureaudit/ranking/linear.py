@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from featureaudit.modelling.metrics import standardised
+from featureaudit.models.metrics import standardised
 from featureaudit.ranking.study import Run, Study
 from featureaudit.ranking.vote import Vote
 from featureaudit.result import Method

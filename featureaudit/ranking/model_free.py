@@ -5,8 +5,8 @@ from statistics import NormalDist
 
 import numpy as np
 
-from featureaudit.modelling.inputs import Inputs
-from featureaudit.modelling.outcome import Outcome
+from featureaudit.models.inputs import Inputs
+from featureaudit.models.outcome import Outcome
 from featureaudit.phrasing import counted, percent
 from featureaudit.ranking.information import Figures
 from featureaudit.ranking.novelty import by_novelty, correlations

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from featureaudit.modelling.trial import Trial
+from featureaudit.models.trial import Trial
 from featureaudit.ranking.novelty import correlations
 from featureaudit.ranking.screen import MOST_COMPARED, MOST_ROWS
 from featureaudit.ranking.vote import Vote

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from featureaudit.modelling.metrics import standardised
+from featureaudit.models.metrics import standardised
 
 FLOOR = 0.05  # Of the variance. A column that the others predict may yet be worth more than noise.
 

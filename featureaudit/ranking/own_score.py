@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from featureaudit.modelling.folds import Fold
-from featureaudit.modelling.outcome import Outcome
-from featureaudit.modelling.trial import Trial
+from featureaudit.models.folds import Fold
+from featureaudit.models.outcome import Outcome
+from featureaudit.models.trial import Trial
 from featureaudit.ranking.binned import bin_sums, bins_for, blocks, cut
 from featureaudit.ranking.vote import Vote
 from featureaudit.result import Method

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from featureaudit.modelling.metrics import rank_rows, standardised
-from featureaudit.modelling.outcome import Outcome
+from featureaudit.models.metrics import rank_rows, standardised
+from featureaudit.models.outcome import Outcome
 from featureaudit.ranking.binned import bins_for, cut
 
 MOST_PRODUCTS = 4_500_000_000  # Rows × columns², summed over the contrasts.

@@ -7,8 +7,8 @@ from itertools import combinations
 
 import numpy as np
 
-from featureaudit.modelling.folds import Fold
-from featureaudit.modelling.quiet import in_parallel
+from featureaudit.models.folds import Fold
+from featureaudit.models.quiet import in_parallel
 from featureaudit.phrasing import listed
 from featureaudit.ranking.study import Study
 from featureaudit.result import Exhibit, Grid, Plot, Series

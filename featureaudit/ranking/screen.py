@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from featureaudit.modelling.outcome import Outcome
+from featureaudit.models.outcome import Outcome
 from featureaudit.ranking.binned import explained
 from featureaudit.ranking.novelty import by_novelty, correlations
 from featureaudit.ranking.pair_search import Pair, find_pairs

@@ -6,10 +6,10 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from featureaudit.modelling.folds import Fold
-from featureaudit.modelling.forest import Forest
-from featureaudit.modelling.quiet import in_parallel
-from featureaudit.modelling.trial import Trial
+from featureaudit.models.folds import Fold
+from featureaudit.models.forest import Forest
+from featureaudit.models.quiet import in_parallel
+from featureaudit.models.trial import Trial
 from featureaudit.ranking.elimination import Importances, eliminate
 from featureaudit.ranking.screen import Screen, screen
 

@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 
 from featureaudit.errors import NotRun
-from featureaudit.modelling.inputs import Inputs
-from featureaudit.modelling.outcome import Outcome
-from featureaudit.modelling.quiet import in_parallel
-from featureaudit.modelling.scoring import NO_MODELS
-from featureaudit.modelling.trial import Trial
+from featureaudit.models.inputs import Inputs
+from featureaudit.models.outcome import Outcome
+from featureaudit.models.quiet import in_parallel
+from featureaudit.models.scoring import NO_MODELS
+from featureaudit.models.trial import Trial
 from featureaudit.ranking import (
     association,
     baselines,

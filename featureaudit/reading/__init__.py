@@ -3,8 +3,8 @@
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any
 
-from featureaudit.settings import ReadOptions
-from featureaudit.workers import Threads, Workers
+from featureaudit.config.settings import ReadOptions
+from featureaudit.execution.workers import Threads, Workers
 
 if TYPE_CHECKING:
     from featureaudit.reading.table import Table

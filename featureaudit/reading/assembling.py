@@ -8,7 +8,9 @@ from functools import partial
 
 import polars as pl
 
+from featureaudit.config.settings import ReadOptions
 from featureaudit.errors import InputError, unknown_column
+from featureaudit.execution.workers import Workers
 from featureaudit.phrasing import listed
 from featureaudit.reading import limits, notes, requests
 from featureaudit.reading.batches import Chunk, Source
@@ -17,8 +19,6 @@ from featureaudit.reading.partitions import Described, Plan, Staged, join_small
 from featureaudit.reading.staging import Held, Stage
 from featureaudit.reading.table import Field, Partition, Table
 from featureaudit.reading.verdicts import Habits, Verdict, convert, decide
-from featureaudit.settings import ReadOptions
-from featureaudit.workers import Workers
 
 
 @dataclass

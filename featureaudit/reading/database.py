@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
 
+from featureaudit.config.settings import ReadOptions
 from featureaudit.errors import AuditError, InputError, did_you_mean
 from featureaudit.phrasing import listed
 from featureaudit.reading import limits
@@ -18,7 +19,6 @@ from featureaudit.reading.layout import unique_names
 from featureaudit.reading.sources import display_name, sqlite_path
 from featureaudit.reading.staging import Stage
 from featureaudit.reading.values import from_objects
-from featureaudit.settings import ReadOptions
 
 PASSWORD_VARIABLE = "FEATUREAUDIT_DB_PASSWORD"
 _BATCH_CELLS = 500_000  # Rows arrive as Python objects, which are large.

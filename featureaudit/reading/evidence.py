@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+from featureaudit.config.settings import ReadOptions
 from featureaudit.reading import dates, limits, numbers, spellings
 from featureaudit.reading.values import is_declared_label, is_nested, simplified
-from featureaudit.settings import ReadOptions
 
 # A form is a way to read text; those of numbers end in their decimal mark.
 WHOLE, REAL = "whole", "real"

@@ -5,6 +5,7 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
+from featureaudit.config.settings import ReadOptions
 from featureaudit.errors import InputError
 from featureaudit.reading import columnar, delimited, excel, limits
 from featureaudit.reading.batches import Chunk, blaming
@@ -13,7 +14,6 @@ from featureaudit.reading.json_rows import json_chunks
 from featureaudit.reading.sources import is_litter, table_names
 from featureaudit.reading.staging import Stage
 from featureaudit.reading.streams import Stream, decoded, packing_of, unicode_form
-from featureaudit.settings import ReadOptions
 
 SQLITE_MAGIC = b"SQLite format 3\0"
 _MOST_NESTED_ARCHIVES = 3

@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
+from featureaudit.config.settings import ReadOptions
 from featureaudit.phrasing import counted, listed
 from featureaudit.reading import dates
 from featureaudit.reading.evidence import ADDRESS, STAMPS, Evidence
 from featureaudit.reading.verdicts import Verdict
-from featureaudit.settings import ReadOptions
 
 _ROWS = {
     "blank": ("Skipped {}.", "blank row"),

@@ -15,7 +15,9 @@ from urllib.parse import unquote
 
 import polars as pl
 
+from featureaudit.config.settings import ReadOptions
 from featureaudit.errors import InputError, did_you_mean
+from featureaudit.execution.workers import Workers
 from featureaudit.reading import sources
 from featureaudit.reading.assembling import assemble
 from featureaudit.reading.batches import Batch, Chunk, Source, first_line
@@ -25,8 +27,6 @@ from featureaudit.reading.frames import frame_source
 from featureaudit.reading.staging import Stage
 from featureaudit.reading.streams import PIECE, Stream, checksum, spool
 from featureaudit.reading.table import Table
-from featureaudit.settings import ReadOptions
-from featureaudit.workers import Workers
 
 _WEB_SCHEMES = ("http", "https", "ftp", "s3", "s3a", "gs", "az", "abfs", "abfss", "hdfs", "file")
 _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from featureaudit.config.settings import ReadOptions
 from featureaudit.reading import limits
 from featureaudit.reading.batches import Chunk
 from featureaudit.reading.evidence import Cells
 from featureaudit.reading.staging import Held
 from featureaudit.reading.table import Partition, key
 from featureaudit.reading.verdicts import DTYPES, Verdict, convert
-from featureaudit.settings import ReadOptions
 
 
 @dataclass(frozen=True)

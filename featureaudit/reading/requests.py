@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from featureaudit.config.settings import ReadOptions
 from featureaudit.errors import InputError
 from featureaudit.reading import dates, numbers, spellings
 from featureaudit.reading.batches import Chunk
 from featureaudit.reading.evidence import OWN_FORMAT, Cells, Evidence
 from featureaudit.reading.verdicts import Verdict
-from featureaudit.settings import ReadOptions
 
 _STORAGES = {"numeric": ("integer", "float"), "datetime": ("datetime",), "boolean": ("boolean",)}
 _WANTED = {

@@ -1,7 +1,9 @@
 """What a `data` argument stands for. Cheap to import: the command line asks before it reads."""
 
 import glob
+import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -86,6 +88,27 @@ def input_paths(data: Any) -> list[Path]:
         for file in (_files_under(match) if match.is_dir() else [match])
     }
     return sorted(found, key=_natural)
+
+
+def is_named(source: Any) -> bool:
+    """Whether the source is a path or a URL, as opposed to a frame."""
+    return isinstance(source, str | os.PathLike)
+
+
+def spelt(source: Any) -> str:
+    """A path as it was given, or a database's URL without its password."""
+    text = os.fsencode(source).decode(errors="replace")
+    return display_name(text) if is_database(text) else text
+
+
+def files_of(sources: Iterable[Any]) -> list[Path]:
+    """The files that these sources are read from."""
+    return [
+        path.absolute()
+        for source in sources
+        if is_named(source)
+        for path in ([Path("/dev/stdin")] if source == "-" else input_paths(source))
+    ]
 
 
 def is_litter(relative: str) -> bool:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from featureaudit.config.settings import Kind, ReadOptions
 from featureaudit.reading import dates, spellings
 from featureaudit.reading.evidence import ADDRESS, OWN_FORMAT, REAL, STAMPS, WHOLE, Cells, Evidence
 from featureaudit.reading.table import Storage
-from featureaudit.settings import Kind, ReadOptions
 
 DTYPES: dict[Storage, pl.DataType] = {
     "integer": pl.Int64(),

@@ -5,9 +5,9 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
+from featureaudit.config.settings import SEVERITIES
 from featureaudit.phrasing import counted, listed
 from featureaudit.result import Action, Audit, CheckRun, Finding, Recommendation
-from featureaudit.settings import SEVERITIES
 
 ACTIONS: tuple[Action, ...] = ("drop", "review", "transform", "keep")
 NO_TARGET = "leakage cannot be judged without a target"

@@ -2,13 +2,13 @@
 
 from typing import Literal
 
+from featureaudit.config.settings import Settings
 from featureaudit.result.advice import Combination, Recommendation
 from featureaudit.result.base import Record
 from featureaudit.result.changes import Changes
 from featureaudit.result.columns import ColumnProfile
 from featureaudit.result.findings import CheckRun, Finding
 from featureaudit.result.ranking import Exhibit, Method, Ranked, Scores
-from featureaudit.settings import Settings
 
 FORMAT_VERSION = 1
 Task = Literal["binary", "multiclass", "regression"]

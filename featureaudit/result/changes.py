@@ -1,8 +1,8 @@
 """What a nightly run found different from the run before."""
 
+from featureaudit.config.settings import SEVERITIES, Severity
 from featureaudit.result.base import Record
 from featureaudit.result.findings import Finding
-from featureaudit.settings import SEVERITIES, Severity
 
 # A finding is worse once its size has grown by this factor.
 WORSE = 1.25

@@ -2,8 +2,8 @@
 
 from typing import Literal
 
+from featureaudit.config.settings import Kind
 from featureaudit.result.base import Basis, Figure, Record
-from featureaudit.settings import Kind
 
 Role = Literal["feature", "target", "time", "group"]
 

@@ -3,10 +3,10 @@
 from datetime import date
 from typing import Literal
 
+from featureaudit.config.settings import Severity
 from featureaudit.result.advice import Proposal
 from featureaudit.result.base import Figure, Grid, Record
 from featureaudit.result.charts import Chart
-from featureaudit.settings import Severity
 
 
 class Accepted(Record, frozen=True, kw_only=True):

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from featureaudit.measures.counts import equal_shares
+from featureaudit.stats.counts import equal_shares
 
 # Up to here, comparing with each edge in turn is several times quicker than a binary search.
 FEW_EDGES = 40

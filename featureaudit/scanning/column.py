@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from featureaudit.measures.counts import equal_shares
-from featureaudit.measures.information import entropy, mutual_information
 from featureaudit.scanning.binning import Cuts
 from featureaudit.scanning.encoding import without
 from featureaudit.scanning.outline import Outline
 from featureaudit.scanning.plan import ColumnPlan, real_levels
 from featureaudit.scanning.second_pass import ColumnCounts
+from featureaudit.stats.counts import equal_shares
+from featureaudit.stats.information import entropy, mutual_information
 
 
 @dataclass(eq=False, kw_only=True)

@@ -8,7 +8,9 @@ from typing import Any, Literal, TypeVar
 import numpy as np
 import polars as pl
 
+from featureaudit.config.settings import Settings
 from featureaudit.errors import NotRun
+from featureaudit.execution.workers import Workers
 from featureaudit.reading.table import Partition, Table, key
 from featureaudit.result import ColumnProfile, Finding, Task
 from featureaudit.scanning.column import Column
@@ -16,8 +18,6 @@ from featureaudit.scanning.first_pass import Placed, placed
 from featureaudit.scanning.periods import Periods
 from featureaudit.scanning.plan import ColumnPlan
 from featureaudit.scanning.sampling import ROWS_PER_CLASS
-from featureaudit.settings import Settings
-from featureaudit.workers import Workers
 
 ReferenceRole = Literal["reference", "previous run", "baseline"]
 Plans = list[tuple[int, ColumnPlan]]

@@ -7,6 +7,8 @@ from itertools import accumulate
 import numpy as np
 import polars as pl
 
+from featureaudit.config.settings import Kind, Settings
+from featureaudit.execution.workers import Workers
 from featureaudit.reading.table import Field, Partition, Table
 from featureaudit.result import Role
 from featureaudit.scanning.encoding import MICROSECONDS, Encoder, as_text
@@ -15,8 +17,6 @@ from featureaudit.scanning.outline import Outline
 from featureaudit.scanning.personal import personal_data
 from featureaudit.scanning.sampling import lots, sample_rate
 from featureaudit.scanning.tally import SKETCH_ERROR, Tally
-from featureaudit.settings import Kind, Settings
-from featureaudit.workers import Workers
 
 EXACT_CELLS = 12_000_000  # A table this small has every value counted exactly.
 MOST_COUNTED = 16_384  # Distinct values, in a larger table.

@@ -5,9 +5,9 @@ import re
 import numpy as np
 import polars as pl
 
+from featureaudit.config.settings import Kind
 from featureaudit.reading.table import Field
 from featureaudit.scanning.mixed import decimal_mark_if_mixed
-from featureaudit.settings import Kind
 
 FEWEST_ROWS = 20  # Below this, all values differing says nothing.
 NEARLY_UNIQUE = 0.95

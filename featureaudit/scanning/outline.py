@@ -8,11 +8,11 @@ import numpy as np
 import polars as pl
 
 from featureaudit import phrasing
+from featureaudit.config.settings import Kind
 from featureaudit.reading.table import Field
 from featureaudit.result import Role
 from featureaudit.scanning.encoding import Encoder
 from featureaudit.scanning.mixed import decimal_mark_if_mixed
-from featureaudit.settings import Kind
 
 EPOCH = datetime(1970, 1, 1)
 DAY = 86_400

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from featureaudit import phrasing
-from featureaudit.measures.counts import equal_shares
 from featureaudit.scanning.clock import YEAR, Clock, as_dates, clock_of
 from featureaudit.scanning.kinds import words_of
 from featureaudit.scanning.outline import DAY, Outline
 from featureaudit.scanning.plan import real_levels
+from featureaudit.stats.counts import equal_shares
 
 FEWEST_PERIODS, MOST_PERIODS = 26, 61  # The most allowed, for a small table and for a large one.
 ROWS_PER_PERIOD = 20

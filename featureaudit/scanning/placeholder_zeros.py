@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from featureaudit.measures.counts import equal_shares
 from featureaudit.scanning.kinds import words_of
 from featureaudit.scanning.outline import Outline
 from featureaudit.scanning.placeholder_numbers import MANY_LEVELS, Found, finite_levels
+from featureaudit.stats.counts import equal_shares
 
 # Of things counted, paid, used or done, none at all is an honest amount.
 _AMOUNTS = frozenset(

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from featureaudit.config.settings import Settings
 from featureaudit.errors import InputError
-from featureaudit.measures.counts import equal_shares
 from featureaudit.result import Task
 from featureaudit.scanning.binning import Binning, Cuts, Levels, plan_cuts
 from featureaudit.scanning.encoding import Encoder, without
 from featureaudit.scanning.outline import Outline
-from featureaudit.settings import Settings
+from featureaudit.stats.counts import equal_shares
 
 MOST_CLASSES = 1_000
 MOST_WHOLE_CLASSES = 10  # More whole numbers than this make a numeric target.

@@ -6,7 +6,9 @@ from dataclasses import fields
 import numpy as np
 import polars as pl
 
+from featureaudit.config.settings import CheckOptions, Settings
 from featureaudit.errors import InputError
+from featureaudit.execution.workers import Workers
 from featureaudit.reading.table import Table
 from featureaudit.result import Role
 from featureaudit.scanning.column import Column
@@ -19,8 +21,6 @@ from featureaudit.scanning.plan import ColumnPlan, plan_column, real_levels, tas
 from featureaudit.scanning.row_hashes import hash_share, merge_hashes
 from featureaudit.scanning.sampling import class_rates, lots
 from featureaudit.scanning.second_pass import ColumnCounts, Counter
-from featureaudit.settings import CheckOptions, Settings
-from featureaudit.workers import Workers
 
 
 def scan(table: Table, settings: Settings, workers: Workers) -> Evidence:

@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from featureaudit.measures.counts import crosstab
 from featureaudit.reading.table import key
 from featureaudit.scanning.encoding import without
 from featureaudit.scanning.first_pass import Placed
@@ -15,6 +14,7 @@ from featureaudit.scanning.periods import Periods
 from featureaudit.scanning.plan import ColumnPlan
 from featureaudit.scanning.row_hashes import hash_rows
 from featureaudit.scanning.sampling import lots
+from featureaudit.stats.counts import crosstab
 
 
 @dataclass(frozen=True)

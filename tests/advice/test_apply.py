@@ -7,11 +7,11 @@ from msgspec.structs import replace
 from polars.testing import assert_frame_equal
 
 from featureaudit.advice.apply import apply_audit
+from featureaudit.config.settings import ReadOptions, Settings
 from featureaudit.errors import InputError
 from featureaudit.pipeline import run_audit
 from featureaudit.reading import limits
 from featureaudit.result import Combination
-from featureaudit.settings import ReadOptions, Settings
 from tests.helpers import audit_of
 
 READERS = {

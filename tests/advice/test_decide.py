@@ -5,11 +5,11 @@ import pytest
 from msgspec.structs import replace
 
 from featureaudit.advice.decide import recommend
+from featureaudit.config.settings import Acceptance, CheckOptions
 from featureaudit.ranking.analysis import Analysis
 from featureaudit.result import Ranked, Score, Scores
 from featureaudit.result.advice import Operation
 from featureaudit.result.storage import dumps
-from featureaudit.settings import Acceptance, CheckOptions
 from tests.helpers import audit_of, evidence_of
 
 EXPECTED = {

@@ -8,9 +8,9 @@ import polars as pl
 import pytest
 
 from featureaudit import pipeline, report
-from featureaudit.options import repeating
+from featureaudit.config.settings import Settings
+from featureaudit.describing.command import repeating
 from featureaudit.result.storage import read_audit
-from featureaudit.settings import Settings
 from tests.cli.helpers import clean_table, cli, finding, with_leak
 
 QUICK = ("report", "data.csv", "--target", "ill", "--depth", "quick")

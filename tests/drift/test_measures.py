@@ -4,16 +4,16 @@ from scipy import stats
 from scipy.spatial.distance import jensenshannon
 from scipy.special import expit
 
-from featureaudit.measures import distances
-from featureaudit.measures.change_points import (
+from featureaudit.stats import distances
+from featureaudit.stats.change_points import (
     decompose,
     decompose_shares,
     likeliest_cut,
     runs,
     standing_out,
 )
-from featureaudit.measures.processes import FINE_MEMORIES, FINE_SIZES, Background, FineWander
-from featureaudit.measures.units import unit_change
+from featureaudit.stats.processes import FINE_MEMORIES, FINE_SIZES, Background, FineWander
+from featureaudit.stats.units import unit_change
 
 RANDOM = np.random.default_rng(0)
 OLD, NEW = np.sort(RANDOM.normal(size=300).round(1)), np.sort(RANDOM.gamma(2, size=170).round(1))

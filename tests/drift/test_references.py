@@ -5,8 +5,8 @@ import numpy as np
 import polars as pl
 import pytest
 
+from featureaudit.config.settings import Settings
 from featureaudit.pipeline import run_audit
-from featureaudit.settings import Settings
 from tests.drift.tables import alarms, only
 
 

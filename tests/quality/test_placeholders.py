@@ -3,7 +3,7 @@ from datetime import datetime, timedelta
 import numpy as np
 import pytest
 
-from featureaudit.settings import CheckOptions
+from featureaudit.config.settings import CheckOptions
 from tests.helpers import audit_of, evidence_of, findings_of
 
 ROWS = 1_000

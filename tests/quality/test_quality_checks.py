@@ -3,8 +3,8 @@ import polars as pl
 import pytest
 from scipy import stats
 
-from featureaudit.measures import tails
 from featureaudit.scanning import sampling
+from featureaudit.stats import tails
 from tests.helpers import findings_of
 
 ROWS = 2_000

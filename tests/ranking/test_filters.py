@@ -3,14 +3,14 @@ import pytest
 from scipy import stats
 from sklearn.metrics import mutual_info_score, r2_score, roc_auc_score
 
-from featureaudit.measures.chance_information import information
-from featureaudit.measures.counts import crosstab
-from featureaudit.modelling.folds import Fold
-from featureaudit.modelling.inputs import rank_shares
-from featureaudit.modelling.outcome import Outcome
+from featureaudit.models.folds import Fold
+from featureaudit.models.inputs import rank_shares
+from featureaudit.models.outcome import Outcome
 from featureaudit.ranking import association, boruta, mrmr, own_score
 from featureaudit.ranking.analysis import analyse
 from featureaudit.ranking.binned import bins_for, cut
+from featureaudit.stats.chance_information import information
+from featureaudit.stats.counts import crosstab
 from tests.helpers import evidence_of
 
 

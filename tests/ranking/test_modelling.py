@@ -8,12 +8,12 @@ from sklearn.metrics import r2_score, roc_auc_score
 from threadpoolctl import threadpool_info
 
 from featureaudit.errors import NotRun
-from featureaudit.modelling.folds import make_folds, split_rows
-from featureaudit.modelling.forest import grow_forest
-from featureaudit.modelling.inputs import MISSING, Inputs, rank_shares
-from featureaudit.modelling.metrics import auc, mean_auc, r_squared
-from featureaudit.modelling.outcome import Outcome
-from featureaudit.modelling.scoring import held_out_score
+from featureaudit.models.folds import make_folds, split_rows
+from featureaudit.models.forest import grow_forest
+from featureaudit.models.inputs import MISSING, Inputs, rank_shares
+from featureaudit.models.metrics import auc, mean_auc, r_squared
+from featureaudit.models.outcome import Outcome
+from featureaudit.models.scoring import held_out_score
 from featureaudit.ranking.analysis import analyse
 from featureaudit.result import Finding
 from tests.helpers import evidence_of

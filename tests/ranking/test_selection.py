@@ -2,7 +2,7 @@ import msgspec
 import numpy as np
 import pytest
 
-from featureaudit.modelling import quiet
+from featureaudit.models import quiet
 from featureaudit.ranking.analysis import analyse
 from featureaudit.result import Finding, Proposal
 from tests.helpers import evidence_of

@@ -2,10 +2,10 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from featureaudit.config.settings import ReadOptions
 from featureaudit.reading import open_table
 from featureaudit.reading.table import Table, key
 from featureaudit.reading.verdicts import DTYPES
-from featureaudit.settings import ReadOptions
 
 
 @dataclass

@@ -10,7 +10,7 @@ from sklearn.metrics import mutual_info_score
 from sklearn.preprocessing import scale
 
 from featureaudit.checks.redundancy.overview import exhibits
-from featureaudit.measures import pairwise
+from featureaudit.stats import pairwise
 from tests.helpers import evidence_of
 
 

@@ -9,12 +9,12 @@ import pytest
 from msgspec.structs import replace
 from pypdf import PdfReader
 
+from featureaudit.config.settings import Cover
 from featureaudit.errors import AuditError
 from featureaudit.report import pango
 from featureaudit.report.page import PAPER
 from featureaudit.report.pdf import render_pdf
 from featureaudit.result.storage import dumps, loads
-from featureaudit.settings import Cover
 from tests.report.samples import AWKWARD, full_audit, widened
 
 

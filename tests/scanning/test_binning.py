@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from featureaudit.measures.counts import equal_shares
 from featureaudit.scanning.binning import plan_cuts
+from featureaudit.stats.counts import equal_shares
 
 quick = settings(max_examples=60, deadline=None, derandomize=True, database=None)
 numbers = st.lists(st.integers(-40, 40).map(lambda n: n / 4), min_size=12, max_size=200)

@@ -9,15 +9,15 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn.metrics import mutual_info_score
 
+from featureaudit.config.settings import Settings
 from featureaudit.describing.profile import profile
 from featureaudit.errors import InputError
-from featureaudit.measures.chi_square import upper_tail
-from featureaudit.measures.information import entropy, gain_ratio, mutual_information
+from featureaudit.execution.workers import Threads
 from featureaudit.reading.table import Field, Table, key
 from featureaudit.scanning.scan import scan
 from featureaudit.scanning.tally import Tally
-from featureaudit.settings import Settings
-from featureaudit.workers import Threads
+from featureaudit.stats.chi_square import upper_tail
+from featureaudit.stats.information import entropy, gain_ratio, mutual_information
 from tests.helpers import evidence_of
 
 FIELDS = (Field("x", "float"), Field("label", "label"), Field("y", "integer"))

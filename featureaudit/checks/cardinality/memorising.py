@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from featureaudit.measures.counts import crosstab, dense_codes
-from featureaudit.measures.information import entropy, mutual_information
 from featureaudit.phrasing import number
 from featureaudit.result import Grid, Plot, Series
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
+from featureaudit.stats.counts import crosstab, dense_codes
+from featureaudit.stats.information import entropy, mutual_information
 
 CELLS = 400_000
 SMOOTHING = (1.0, 5.0, 25.0, 125.0)

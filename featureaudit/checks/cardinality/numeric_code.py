@@ -16,11 +16,11 @@ from featureaudit.checks.cardinality.many_levels import propose
 from featureaudit.checks.cardinality.memorising import Information
 from featureaudit.checks.cardinality.reporting import suspects
 from featureaudit.checks.catalogue import Outcome
-from featureaudit.measures.counts import average_ranks
 from featureaudit.result import Proposal, Step
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
 from featureaudit.scanning.kinds import words_of
+from featureaudit.stats.counts import average_ranks
 
 ORDER = 40
 ROWS = 20_000

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 
 from featureaudit.checks.cardinality.memorising import Information, compared, information
+from featureaudit.config.settings import Severity
 from featureaudit.phrasing import listed
 from featureaudit.result import Finding, Proposal
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
-from featureaudit.settings import Severity
 
 MOST_MEASURED = 50
 

@@ -9,13 +9,13 @@ import numpy as np
 from featureaudit.checks.drift.history.calendar_parts import named_like_a_part
 from featureaudit.checks.drift.history.watches import has_levels
 from featureaudit.errors import NotRun
-from featureaudit.measures import distances
-from featureaudit.measures.information import mutual_information
-from featureaudit.measures.units import UnitChange, unit_change
 from featureaudit.phrasing import counted
 from featureaudit.result import ColumnProfile
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence, Reference
+from featureaudit.stats import distances
+from featureaudit.stats.information import mutual_information
+from featureaudit.stats.units import UnitChange, unit_change
 
 ROLES = {
     "reference": "the reference",

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from featureaudit.checks.drift.comparison import Comparison, Pair
-from featureaudit.measures import distances
 from featureaudit.result import Grid, Plot, Series
+from featureaudit.stats import distances
 
 HEADER = ("Column", "PSI", "Jensen–Shannon", "KS", "Wasserstein")
 

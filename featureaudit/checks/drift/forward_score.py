@@ -15,7 +15,7 @@ import math
 from featureaudit.checks.catalogue import Outcome
 from featureaudit.checks.drift.history.timeline import timeline_of
 from featureaudit.checks.drift.reporting import axis_note
-from featureaudit.modelling.scoring import held_out_score
+from featureaudit.models.scoring import held_out_score
 from featureaudit.result import Finding, Score
 from featureaudit.scanning.evidence import Evidence
 

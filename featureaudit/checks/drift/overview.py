@@ -20,10 +20,10 @@ from featureaudit.checks.drift.reference_classifier import two_sample_test
 from featureaudit.checks.drift.reporting import axis_note
 from featureaudit.checks.drift.timeline_charts import timeline_chart
 from featureaudit.errors import NotRun
-from featureaudit.measures import distances
 from featureaudit.result import Exhibit, Grid, HeatMap, Plot, Series
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
+from featureaudit.stats import distances
 
 MOST_COLUMNS, MOST_CHARTS, MOST_ROWS = 25, 4, 10_000
 FEWEST_ROWS = 20  # In a cell of the heat map.

@@ -18,11 +18,11 @@ from featureaudit import phrasing
 from featureaudit.checks import catalogue
 from featureaudit.checks.drift.comparison import Comparison, Pair, comparisons_of
 from featureaudit.errors import NotRun
-from featureaudit.modelling.folds import split_rows
-from featureaudit.modelling.forest import grow_forest
-from featureaudit.modelling.inputs import Inputs
-from featureaudit.modelling.outcome import Outcome
-from featureaudit.modelling.quiet import quietly
+from featureaudit.models.folds import split_rows
+from featureaudit.models.forest import grow_forest
+from featureaudit.models.inputs import Inputs
+from featureaudit.models.outcome import Outcome
+from featureaudit.models.quiet import quietly
 from featureaudit.result import Finding, Plot, Series
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence

@@ -17,10 +17,10 @@ from featureaudit.checks.catalogue import Outcome
 from featureaudit.checks.drift.comparison import Pair, comparisons_of, differ
 from featureaudit.checks.drift.comparison_charts import share_bars
 from featureaudit.checks.drift.stakes import SERIOUS, by_size, review, stake_of
-from featureaudit.measures.distances import cohens_h
+from featureaudit.config.settings import SEVERITIES
 from featureaudit.result import Finding
 from featureaudit.scanning.evidence import Evidence
-from featureaudit.settings import SEVERITIES
+from featureaudit.stats.distances import cohens_h
 
 ORDER = 43
 MOST_DRAWN = 12

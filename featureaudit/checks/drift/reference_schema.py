@@ -16,9 +16,9 @@ from featureaudit import phrasing
 from featureaudit.checks.catalogue import Outcome
 from featureaudit.checks.drift.comparison import Comparison, comparisons_of
 from featureaudit.checks.drift.stakes import Stake, as_fault, review, stake_of
+from featureaudit.config.settings import Severity
 from featureaudit.result import Finding
 from featureaudit.scanning.evidence import Evidence
-from featureaudit.settings import Severity
 
 ORDER = 40
 # The other kinds depend on how many values a table happens to hold, so they fit any of these.

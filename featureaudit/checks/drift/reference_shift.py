@@ -17,10 +17,10 @@ from featureaudit.checks.drift.comparison import Comparison, Pair, comparisons_o
 from featureaudit.checks.drift.comparison_charts import distance_table, side_by_side
 from featureaudit.checks.drift.reporting import MOST_LISTED
 from featureaudit.checks.drift.stakes import SERIOUS, by_size, review, stake_of, weighed
-from featureaudit.measures.distances import shares_of
+from featureaudit.config.settings import Severity
 from featureaudit.result import Finding
 from featureaudit.scanning.evidence import Evidence
-from featureaudit.settings import Severity
+from featureaudit.stats.distances import shares_of
 
 ORDER = 44
 

@@ -20,9 +20,9 @@ from featureaudit.checks.drift.stakes import (
     weighed,
 )
 from featureaudit.checks.drift.timeline_charts import Span, timeline_chart
+from featureaudit.config.settings import SEVERITIES, Severity
 from featureaudit.result import Finding, Grid
 from featureaudit.scanning.evidence import Evidence
-from featureaudit.settings import SEVERITIES, Severity
 
 SERIOUS_SHARE = 0.02  # Of the rows, for a column that is empty or frozen.
 MOST_LISTED = 30

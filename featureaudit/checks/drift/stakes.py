@@ -4,12 +4,12 @@ from enum import IntEnum
 
 import numpy as np
 
-from featureaudit.measures.information import entropy, mutual_information
-from featureaudit.measures.units import UnitChange
+from featureaudit.config.settings import Severity
 from featureaudit.result import Proposal
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
-from featureaudit.settings import Severity
+from featureaudit.stats.information import entropy, mutual_information
+from featureaudit.stats.units import UnitChange
 
 SERIOUS = 0.5  # In standard deviations.
 TARGET_WEIGHT = 2.0

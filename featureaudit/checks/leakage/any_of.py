@@ -18,10 +18,10 @@ from featureaudit.checks.catalogue import Outcome
 from featureaudit.checks.leakage import charts
 from featureaudit.checks.leakage.inquiry import Inquiry, accuse, support
 from featureaudit.errors import NotRun
-from featureaudit.measures.counts import crosstab
 from featureaudit.result import Finding
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
+from featureaudit.stats.counts import crosstab
 
 ORDER = 18
 ROWS = 10_000

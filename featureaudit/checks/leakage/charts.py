@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from featureaudit.checks.leakage.inquiry import Inquiry
-from featureaudit.measures.counts import average_ranks, crosstab
 from featureaudit.result import Plot, Series
 from featureaudit.scanning.column import Column
+from featureaudit.stats.counts import average_ranks, crosstab
 
 MOST_BARS = 12
 MOST_CLASSES = 6

@@ -12,7 +12,7 @@ from itertools import pairwise
 import numpy as np
 
 from featureaudit.checks.leakage.inquiry import bits_of
-from featureaudit.measures.counts import average_ranks, crosstab
+from featureaudit.stats.counts import average_ranks, crosstab
 
 MOST_CLASSES = 30
 NEGLIGIBLE = 0.005  # Of the errors that guessing the commonest class would make.

@@ -21,11 +21,11 @@ from featureaudit.checks.leakage.inquiry import Contrast, Inquiry, accuse, suppo
 from featureaudit.checks.leakage.level_rules import LevelFit
 from featureaudit.checks.leakage.repeated_entities import FEWEST_ENTITIES
 from featureaudit.checks.leakage.strength import classes_lie_apart, explained_by
-from featureaudit.measures.counts import crosstab, dense_codes
 from featureaudit.phrasing import percent
 from featureaudit.result import Finding
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
+from featureaudit.stats.counts import crosstab, dense_codes
 
 ORDER = 10
 MOST_LEVELS = 50  # With more, a label that fixes the target is taken for a repeated entity.

@@ -20,10 +20,10 @@ from featureaudit.checks.leakage.cut_findings import cut_finding
 from featureaudit.checks.leakage.cut_rules import MOST_CLASSES, fit_cuts
 from featureaudit.checks.leakage.inquiry import Inquiry, accuse, searched, support
 from featureaudit.checks.leakage.level_rules import LevelFit
-from featureaudit.measures.information import gain_ratio
 from featureaudit.result import Finding
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
+from featureaudit.stats.information import gain_ratio
 
 ORDER = 14
 REASON = "It is computed from the target."

@@ -29,13 +29,13 @@ from featureaudit.checks.leakage.inquiry import (
 from featureaudit.checks.leakage.ordering import by_tenths
 from featureaudit.checks.leakage.strength import rank_correlation
 from featureaudit.errors import NotRun
-from featureaudit.measures.counts import average_ranks, crosstab
-from featureaudit.measures.information import entropy
 from featureaudit.phrasing import number, percent
 from featureaudit.result import Finding
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
 from featureaudit.scanning.outline import DAY
+from featureaudit.stats.counts import average_ranks, crosstab
+from featureaudit.stats.information import entropy
 
 ORDER = 35
 REASON = "It is a date from after the prediction."

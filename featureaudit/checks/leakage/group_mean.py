@@ -18,11 +18,11 @@ import numpy as np
 from featureaudit.checks.catalogue import Outcome
 from featureaudit.checks.leakage import charts
 from featureaudit.checks.leakage.inquiry import Inquiry, accuse, searched, support
-from featureaudit.measures.chi_square import upper_tail
 from featureaudit.phrasing import percent
 from featureaudit.result import Finding
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
+from featureaudit.stats.chi_square import upper_tail
 
 ORDER = 8
 MOST_CLASSES = 10

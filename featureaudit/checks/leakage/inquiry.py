@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from featureaudit.config.settings import Severity
 from featureaudit.errors import NotRun
-from featureaudit.measures.information import mutual_information
 from featureaudit.phrasing import percent
 from featureaudit.result import Action, Finding, Proposal
 from featureaudit.scanning.binning import Binning
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
-from featureaudit.settings import Severity
+from featureaudit.stats.information import mutual_information
 
 ROWS = 20_000
 FEWEST_ROWS = 20

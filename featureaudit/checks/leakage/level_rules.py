@@ -7,7 +7,7 @@ import numpy as np
 
 from featureaudit.checks.leakage.cut_rules import NEGLIGIBLE
 from featureaudit.checks.leakage.inquiry import bits_of
-from featureaudit.measures.chi_square import upper_tail
+from featureaudit.stats.chi_square import upper_tail
 
 
 @dataclass(frozen=True, eq=False)

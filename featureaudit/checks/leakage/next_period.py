@@ -19,11 +19,11 @@ from featureaudit.checks.catalogue import Outcome
 from featureaudit.checks.leakage import charts
 from featureaudit.checks.leakage.inquiry import Inquiry, accuse, searched, support
 from featureaudit.checks.leakage.level_rules import LevelFit
-from featureaudit.measures.counts import crosstab
 from featureaudit.phrasing import counted
 from featureaudit.result import Finding
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
+from featureaudit.stats.counts import crosstab
 
 ORDER = 40
 WINDOW = 10_000

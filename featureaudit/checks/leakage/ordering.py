@@ -8,9 +8,9 @@ from featureaudit.checks.leakage import charts
 from featureaudit.checks.leakage.cut_rules import fit_cuts
 from featureaudit.checks.leakage.inquiry import Inquiry, support
 from featureaudit.checks.leakage.strength import rank_correlation
-from featureaudit.measures.counts import average_ranks
 from featureaudit.phrasing import percent
 from featureaudit.result import Plot
+from featureaudit.stats.counts import average_ranks
 
 
 @dataclass(frozen=True)

@@ -24,11 +24,11 @@ from featureaudit.checks.catalogue import Outcome
 from featureaudit.checks.leakage import charts
 from featureaudit.checks.leakage.inquiry import Inquiry, accuse, bits_of, searched, support
 from featureaudit.errors import NotRun
-from featureaudit.measures.counts import crosstab
 from featureaudit.phrasing import percent
 from featureaudit.result import Finding
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
+from featureaudit.stats.counts import crosstab
 
 ORDER = 20
 MOST_LEVELS = 50

@@ -14,12 +14,12 @@ import numpy as np
 
 from featureaudit.checks.catalogue import Outcome
 from featureaudit.checks.leakage.inquiry import Inquiry
-from featureaudit.measures.counts import average_ranks
 from featureaudit.phrasing import percent
 from featureaudit.result import Finding, Plot, Proposal, Series
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
 from featureaudit.scanning.kinds import named_like_a_key
+from featureaudit.stats.counts import average_ranks
 
 ORDER = 70
 FEWEST_ENTITIES = 30

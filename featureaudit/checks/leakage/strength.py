@@ -6,10 +6,10 @@ import numpy as np
 
 from featureaudit.checks.leakage.cut_rules import NEGLIGIBLE, fit_cuts
 from featureaudit.checks.leakage.inquiry import Inquiry
-from featureaudit.measures.counts import average_ranks, dense_codes
-from featureaudit.modelling.metrics import auc, r_squared
+from featureaudit.models.metrics import auc, r_squared
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
+from featureaudit.stats.counts import average_ranks, dense_codes
 
 ROWS = 5_000
 MOST_MEASURED = 12

@@ -18,7 +18,7 @@ from featureaudit.checks.leakage.inquiry import Inquiry, accuse
 from featureaudit.checks.leakage.ordering import time_explains
 from featureaudit.checks.leakage.strength import ROWS, metric, strongest
 from featureaudit.errors import NotRun
-from featureaudit.modelling.scoring import held_out_score
+from featureaudit.models.scoring import held_out_score
 from featureaudit.phrasing import listed
 from featureaudit.result import Finding
 from featureaudit.scanning.column import Column

@@ -24,11 +24,11 @@ from featureaudit.checks.quality.listing import (
     subject,
     table,
 )
+from featureaudit.config.settings import Severity
 from featureaudit.phrasing import counted, listed
 from featureaudit.result import Finding, Proposal, Step
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
-from featureaudit.settings import Severity
 
 ORDER = 10
 WHY_SUSPECT = {

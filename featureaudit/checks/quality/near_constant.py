@@ -12,11 +12,11 @@ Do: Drop the column, unless you know that the rare value matters.
 
 from featureaudit.checks.catalogue import Outcome
 from featureaudit.checks.quality.listing import names, propose, rows_and_share, subject, table
-from featureaudit.measures.pairwise import surely_related
 from featureaudit.phrasing import counted, percent
 from featureaudit.result import Finding
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
+from featureaudit.stats.pairwise import surely_related
 
 ORDER = 13
 

@@ -18,11 +18,11 @@ import numpy as np
 
 from featureaudit.checks.catalogue import Outcome
 from featureaudit.checks.quality.listing import live, names, propose, subject, table
-from featureaudit.measures.tails import fences
 from featureaudit.phrasing import counted
 from featureaudit.result import Finding, Proposal, Step
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
+from featureaudit.stats.tails import fences
 
 ORDER = 30
 FEWEST_LEVELS = 10

@@ -15,11 +15,11 @@ import numpy as np
 
 from featureaudit.checks.catalogue import Outcome
 from featureaudit.checks.quality.listing import live, names, propose, subject, table
-from featureaudit.measures import tails
 from featureaudit.phrasing import counted
 from featureaudit.result import Finding, Step
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
+from featureaudit.stats import tails
 
 ORDER = 31
 FEWEST_LEVELS = 30

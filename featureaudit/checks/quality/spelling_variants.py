@@ -15,11 +15,11 @@ import polars as pl
 
 from featureaudit.checks.catalogue import Outcome
 from featureaudit.checks.quality.listing import live, names, propose, subject, table
-from featureaudit.measures.spelling import folded
 from featureaudit.phrasing import counted, listed
 from featureaudit.result import Finding, Step
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
+from featureaudit.stats.spelling import folded
 
 ORDER = 41
 MOST_LETTER_PAIRS = 3

@@ -14,11 +14,11 @@ import numpy as np
 
 from featureaudit.checks.catalogue import Outcome
 from featureaudit.checks.quality.listing import reported
+from featureaudit.config.settings import Severity
 from featureaudit.errors import NotRun
 from featureaudit.phrasing import counted, listed
 from featureaudit.result import Finding
 from featureaudit.scanning.evidence import Evidence
-from featureaudit.settings import Severity
 
 ORDER = 61
 

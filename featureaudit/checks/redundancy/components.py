@@ -4,10 +4,10 @@ import numpy as np
 
 from featureaudit.checks.redundancy.design import design_of, quantities, rows_to_describe
 from featureaudit.checks.redundancy.screen import ROWS, matrix_of
-from featureaudit.measures.pairwise import inflation_factors, standardised
 from featureaudit.phrasing import counted, percent
 from featureaudit.result import Exhibit, Grid, Mark, Plot, Series
 from featureaudit.scanning.evidence import Evidence
+from featureaudit.stats.pairwise import inflation_factors, standardised
 
 HIGH_INFLATION = 10
 MOST_LISTED = 12

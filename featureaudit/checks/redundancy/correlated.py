@@ -23,12 +23,12 @@ from featureaudit.checks.redundancy import rules
 from featureaudit.checks.redundancy.copies import preference, why_kept
 from featureaudit.checks.redundancy.screen import Pair, screen_of
 from featureaudit.checks.redundancy.wording import bundled, unreported
-from featureaudit.measures.information import mutual_information
-from featureaudit.measures.pairwise import correlations, ranked, standardised
 from featureaudit.phrasing import counted, listed
 from featureaudit.result import Finding, Proposal
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
+from featureaudit.stats.information import mutual_information
+from featureaudit.stats.pairwise import correlations, ranked, standardised
 
 ORDER = 40
 NEARLY_THE_SAME = 0.999

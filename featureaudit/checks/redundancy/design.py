@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from featureaudit.checks.redundancy.screen import ROWS, matrix_of
-from featureaudit.measures.pairwise import correlations, standardised
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
+from featureaudit.stats.pairwise import correlations, standardised
 
 MOST_COLUMNS = 500
 ROWS_PER_COLUMN = 3

@@ -7,10 +7,10 @@ import numpy as np
 from featureaudit.checks.redundancy.components import inflation, principal_components
 from featureaudit.checks.redundancy.design import rows_to_describe
 from featureaudit.checks.redundancy.screen import matrix_of, screen_of
-from featureaudit.measures import pairwise
 from featureaudit.result import Exhibit, Grid, HeatMap
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
+from featureaudit.stats import pairwise
 
 ROWS = 2_000
 MOST_COMPARED = 80

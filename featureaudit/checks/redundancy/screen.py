@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from featureaudit.measures.pairwise import correlations, ranked, standardised
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
+from featureaudit.stats.pairwise import correlations, ranked, standardised
 
 ROWS = 3_000
 CELLS = 1_500_000

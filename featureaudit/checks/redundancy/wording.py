@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from featureaudit.checks.catalogue import Outcome
 from featureaudit.checks.redundancy.copies import Copy, unfit, why_kept
 from featureaudit.checks.redundancy.screen import Pair
-from featureaudit.measures.counts import crosstab
-from featureaudit.measures.pairwise import surely_related
+from featureaudit.config.settings import SEVERITIES, Severity
 from featureaudit.phrasing import counted, listed, number
 from featureaudit.result import Action, Finding, Grid, Proposal
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
-from featureaudit.settings import SEVERITIES, Severity
+from featureaudit.stats.counts import crosstab
+from featureaudit.stats.pairwise import surely_related
 
 MOST_FINDINGS = 6
 MOST_TABLE_ROWS = 30

@@ -6,10 +6,10 @@ import numpy as np
 import polars as pl
 
 from featureaudit.checks.drift.history.timeline import Timeline
-from featureaudit.measures.counts import crosstab, dense_codes
 from featureaudit.scanning.clock import as_dates
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.kinds import words_of
+from featureaudit.stats.counts import crosstab, dense_codes
 
 ROWS = 1_500
 MOST_VALUES = 366

@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from featureaudit.measures.units import UnitChange
 from featureaudit.scanning.column import Column
+from featureaudit.stats.units import UnitChange
 
 # In order of how much each explains: the first of those on one date speaks for the rest.
 Kind = Literal[

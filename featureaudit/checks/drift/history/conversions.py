@@ -10,8 +10,8 @@ from featureaudit.checks.drift.history.shifts import LONGEST_EPISODE, medians
 from featureaudit.checks.drift.history.signals import Signal
 from featureaudit.checks.drift.history.timeline import Timeline
 from featureaudit.checks.drift.history.watches import Watch
-from featureaudit.measures.units import UnitChange, unit_change
 from featureaudit.scanning.column import Column
+from featureaudit.stats.units import UnitChange, unit_change
 
 SMALLEST_FACTOR = 1.5
 FEWEST_ROWS = 5

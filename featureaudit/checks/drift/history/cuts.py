@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from featureaudit.measures.information import mutual_information
+from featureaudit.stats.information import mutual_information
 
 # How a step's size is measured: in standard deviations; likewise, for a share of the rows; in
 # doublings of the signal's square; or as it stands.

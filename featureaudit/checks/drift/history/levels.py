@@ -9,9 +9,9 @@ from featureaudit import phrasing
 from featureaudit.checks.drift.history.change import Change, Movement, Trace
 from featureaudit.checks.drift.history.shifts import SHORT
 from featureaudit.checks.drift.history.timeline import Series, Timeline
-from featureaudit.measures.change_points import standing_out
-from featureaudit.measures.distances import cohens_h
 from featureaudit.scanning.column import Column
+from featureaudit.stats.change_points import standing_out
+from featureaudit.stats.distances import cohens_h
 
 MOST_LEVELS = 100
 SMALLEST_SHARE = 0.01  # Of the rows during the level's life.

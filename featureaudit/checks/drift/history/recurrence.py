@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from featureaudit.checks.drift.history.timeline import Slices
-from featureaudit.measures.change_points import Decomposition, noise_between_neighbours
 from featureaudit.scanning.clock import YEAR
+from featureaudit.stats.change_points import Decomposition, noise_between_neighbours
 
 ECHO = 0.55  # The share of a jump that the neighbouring years must repeat.
 SIDE, FEWEST = 4, 3  # The slices that are compared on each side of a date.

@@ -16,9 +16,9 @@ from featureaudit.checks.drift.history.shifts import changes_in, step_change
 from featureaudit.checks.drift.history.states import empty_stretches, frozen_stretches
 from featureaudit.checks.drift.history.timeline import Timeline, timeline_of
 from featureaudit.checks.drift.history.watches import Watch, has_levels, missing_watch, watches
-from featureaudit.measures.change_points import standing_out
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
+from featureaudit.stats.change_points import standing_out
 
 MOST_EXAMINED = 120
 SMALL_CELLS, SMALL_COLUMNS = 10_000, 30

@@ -10,7 +10,7 @@ from featureaudit.checks.drift.history.cuts import Cut, Scale
 from featureaudit.checks.drift.history.recurrence import recurs, with_yearly_steps_as_season
 from featureaudit.checks.drift.history.sudden import LEAST_PENALTY, sudden_cuts
 from featureaudit.checks.drift.history.timeline import Series, nearest
-from featureaudit.measures.change_points import (
+from featureaudit.stats.change_points import (
     CALM_COST,
     Decomposition,
     decompose,

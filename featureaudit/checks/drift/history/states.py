@@ -5,9 +5,9 @@ import numpy as np
 from featureaudit import phrasing
 from featureaudit.checks.drift.history.change import Change, Trace
 from featureaudit.checks.drift.history.timeline import Timeline
-from featureaudit.measures.change_points import runs, standing_out
-from featureaudit.measures.distances import cohens_h
 from featureaudit.scanning.column import Column
+from featureaudit.stats.change_points import runs, standing_out
+from featureaudit.stats.distances import cohens_h
 
 SHORTEST = 0.005  # Of the rows.
 STRAY_SHARE = 0.04  # A stretch may hold this share of other values.

@@ -13,8 +13,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from featureaudit.checks.drift.history.cuts import Cut
 from featureaudit.checks.drift.history.recurrence import recurs
 from featureaudit.checks.drift.history.timeline import Series, nearest
-from featureaudit.measures.change_points import deviance, likeliest_step
-from featureaudit.measures.processes import FineWander
+from featureaudit.stats.change_points import deviance, likeliest_step
+from featureaudit.stats.processes import FineWander
 
 FINER = 1.8  # With fewer fine slices than this to an ordinary one, they show nothing new.
 MOST_STEPS = 4

@@ -7,13 +7,13 @@ import numpy as np
 
 from featureaudit import phrasing
 from featureaudit.errors import NotRun
-from featureaudit.measures.change_points import likeliest_cut
-from featureaudit.measures.processes import Background
 from featureaudit.scanning.clock import YEAR, as_dates
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
 from featureaudit.scanning.outline import DAY
 from featureaudit.scanning.periods import Periods
+from featureaudit.stats.change_points import likeliest_cut
+from featureaudit.stats.processes import Background
 
 FEWEST_ROWS = 20
 SLICES, OWN_SLICES = 150, 60  # The second is for a column whose holes empty some shared slice.

@@ -7,9 +7,9 @@ import numpy as np
 from featureaudit import phrasing
 from featureaudit.checks.drift.history.change import Change
 from featureaudit.checks.drift.history.timeline import Timeline, tick_edges
-from featureaudit.measures.change_points import CALM_COST, decompose, standing_out
 from featureaudit.scanning.clock import YEAR
 from featureaudit.scanning.outline import DAY
+from featureaudit.stats.change_points import CALM_COST, decompose, standing_out
 
 SHORTEST_GAP = 0.005  # Of the span.
 OUTSTANDING = 3.0  # Against the usual waits: nights, weekends and holidays.

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from featureaudit.errors import AuditError, InputError
-from featureaudit.workers import Item, Outcome, Threads, Workers
+from featureaudit.execution.workers import Item, Output, Threads, Workers
 
 PATIENCE = 15  # Seconds to wait for the scheduler, or for a worker when there is none.
 
@@ -19,7 +19,7 @@ class Cluster:
         self._client = client
         self._address = address
 
-    def map(self, work: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
+    def map(self, work: Callable[[Item], Output], items: Iterable[Item]) -> Iterator[Output]:
         """The scheduler gives a lost worker's tasks to another, and they give the same outcome."""
         ahead = 2 * max(sum(self._client.nthreads().values()), 1)
         running: deque[Any] = deque()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from featureaudit.modelling.metrics import auc, mean_auc, r_squared, standardised
+from featureaudit.models.metrics import auc, mean_auc, r_squared, standardised
 from featureaudit.scanning.evidence import Evidence
 
 # A number is capped this many spans outside the middle 98%, or one typo would decide every R².

@@ -1,8 +1,8 @@
 """Which findings make an audit fail, and which are news."""
 
+from featureaudit.config.settings import SEVERITIES, Options, Severity
 from featureaudit.errors import InputError
 from featureaudit.result import Audit, Finding
-from featureaudit.settings import SEVERITIES, Options, Severity
 
 
 class Gate(Options, frozen=True, kw_only=True):

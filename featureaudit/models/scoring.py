@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import get_args
 
 from featureaudit.errors import NotRun
-from featureaudit.modelling.folds import Fold, Split, respected
-from featureaudit.modelling.quiet import in_parallel, load_models, quietly
-from featureaudit.modelling.trial import Trial
+from featureaudit.models.folds import Fold, Split, respected
+from featureaudit.models.quiet import in_parallel, load_models, quietly
+from featureaudit.models.trial import Trial
 from featureaudit.result import Score
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence

@@ -2,33 +2,18 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from featureaudit import report
 from featureaudit.errors import AuditError, InputError, unexpected
-from featureaudit.files import write_atomically
-from featureaudit.gate import Gate
-from featureaudit.options import is_named
+from featureaudit.files import protect, write_atomically
 from featureaudit.phrasing import listed
 from featureaudit.result import Audit
+from featureaudit.result.gate import Gate
 
 log = logging.getLogger(__name__)
-
-
-def files_of(sources: Iterable[Any]) -> list[Path]:
-    """The files that these sources are read from."""
-    from featureaudit.reading.sources import input_paths
-
-    return [
-        path.absolute()
-        for source in sources
-        if is_named(source)
-        for path in ([Path("/dev/stdin")] if source == "-" else input_paths(source))
-    ]
 
 
 def check_outputs(outputs: Sequence[Path], inputs: Sequence[Path], charts: Path | None) -> None:
@@ -40,16 +25,6 @@ def check_outputs(outputs: Sequence[Path], inputs: Sequence[Path], charts: Path 
         protect(inputs, path)
     if charts is not None and os.path.isfile(charts):  # noqa: PTH113
         raise InputError(f"The charts need a folder, and {charts} is a file.")
-
-
-def protect(inputs: Sequence[Path], output: Path) -> None:
-    # Unlike pathlib's, these tests don't raise for a name that is too long or out of reach.
-    if os.path.isdir(output):  # noqa: PTH112
-        raise InputError(f"The output {output} is a folder.")
-    for path in inputs:
-        with suppress(OSError):
-            if output.resolve().samefile(path):
-                raise InputError(f"The output {output} is also an input. Choose another name.")
 
 
 def write_outputs(

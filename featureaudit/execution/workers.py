@@ -7,7 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Protocol, TypeVar
 
 Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
+Output = TypeVar("Output")
 
 # Each thread holds a partition in memory, so more of them would raise the peak without bound.
 MOST_THREADS = 4
@@ -18,7 +18,7 @@ class Workers(Protocol):
     def remote(self) -> bool:
         """Whether work runs in other processes, which cannot see this one's memory or disk."""
 
-    def map(self, work: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
+    def map(self, work: Callable[[Item], Output], items: Iterable[Item]) -> Iterator[Output]:
         """Outcomes in the order of the items, with only a few of either held at once."""
 
 
@@ -27,10 +27,10 @@ class Threads:
 
     remote = False
 
-    def map(self, work: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
+    def map(self, work: Callable[[Item], Output], items: Iterable[Item]) -> Iterator[Output]:
         threads = min(os.cpu_count() or 1, MOST_THREADS)
         with ThreadPoolExecutor(threads) as pool:
-            running: deque[Future[Outcome]] = deque()
+            running: deque[Future[Output]] = deque()
             for item in items:
                 running.append(pool.submit(work, item))
                 if len(running) > threads:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from featureaudit.modelling.outcome import Outcome
+from featureaudit.models.outcome import Outcome
 
 FEW_ROWS = 1_500  # Below this, trees gain more from differing than from choosing well.
 USUALLY_TRIED = 10  # Columns tried at each split.

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from featureaudit.settings import Depth
+from featureaudit.config.settings import Depth
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from featureaudit.measures.information import mutual_information
+from featureaudit.stats.information import mutual_information
 
 
 def standardised(columns: np.ndarray) -> np.ndarray:

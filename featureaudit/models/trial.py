@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from featureaudit.modelling.effort import EFFORTS, Effort
-from featureaudit.modelling.folds import Fold, Folds, Split, make_folds
-from featureaudit.modelling.forest import Forest, grow_forest
-from featureaudit.modelling.inputs import Inputs
-from featureaudit.modelling.outcome import Outcome
+from featureaudit.models.effort import EFFORTS, Effort
+from featureaudit.models.folds import Fold, Folds, Split, make_folds
+from featureaudit.models.forest import Forest, grow_forest
+from featureaudit.models.inputs import Inputs
+from featureaudit.models.outcome import Outcome
 from featureaudit.result import Score
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence

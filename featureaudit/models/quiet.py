@@ -9,7 +9,7 @@ from typing import TypeVar
 from threadpoolctl import threadpool_limits
 
 Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
+Output = TypeVar("Output")
 
 # The jobs are short, and take turns at the interpreter lock between trees: more gains nothing.
 THREADS = 2
@@ -29,6 +29,6 @@ def load_models() -> None:
         import sklearn.ensemble  # noqa: F401
 
 
-def in_parallel(work: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
+def in_parallel(work: Callable[[Item], Output], items: Iterable[Item]) -> list[Output]:
     with ThreadPoolExecutor(THREADS) as pool:
         return list(pool.map(work, items))

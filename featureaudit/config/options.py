@@ -1,7 +1,5 @@
 """Settings as users spell them: one flat set of names, in Python, the config and the shell."""
 
-import os
-import shlex
 from collections.abc import Iterator, Mapping
 from itertools import chain
 from typing import Any
@@ -9,8 +7,8 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from featureaudit.settings import Cover, ReadOptions, Settings
-from featureaudit.validation import converted, refuse_unknown
+from featureaudit.config.settings import Cover, ReadOptions, Settings
+from featureaudit.config.validation import converted, refuse_unknown
 
 _GROUPS: dict[str, Any] = {"reading": ReadOptions, "cover": Cover}
 _OWN = tuple(name for name in Settings.__struct_fields__ if name not in _GROUPS)
@@ -60,41 +58,6 @@ def _flattened(settings: Settings) -> dict[str, Any]:
     return {name: plain[name] for name in _OWN} | plain["reading"] | plain["cover"]
 
 
-def is_named(source: Any) -> bool:
-    """Whether the source is a path or a URL, as opposed to a frame."""
-    return isinstance(source, str | os.PathLike)
-
-
-def spelt(source: Any) -> str:
-    """A path as it was given, or a database's URL without its password."""
-    from featureaudit.reading.sources import display_name, is_database
-
-    text = os.fsencode(source).decode(errors="replace")
-    return display_name(text) if is_database(text) else text
-
-
-def repeating(data: Any, settings: Settings, **others: Any) -> str:
-    """The shell command that repeats an audit or, where none can, the Python call.
-
-    `others` are the sources that the data is compared with, by the name of their option.
-    """
-    options = quotable(options_of(settings), settings.redact)
-    others = {name: source for name, source in others.items() if source is not None}
-    # --accept takes only an id and a reason.
-    plain = not any(e.expires or e.severity or e.size or e.columns for e in settings.accepted)
-    if plain and all(map(is_named, (data, *others.values()))):
-        name = spelt(data)
-        sources = {option: spelt(source) for option, source in others.items()}
-        first = f"./{name}" if name.startswith("-") and name != "-" else name
-        return shlex.join(["featureaudit", "report", first, *flags(options | sources)])
-    arguments = [
-        repr(spelt(data)) if is_named(data) else "data",
-        *(f"{name}={value!r}" for name, value in options.items()),
-        *(f"{name}={repr(spelt(s)) if is_named(s) else name}" for name, s in others.items()),
-    ]
-    return f"featureaudit.audit({', '.join(arguments)})"
-
-
 def flags(options: Mapping[str, Any]) -> Iterator[str]:
     """The options as words of a command line."""
     for name, value in options.items():
@@ -111,8 +74,8 @@ def _flag(name: str) -> str:
 def _pairs(name: str, value: Any) -> list[tuple[str, str]]:
     """The options that hold several values repeat a flag for each."""
     match name:
-        case "exclude":
-            return [("--exclude", column) for column in value]
+        case "exclude" | "show":
+            return [(_flag(name), column) for column in value]
         case "kinds":
             return [("--kind", f"{column}={kind}") for column, kind in value.items()]
         case "edges":

@@ -82,6 +82,7 @@ class Settings(Options, frozen=True, kw_only=True):
     group: str | None = None
     depth: Depth = "standard"
     redact: bool = False
+    show: tuple[str, ...] = ()
     bins: int = 10
     edges: dict[str, tuple[float, ...]] = {}
     reading: ReadOptions = ReadOptions()

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from featureaudit.measures.pairwise import ranked
+from featureaudit.stats.pairwise import ranked
 
 
 def crosstab(left: np.ndarray, right: np.ndarray, shape: tuple[int, int]) -> np.ndarray:

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from featureaudit.errors import NotRun
-from featureaudit.modelling.outcome import Outcome
+from featureaudit.models.outcome import Outcome
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.evidence import Evidence
 

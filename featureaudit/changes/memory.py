@@ -1,8 +1,8 @@
 """What a run hands on to the next, beside its audit."""
 
+from featureaudit.config.settings import Depth, Severity
 from featureaudit.result import Audit, Finding
 from featureaudit.result.base import Figure, Record
-from featureaudit.settings import Depth, Severity
 
 
 class Known(Record, frozen=True, kw_only=True):

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from featureaudit.measures.processes import Background, Processes
+from featureaudit.stats.processes import Background, Processes
 
 MOST_STEPS = 10
 WORTH_TRYING = 7.0  # A step that gains less than this cannot be one half of a real pair either.

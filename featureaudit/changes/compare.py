@@ -7,11 +7,11 @@ from typing import get_args
 
 from msgspec.structs import replace
 
-from featureaudit.nightly.memory import Known, Memory
-from featureaudit.nightly.notes import table_notes
+from featureaudit.changes.memory import Known, Memory
+from featureaudit.changes.notes import table_notes
+from featureaudit.config.settings import Acceptance, Depth, Settings
 from featureaudit.result import Audit, Changes, Finding, Resolved
 from featureaudit.result.changes import is_worse
-from featureaudit.settings import Acceptance, Depth, Settings
 
 DEPTHS = get_args(Depth)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from featureaudit.measures.pairwise import ranked
+from featureaudit.stats.pairwise import ranked
 
 
 def rank_rows(values: np.ndarray) -> np.ndarray:

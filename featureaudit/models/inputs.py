@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from featureaudit.measures.counts import crosstab, dense_codes
-from featureaudit.modelling.metrics import rank_rows
-from featureaudit.modelling.outcome import Outcome
+from featureaudit.models.metrics import rank_rows
+from featureaudit.models.outcome import Outcome
 from featureaudit.scanning.column import Column
+from featureaudit.stats.counts import crosstab, dense_codes
 
 MISSING = -0.25  # Apart from the real values, which run from 0 to 1, so one split can part them.
 ROWS_PER_PLAIN_LEVEL = 25  # With fewer, a level's mean target would give away its own rows'.

@@ -1,0 +1,1 @@
+"""Named analyses that several checks share. Each is computed on first use."""

@@ -1,0 +1,1 @@
+"""What differs between an audit and the one before it."""

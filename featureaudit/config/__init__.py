@@ -1,0 +1,1 @@
+"""What the user asks for: settings, their flat spelling as options, and their validation."""
