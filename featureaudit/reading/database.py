@@ -26,11 +26,25 @@ _FIRST_BATCH_ROWS = 1_000
 _CONNECT_SECONDS = 15
 _READ_ONLY = {
     "postgresql": "SET TRANSACTION READ ONLY",
-    "mysql": "START TRANSACTION READ ONLY",
-    "mariadb": "START TRANSACTION READ ONLY",
+    # The whole session, because DROP and TRUNCATE end a transaction before they run.
+    "mysql": "SET SESSION TRANSACTION READ ONLY",
+    "mariadb": "SET SESSION TRANSACTION READ ONLY",
     "oracle": "SET TRANSACTION READ ONLY",
 }
 _WRITES_ELSEWHERE = (sqlite3.SQLITE_ATTACH, sqlite3.SQLITE_DETACH)
+
+_READS = re.compile(r"(?i)[\s(]*(SELECT|WITH|VALUES|TABLE|FROM|(UN)?PIVOT|SUMMARIZE|SHOW)\b")
+# A second statement, or one of the ways in which a query of MySQL or DuckDB writes a file.
+_DOES_MORE = re.compile(
+    r"(?i);\s*[^\s;]|\bINTO\s+(OUT|DUMP)FILE\b|\b(AS|MATERIALIZED)[\s(]*\(\s*COPY\b"
+)
+_QUOTES_AND_COMMENTS = re.compile(
+    r"""(?s)\b[Ee]'(\\.|[^'\\])*'|'[^']*'|"[^"]*"|`[^`]*`|(\$\w*\$).*?\2|--[^\r\n]*|/\*.*?\*/"""
+)
+# MySQL escapes with backslashes, and runs what is in a /*! comment.
+_MYSQL_QUOTES_AND_COMMENTS = re.compile(
+    r"""(?s)'(\\.|[^'\\])*'|"(\\.|[^"\\])*"|`[^`]*`|(#|--(?=\s))[^\n]*|/\*(?!M?!).*?\*/"""
+)
 
 
 def database_source(url: str | Path, options: ReadOptions, stage: Stage) -> Source:
@@ -46,14 +60,14 @@ def _chunks(
 ) -> Iterator[Chunk]:
     name = display_name(url)
     with _connected(url) as connection:
+        if options.query:
+            _require_one_query(options.query, connection.dialect.name)
         if read_only := _READ_ONLY.get(connection.dialect.name):
             connection.exec_driver_sql(read_only)
         query = options.query or f"SELECT * FROM {_table(connection, options.table, name, notes)}"
         # Without parameters, a % or a :name in the query is only text.
         streaming = connection.execution_options(stream_results=True, no_parameters=True)
         with streaming.exec_driver_sql(query.strip().rstrip(";")) as result:
-            if not result.returns_rows:
-                raise InputError("--query must be a query that returns rows, such as a SELECT.")
             names, _, renamed = unique_names(list(result.keys()))
             notes += renamed
             most = min(limits.partition_rows(len(names)), _BATCH_CELLS // len(names) + 1)
@@ -63,6 +77,14 @@ def _chunks(
                 yield stage.hold(dict(zip(names, columns, strict=True)))
                 row_bytes = sum(values.estimated_size() for values in columns) / len(rows)
                 size = min(most, int(limits.PARTITION_BYTES / (row_bytes + 1)) + 1)
+
+
+def _require_one_query(query: str, dialect: str) -> None:
+    """Other statements could end the read-only state, or write files in spite of it."""
+    inert = _MYSQL_QUOTES_AND_COMMENTS if dialect in ("mysql", "mariadb") else _QUOTES_AND_COMMENTS
+    code = inert.sub(" ", query)
+    if not _READS.match(code) or _DOES_MORE.search(code):
+        raise InputError("--query must be one statement that only reads rows, such as a SELECT.")
 
 
 def _table(connection: Any, asked: str | None, database: str, notes: list[str]) -> str:
@@ -127,6 +149,9 @@ def _engine(sqlalchemy: Any, url: str | Path) -> Any:
         address = address.set(drivername="postgresql+psycopg")
     if "psycopg" in address.drivername and "connect_timeout" not in address.query:
         address = address.update_query_dict({"connect_timeout": str(_CONNECT_SECONDS)})
+    if address.get_backend_name() == "duckdb":
+        on_disk = not (address.database or ":memory:").startswith(":memory:")
+        return sqlalchemy.create_engine(address, connect_args={"read_only": on_disk})
     engine = sqlalchemy.create_engine(address)
     if address.drivername == "postgresql+psycopg":
         sqlalchemy.event.listen(engine, "connect", _allow_endless_dates)

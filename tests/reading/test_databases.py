@@ -1,11 +1,15 @@
 import os
 import sqlite3
+import tempfile
 from contextlib import closing
 from datetime import datetime
+from pathlib import Path
 
+import duckdb
 import psycopg
 import pytest
 import sqlalchemy
+from pymysql.constants import CLIENT
 
 from featureaudit.errors import InputError
 from featureaudit.reading.sources import input_paths
@@ -16,6 +20,10 @@ SETUP = [
     "CREATE TABLE sales (n integer, town text, day text)",
     "INSERT INTO sales VALUES (1, 'Oslo', '2024-01-31'), (2, NULL, NULL), (NULL, '5%:x', NULL)",
     'CREATE TABLE "odd ""%"" name; --" AS SELECT 7 AS n',
+]
+ROUTINES = [
+    "CREATE FUNCTION emptied() RETURNS integer BEGIN DELETE FROM sales; RETURN 1; END",
+    "CREATE PROCEDURE wipe() BEGIN SET SESSION TRANSACTION READ WRITE; TRUNCATE sales; END",
 ]
 SALES = {
     "n": [1, 2, None],
@@ -46,7 +54,31 @@ def postgres():
         server.execute(f"DROP DATABASE {name}")  # Fails if a connection was left open.
 
 
-@pytest.fixture(params=["sqlite", "postgres"])
+@pytest.fixture
+def mariadb():
+    url = os.environ.get("FEATUREAUDIT_TEST_MARIADB")
+    if not url:
+        pytest.skip("no MariaDB: run the tests through .ci/mariadb")
+    name = f"reading_{os.getpid()}"
+    with sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool).connect() as server:
+        run = server.execution_options(no_parameters=True).exec_driver_sql
+        for statement in (f"CREATE DATABASE {name}", f"USE {name}", "SET sql_mode = ANSI_QUOTES"):
+            run(statement)
+        for statement in (*SETUP, *ROUTINES):
+            run(statement)
+        # As with mysqlclient, the driver lets several statements through.
+        yield f"{url.rpartition('/')[0]}/{name}?client_flag={CLIENT.MULTI_STATEMENTS}"
+        run(f"DROP DATABASE {name}")
+
+
+@pytest.fixture
+def duck(tmp_path):
+    with duckdb.connect(tmp_path / "shop.duckdb") as connection:
+        connection.execute(";".join(SETUP))
+    return f"duckdb:///{tmp_path}/shop.duckdb"
+
+
+@pytest.fixture(params=["sqlite", "postgres", "mariadb", "duck"])
 def url(request):
     return request.getfixturevalue(request.param)
 
@@ -73,14 +105,89 @@ def test_the_checksum_follows_the_rows(url):
         ({"table": "sales", "query": "SELECT 1"}, "not both"),
         ({"query": "SELECT nothing_such FROM sales"}, "nothing_such"),
         ({"query": "SELECT * FROM sales WHERE n > 9"}, "no rows"),
-        ({"query": "DELETE FROM sales RETURNING n"}, "Could not read"),
-        ({"query": "SELECT 1; COMMIT; DELETE FROM sales; COMMIT"}, "Could not read"),
     ],
 )
 def test_refusals_leave_the_data_alone(url, options, message):
     with pytest.raises(InputError, match=message):
         read(url, **options)
     assert read(url, table="sales").columns == SALES
+
+
+WRITES = [
+    "DROP TABLE sales",
+    "truncate sales",
+    "ALTER TABLE sales RENAME TO gone",
+    "DELETE FROM sales RETURNING n",
+    "/* SELECT */ DROP TABLE sales",
+    "COMMIT; DROP TABLE sales",
+    "SELECT 1; COMMIT; DELETE FROM sales; COMMIT",
+    "SELECT ';'; SET SESSION TRANSACTION READ WRITE; DROP TABLE sales",
+    "SELECT 1; COMMIT; BEGIN READ WRITE; DROP TABLE sales; COMMIT",
+    "SELECT set_config('transaction_read_only', 'off', false)",
+    "SET STATEMENT tx_read_only = 0 FOR DROP TABLE sales",
+    "/*!SET STATEMENT tx_read_only = 0 FOR CREATE OR REPLACE TABLE sales AS */ SELECT n",
+    "BEGIN NOT ATOMIC SET SESSION TRANSACTION READ WRITE; DROP TABLE sales; END",
+    "CALL wipe()",
+    "SELECT emptied()",
+    "WITH one AS (SELECT 1) DELETE FROM sales RETURNING n",
+    "WITH gone AS (DELETE FROM sales RETURNING n) SELECT * FROM gone",
+    "SELECT * FROM sales INTO OUTFILE '{folder}/copy'",
+    "COPY sales TO '{folder}/copy'",
+    "WITH saved AS (COPY sales TO '{folder}/copy') SELECT 1",
+    "EXPORT DATABASE '{folder}/copy'",
+    "ATTACH '{folder}/copy' AS other",
+]
+
+
+def test_no_query_changes_a_table_or_writes_a_file(url):
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder).chmod(0o777)  # The servers run as other users.
+        for query in WRITES:
+            with pytest.raises(InputError, match=r"only reads rows|Could not read"):
+                read(url, query=query.format(folder=folder))
+            assert read(url, table="sales").columns == SALES, query
+            assert not list(Path(folder).iterdir()), query
+
+
+@pytest.mark.parametrize("database", ["sqlite", "postgres", "mariadb", "duck"])
+def test_the_database_itself_refuses_to_write(database, request, monkeypatch):
+    url = request.getfixturevalue(database)
+    monkeypatch.setattr("featureaudit.reading.database._require_one_query", lambda *_: None)
+    for query in ("DROP TABLE sales", "TRUNCATE sales", "COMMIT; DROP TABLE sales"):
+        with pytest.raises(InputError, match="Could not read"):
+            read(url, query=query)
+        assert read(url, table="sales").columns == SALES, query
+
+
+def test_comments_and_quotes_may_hold_anything(url):
+    query = """-- Don't; drop
+        /* it's; fine */ WITH t AS (SELECT 'a''; into outfile' AS "x;y") SELECT * FROM t; -- end"""
+    assert read(url, query=query).columns == {"x;y": ["a'; into outfile"]}
+
+
+@pytest.mark.parametrize(
+    ("database", "query"),
+    [
+        ("mariadb", "# it's; fine\n(SELECT 'a\\'; b' AS `x`)"),
+        ("postgres", "SELECT E'a\\'; b' AS x"),
+        ("postgres", "SELECT $tag$a'; b$tag$ AS x"),
+        ("duck", "FROM (SELECT $$a'; b$$ AS x)"),
+    ],
+)
+def test_each_database_has_its_own_quotes(database, query, request):
+    assert read(request.getfixturevalue(database), query=query).columns == {"x": ["a'; b"]}
+
+
+def test_a_mistyped_duckdb_path_creates_no_file(tmp_path):
+    with pytest.raises(InputError, match="does not exist"):
+        read(f"duckdb:///{tmp_path}/typo.duckdb", table="sales")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("url", ["duckdb://", "duckdb:///:memory:"])
+def test_duckdb_in_memory_queries_files(url, saved):
+    path = saved("n\n1\n2\n")
+    assert read(url, query=f"SELECT n FROM '{path}'").columns == {"n": [1, 2]}
 
 
 def test_sqlite_files(sqlite, tmp_path):
