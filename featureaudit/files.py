@@ -1,12 +1,16 @@
-"""Writing files so that a crash or a full disk never leaves half of one."""
+"""Writing files so that a crash or a full disk leaves neither half of one, nor raw rows."""
 
 import os
 import secrets
+import shutil
+import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from featureaudit.errors import AuditError, InputError
+
+_PREFIX, _LOCK, _CONTENT = "featureaudit-", "featureaudit.lock", "featureaudit.scratch"
 
 
 @contextmanager
@@ -33,6 +37,33 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_atomically(path: Path, content: bytes) -> None:
     with replacing(path) as scratch:
         scratch.write_bytes(content)
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """A private folder under TMPDIR. If the process is killed, the next one removes it."""
+    from filelock import FileLock
+
+    remove_abandoned_scratch()
+    with (
+        tempfile.TemporaryDirectory(prefix=_PREFIX, ignore_cleanup_errors=True) as folder,
+        FileLock(Path(folder, _LOCK), thread_local=False),
+    ):
+        content = Path(folder, _CONTENT)
+        content.mkdir()  # Only under the lock, so a folder that is just starting is never removed.
+        yield content
+
+
+def remove_abandoned_scratch() -> None:
+    """The system releases a lock when its process ends, so a free one marks a dead owner."""
+    with suppress(OSError):  # Most tables need no temporary folder, so there may be none.
+        for content in list(Path(tempfile.gettempdir()).glob(f"{_PREFIX}*/{_CONTENT}")):
+            from filelock import FileLock
+
+            with suppress(OSError):  # Such as the Timeout of a lock that is held.
+                with FileLock(content.with_name(_LOCK), timeout=0):
+                    shutil.rmtree(content)
+                shutil.rmtree(content.parent)
 
 
 def protect(inputs: Sequence[Path], output: Path) -> None:

@@ -1,15 +1,16 @@
 """Where rows wait between passes: in memory up to a budget, then in a private folder."""
 
 import itertools
-import tempfile
 import threading
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
 
 from featureaudit.errors import AuditError
+from featureaudit.files import remove_abandoned_scratch, scratch_folder
 from featureaudit.reading import limits
 from featureaudit.reading.batches import Batch, first_line
 from featureaudit.reading.table import key
@@ -41,22 +42,23 @@ class Held:
 
 class Stage:
     def __init__(self) -> None:
-        self._folder: tempfile.TemporaryDirectory[str] | None = None
+        remove_abandoned_scratch()  # Even if this table will fit in memory.
+        self._cleanup = ExitStack()
+        self._folder: Path | None = None
         self._numbers = itertools.count()
         self._lock = threading.Lock()
         self._bytes = 0
 
     def close(self) -> None:
-        if self._folder:
-            self._folder.cleanup()
+        self._cleanup.close()
 
     def new_path(self) -> Path:
         with self._lock:
             try:
-                self._folder = self._folder or tempfile.TemporaryDirectory(prefix="featureaudit-")
+                self._folder = self._folder or self._cleanup.enter_context(scratch_folder())
             except OSError as error:
                 raise no_room(error) from error
-            return Path(self._folder.name) / str(next(self._numbers))
+            return self._folder / str(next(self._numbers))
 
     def hold(self, columns: dict[str, pl.Series]) -> Held:
         places = {name: place for place, name in enumerate(columns)}
