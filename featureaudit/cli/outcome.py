@@ -35,7 +35,9 @@ def warming_up(outputs: Sequence[Path]) -> Iterator[None]:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Delivery:
+    """An audit once its reports are written: what fails the gate, and what went wrong."""
+
     audit: Audit
     failing: list[Finding]
     written: list[Path]
@@ -46,16 +48,16 @@ class Outcome:
         return AuditError.exit_status if self.faults else int(bool(self.failing))
 
 
-def deliver(audit: Audit, outputs: Sequence[Path], charts: Path | None, gate: Gate) -> Outcome:
+def deliver(audit: Audit, outputs: Sequence[Path], charts: Path | None, gate: Gate) -> Delivery:
     written, faults = write_outputs(audit, outputs, charts, gate)
-    return Outcome(audit, gate.failing(audit), written, [*crashed_checks(audit), *faults])
+    return Delivery(audit, gate.failing(audit), written, [*crashed_checks(audit), *faults])
 
 
-def say_verdict(outcome: Outcome) -> None:
-    say(verdict(outcome.audit, coloured()).rstrip("\n"), styled=True)
-    if outcome.failing:
-        say(f"\nThe gate fails on {counted(len(outcome.failing), 'finding')}:")
-        _say_list([f"{f.severity:<8}  {f.id}  {listed(f.columns)}" for f in outcome.failing])
+def say_verdict(delivery: Delivery) -> None:
+    say(verdict(delivery.audit, coloured()).rstrip("\n"), styled=True)
+    if delivery.failing:
+        say(f"\nThe gate fails on {counted(len(delivery.failing), 'finding')}:")
+        _say_list([f"{f.severity:<8}  {f.id}  {listed(f.columns)}" for f in delivery.failing])
 
 
 def say_news(name: str, audit: Audit, findings: Sequence[Finding]) -> None:

@@ -115,7 +115,7 @@ def _run(job: Job, places: Located, request: Request, now: datetime) -> int:
         _tell(night, done, [path for path in done.written if path not in own], request.quiet)
         if request.summary:
             _append_summary(night, request.summary)
-        if staged / AUDIT not in done.written:
+        if not set(own) <= set(done.written):
             raise AuditError("This run could not be added to the history.")
         record(night, history, staged, delivered=not done.faults)
     if not request.quiet or night.news or night.alarm:
@@ -123,7 +123,7 @@ def _run(job: Job, places: Located, request: Request, now: datetime) -> int:
     return done.status
 
 
-def _tell(night: Night, done: outcome.Outcome, written: list[Path], quiet: bool) -> None:
+def _tell(night: Night, done: outcome.Delivery, written: list[Path], quiet: bool) -> None:
     if not quiet:
         say(f"[{night.job.name}]")
         outcome.say_verdict(done)

@@ -102,8 +102,9 @@ def record(night: Night, history: History, staged: Path, *, delivered: bool) -> 
     history.record(staged, _summary_of(audit), memory, hold)
     if night.pin_baseline:
         write_atomically(history.baseline, dumps(audit))
-    now = datetime.fromisoformat(audit.provenance.created)
-    history.prune(job.limits.keep_runs, job.limits.keep_days, now)
+    if delivered:  # A run that failed must not push out one that is whole.
+        now = datetime.fromisoformat(audit.provenance.created)
+        history.prune(job.limits.keep_runs, job.limits.keep_days, now)
     history.write_index(job.name)
 
 

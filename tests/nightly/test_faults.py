@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from featureaudit.nightly.history import locked
 from tests.cli.helpers import COMMAND, clean_table, process
 
@@ -51,6 +53,33 @@ def test_a_full_disk_costs_nothing_that_was_there(nights):
     assert snapshot() == before
     assert nights.run().exit_code == 0
     assert len(nights.runs) == 2
+
+
+def test_room_for_the_audit_but_not_its_report_records_nothing(nights):
+    nights.configure("keep_runs = 1")
+    nights.run()
+    before = snapshot()
+    room = (nights.runs[0] / "report.html").stat().st_size // 2
+    assert (nights.runs[0] / "audit.json").stat().st_size < room / 2
+    full = process("run", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room,) * 2))
+    assert full.returncode == 3
+    assert "could not be added to the history" in full.stderr
+    assert snapshot() == before
+
+
+@pytest.mark.parametrize("limit", ["keep_runs = 1", "keep_days = 1"])
+@pytest.mark.parametrize("fault", ["output", "check"])
+def test_a_failed_run_pushes_out_no_whole_one(nights, script, limit, fault):
+    nights.configure(limit)
+    nights.run()
+    (whole,) = nights.runs
+    script += [ZeroDivisionError()] if fault == "check" else []
+    outputs = ["-o", "data.csv/latest.html"] if fault == "output" else []
+    assert nights.run(*outputs, days=2).exit_code == 3
+    assert (whole / "report.html").exists()
+    script.clear()
+    assert nights.run(days=2).exit_code == 0
+    assert len(nights.runs) == 1
 
 
 def test_an_unreadable_source_costs_nothing_that_was_there(nights):
