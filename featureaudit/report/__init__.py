@@ -50,14 +50,9 @@ def render_html(audit: Audit) -> str:
 
 
 def write_charts(audit: Audit, folder: Path) -> list[Path]:
-    """Write every chart as an SVG file, and return the files' paths."""
-    from featureaudit.report.export import chart_files
+    from featureaudit.report import export
 
-    paths = []
-    for name, svg in chart_files(audit):
-        paths.append(folder / name)
-        write_atomically(paths[-1], svg.encode())
-    return paths
+    return export.write_charts(audit, folder)
 
 
 def warm_up(suffixes: Iterable[str]) -> None:
