@@ -3,6 +3,8 @@
 import os
 import signal
 import socket
+import time
+from contextlib import contextmanager
 
 import polars as pl
 import pytest
@@ -78,6 +80,33 @@ def test_worker_killed_midway(client, folder, monkeypatch):
     remote = run_audit(data, Settings(**ROLES, scheduler=client.scheduler.address))
     assert len(calls) > 16
     assert essentials(remote) == essentials(local)
+
+
+@contextmanager
+def worker_with(client, package, version):
+    """A further worker process, whose copy of the package calls itself that version."""
+    preload = f"import {package}\n{package}.__version__ = {version!r}"
+    local, before = client.cluster, set(client.cluster.worker_spec)
+    options = {**local.new_spec["options"], "preload": [preload]}
+    local.worker_spec["odd"] = {**local.new_spec, "options": options}
+    local.scale(len(local.worker_spec))
+    try:
+        client.wait_for_workers(3, timeout=120)
+        yield
+    finally:
+        local.sync(local.scale_down, set(local.worker_spec) - before)
+
+
+@pytest.mark.parametrize("package", ["polars", "featureaudit"])
+def test_a_worker_of_another_version_is_refused_whenever_it_joins(client, folder, package):
+    address, refusal = client.scheduler.address, f"has {package} 0.0.1. Install {package} "
+    with cluster.workers_at(address) as workers:
+        assert list(workers.map(abs, [-1, -2])) == [1, 2]
+        with worker_with(client, package, "0.0.1"):
+            with pytest.raises(InputError, match=refusal):
+                list(workers.map(time.sleep, [0.05] * 200))
+            with pytest.raises(InputError, match=refusal):
+                run_audit(str(folder / "part-0.parquet"), Settings(scheduler=address))
 
 
 def test_unreachable_scheduler(folder, monkeypatch):
