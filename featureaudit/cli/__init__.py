@@ -42,6 +42,7 @@ def start() -> None:
     gc.set_threshold(100_000)  # Imports make many objects and no garbage.
     sys.setswitchinterval(0.0005)  # A thread back from numpy or polars waits less for the lock.
     try:
-        main(prog_name="featureaudit")
+        # Globs are ours to expand, and a * in a query is none.
+        main(prog_name="featureaudit", windows_expand_args=False)
     finally:
         gc.freeze()  # Spares the collections at exit.
