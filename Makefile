@@ -2,8 +2,9 @@
 PYTHON ?= python3
 UV := .tools/bin/uv
 BIN := .venv/bin
+LOWEST := .tools-lowest
 
-.PHONY: demo test lint benchmark
+.PHONY: demo test test-lowest lint benchmark
 
 demo: .venv/.synced
 	$(BIN)/featureaudit report examples/loans.csv --target defaulted --time applied_on \
@@ -11,6 +12,13 @@ demo: .venv/.synced
 
 test: .venv/.synced
 	$(BIN)/pytest -n auto
+
+# Every direct dependency at the lower bound in pyproject.toml. `uv pip` leaves uv.lock alone.
+test-lowest: | $(UV)
+	$(UV) venv --quiet --clear --python $(PYTHON) $(LOWEST)
+	$(UV) pip install --quiet --python $(LOWEST) --resolution lowest-direct \
+		--editable . --requirements pyproject.toml --all-extras --group test
+	$(LOWEST)/bin/pytest -n auto
 
 lint: .venv/.synced
 	$(BIN)/ruff check
