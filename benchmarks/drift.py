@@ -14,12 +14,13 @@ import numpy as np
 from drift_tables import FAINT_PLANTS, PLANTS, Draft, draft
 
 from featureaudit.checks.catalogue import all_checks
-from featureaudit.checks.runner import run_check
+from featureaudit.checks.runner import run_checks
 from featureaudit.config.settings import ReadOptions, Settings
 from featureaudit.execution.workers import Threads
 from featureaudit.reading import open_table
 from featureaudit.result import Finding
-from featureaudit.scanning.scan import scan
+from featureaudit.scanning.passes import scan_table
+from featureaudit.triage.triage import triage
 
 BACKGROUNDS = ("independent", "autocorrelated", "panel", "seasonal", "trending")
 # Rows and background, for the planted changes.
@@ -35,15 +36,15 @@ SIZES = ((500, 1.0), (5_000, 1.0), (100_000, 0.25), (1_000_000, 0.1))
 
 def drift_findings(table: Draft) -> tuple[list[Finding], float]:
     """The findings, and the length of a period in days."""
+    settings = Settings(target="outcome", time="date", depth="quick")
     with open_table(table.frame(), ReadOptions()) as opened:
-        evidence = scan(opened, Settings(target="outcome", time="date", depth="quick"), Threads())
-        for check in all_checks():
-            if check.name.startswith("drift/"):
-                findings, run = run_check(check, evidence, date.today())
-                if run.status == "failed":
-                    raise RuntimeError(f"{check.name}: {run.value}")
-                evidence = evidence.after(findings)
-    return list(evidence.findings), evidence.periods.unit.seconds / 86_400
+        scan = scan_table(opened, settings, Threads())
+        checks = [check for check in all_checks() if check.name.startswith("drift/")]
+        checked = run_checks(scan, settings, checks=checks)
+    if crashed := [run for run in checked.runs if run.status == "failed"]:
+        raise RuntimeError(crashed)
+    findings = triage(scan, checked.facts, settings, date.today()).findings
+    return findings, scan.periods.unit.seconds / 86_400
 
 
 def is_dated(plant: str, rows: int, background: str, seed: int) -> tuple[bool, bool]:

@@ -17,14 +17,14 @@ import numpy as np
 import polars as pl
 
 from benchmarks.planted_leaks import PLANTS, TARGET, Case, suits
-from featureaudit.analyses.references import with_references
+from featureaudit.analyses.references import open_reference
 from featureaudit.checks.catalogue import all_checks
-from featureaudit.checks.runner import run_check
+from featureaudit.checks.runner import run_checks
 from featureaudit.config.settings import ReadOptions, Settings
 from featureaudit.execution.workers import Threads
 from featureaudit.reading import open_table
-from featureaudit.scanning.evidence import Evidence
-from featureaudit.scanning.scan import scan
+from featureaudit.scanning.passes import scan_table
+from featureaudit.triage.triage import Triaged, triage
 
 SIZES = (200, 1_000, 5_000)
 NOISES = (0.0, 0.0, 0.01, 0.03)
@@ -63,19 +63,18 @@ def corpus_tables(folder: Path) -> list[Clean]:
     return tables
 
 
-def examined(case: Case) -> Evidence:
+def examined(case: Case) -> Triaged:
+    settings = Settings(target=TARGET, time=case.time)
+    checks = [check for check in all_checks() if check.name.startswith("leakage/")]
     with ExitStack() as stack:
         table = stack.enter_context(open_table(case.frame, ReadOptions()))
-        evidence = scan(table, Settings(target=TARGET, time=case.time), Threads())
-        if case.reference is not None:
-            evidence = with_references(evidence, [("reference", case.reference)], stack)
-        for check in all_checks():
-            if check.name.startswith("leakage/"):
-                findings, run = run_check(check, evidence, date.today())
-                if run.status == "failed":
-                    raise RuntimeError(f"{check.name} failed")
-                evidence = evidence.after(findings)
-    return evidence
+        scan = scan_table(table, settings, Threads())
+        sources = [] if case.reference is None else [case.reference]
+        others = [open_reference("reference", s, settings, Threads(), stack) for s in sources]
+        checked = run_checks(scan, settings, others, checks=checks)
+    if crashed := [run.check for run in checked.runs if run.status == "failed"]:
+        raise RuntimeError(f"{crashed} failed")
+    return triage(scan, checked.facts, settings, date.today())
 
 
 def draw(tables: list[Clean], rng: np.random.Generator) -> Case:
@@ -102,11 +101,11 @@ def main() -> None:
             rng = np.random.default_rng([args.seed, place, trial])
             case = draw([table for table in tables if suits(name, table[1])], rng)
             plant(case)
-            evidence = examined(case)
-            found = evidence.leaks
+            done = examined(case)
+            found = done.leaks
             tally.update(
                 found=len(found & set(case.leaks))
-                + any(f.check == case.check for f in evidence.findings),
+                + any(f.check == case.check for f in done.findings),
                 planted=len(case.leaks) + bool(case.check),
                 alarms=bool(found - {*case.leaks, *case.either}),
                 tables=1,

@@ -25,12 +25,13 @@ from featureaudit.config.settings import ReadOptions, Settings
 from featureaudit.execution.workers import Threads
 from featureaudit.models.folds import Fold, split_rows
 from featureaudit.models.inputs import Inputs
-from featureaudit.models.outcome import Outcome
 from featureaudit.models.quiet import quietly
-from featureaudit.ranking.analysis import analyse
+from featureaudit.models.response import Response
+from featureaudit.ranking.ranking import rank_features
 from featureaudit.reading import open_table
-from featureaudit.scanning.evidence import Evidence
-from featureaudit.scanning.scan import scan
+from featureaudit.scanning.passes import scan_table
+from featureaudit.scanning.scan import Scan
+from featureaudit.triage.triage import Triaged
 
 MOST_ROWS = 15_000
 FEWEST_FEATURES = 2
@@ -76,30 +77,30 @@ class Result:
     seconds: float = 0.0
 
 
-def scanned(data: Path | pl.DataFrame, target: str, exclude: tuple[str, ...] = ()) -> Evidence:
+def scanned(data: Path | pl.DataFrame, target: str, exclude: tuple[str, ...] = ()) -> Scan:
     with open_table(data, ReadOptions(exclude=exclude)) as table:
-        return scan(table, Settings(target=target), Threads())
+        return scan_table(table, Settings(target=target), Threads())
 
 
-def judge(matrix: np.ndarray, outcome: Outcome, fold: Fold) -> float:
+def judge(matrix: np.ndarray, response: Response, fold: Fold) -> float:
     if not matrix.shape[1]:
-        return outcome.trivial
+        return response.trivial
     forest = {"n_estimators": 100, "min_samples_leaf": 2, "random_state": 0}
-    inputs, truth, held = matrix[fold.train], outcome.values[fold.train], matrix[fold.test]
-    if outcome.classes:
+    inputs, truth, held = matrix[fold.train], response.values[fold.train], matrix[fold.test]
+    if response.classes:
         models = (
             ensemble.RandomForestClassifier(**forest),
             ensemble.HistGradientBoostingClassifier(random_state=0),
         )
         shares = np.mean([model.fit(inputs, truth).predict_proba(held) for model in models], axis=0)
-        predicted = shares if outcome.multiclass else shares[:, 1]
+        predicted = shares if response.multiclass else shares[:, 1]
     else:
         models = (
             ensemble.RandomForestRegressor(max_features=0.5, **forest),
             ensemble.HistGradientBoostingRegressor(random_state=0),
         )
         predicted = np.mean([model.fit(inputs, truth).predict(held) for model in models], axis=0)
-    return float(outcome.score(predicted, fold.test, fold.train))
+    return float(response.score(predicted, fold.test, fold.train))
 
 
 def run_peer(peer: Peer, work: Path, given: Path) -> tuple[list[int], float] | None:
@@ -111,29 +112,29 @@ def run_peer(peer: Peer, work: Path, given: Path) -> tuple[list[int], float] | N
     return None if status else json.loads(out.read_text())
 
 
-def compare(evidence: Evidence, work: Path, limit: float) -> dict[str, Result]:
-    rows, columns, target = evidence.labelled(MOST_ROWS), evidence.usable, evidence.need_target()
-    outcome = Outcome.of_target(evidence, rows)
-    fold = split_rows(outcome, 3, seed=1)[0]
-    matrix = Inputs.of(columns, rows).matrix(outcome, fold.train)
+def compare(scan: Scan, work: Path, limit: float) -> dict[str, Result]:
+    rows, columns, target = scan.labelled(MOST_ROWS), scan.usable, scan.need_target()
+    response = Response.of_target(scan, rows)
+    fold = split_rows(response, 3, seed=1)[0]
+    matrix = Inputs.of(columns, rows).matrix(response, fold.train)
 
     cells = {column.name: column.cells[rows[fold.train]] for column in (*columns, target)}
     training = scanned(pl.DataFrame(cells), target.name)
     started = time.process_time()
-    selected = analyse(training).selected
+    selected = rank_features(training, "standard", Triaged()).selected
     ours = [place for place, column in enumerate(columns) if column.name in selected]
     chosen = {"all": (range(len(columns)), 0.0), TOOLS[0]: (ours, time.process_time() - started)}
 
     with tempfile.TemporaryDirectory() as folder:
         given = Path(folder) / "given.npz"
-        data = {"X": matrix[fold.train].astype(float), "y": outcome.values[fold.train]}
-        np.savez(given, classifies=outcome.classes, size=max(len(ours), 1), limit=limit, **data)
+        data = {"X": matrix[fold.train].astype(float), "y": response.values[fold.train]}
+        np.savez(given, classifies=response.classes, size=max(len(ours), 1), limit=limit, **data)
         for peer in (MRMR, BORUTA):
             if found := run_peer(peer, work, given):
                 chosen[peer.name] = found
     with quietly():
         return {
-            name: Result(len(kept), judge(matrix[:, sorted(kept)], outcome, fold), seconds)
+            name: Result(len(kept), judge(matrix[:, sorted(kept)], response, fold), seconds)
             for name, (kept, seconds) in chosen.items()
         }
 
@@ -173,11 +174,11 @@ def main() -> None:
         if entry["leaks"] or entry["name"] not in (options.only or [entry["name"]]):
             continue
         exclude = (*entry["ids"], *filter(None, [entry["time"]]))
-        evidence = scanned(options.corpus / entry["file"], entry["target"], exclude)
-        if len(evidence.usable) >= FEWEST_FEATURES:
-            tables.append(compare(evidence, options.work, options.limit))
+        scan = scanned(options.corpus / entry["file"], entry["target"], exclude)
+        if len(scan.usable) >= FEWEST_FEATURES:
+            tables.append(compare(scan, options.work, options.limit))
             cells = " | ".join(cell(tables[-1].get(n), options.limit) for n in ("all", *TOOLS))
-            metric = "AUC" if evidence.classifies else "R²"
+            metric = "AUC" if scan.classifies else "R²"
             print(f"| {entry['name']} | {metric} | {cells} |", flush=True)
     summary(tables)
 

@@ -38,3 +38,17 @@ def listed(items: Sequence[str], most: int = 6, joint: str = "and") -> str:
     if len(items) < 2:
         return "".join(items)
     return f"{', '.join(items[:-1])} {joint} {items[-1]}"
+
+
+def lowered(sentence: str) -> str:
+    """The sentence, to stand after a colon."""
+    return sentence[:1].lower() + sentence[1:]
+
+
+def rows_and_share(count: int, rows: int) -> str:
+    return f"{counted(count, 'row')} ({percent(count / rows)})"
+
+
+def support(holding: int, rows: int) -> str:
+    share = "" if holding == rows else f" ({percent(holding / rows)})"
+    return f"on {holding:,} of {rows:,} rows{share}"

@@ -1,32 +1,34 @@
-"""The audit from end to end: read, scan, check, rank, advise."""
+"""The audit from end to end: read, scan, check, triage, rank, advise."""
 
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
 from featureaudit.advice.decide import recommend
-from featureaudit.advice.reconcile import reconciled
-from featureaudit.analyses.references import with_references
-from featureaudit.checks.drift import overview as drift_overview
-from featureaudit.checks.redundancy import overview as redundancy_overview
-from featureaudit.checks.runner import run_checks, validate_options
+from featureaudit.analyses.references import Reference, ReferenceRole, open_reference
+from featureaudit.checks.runner import failed, run_checks, validate_options
 from featureaudit.config.options import recorded
 from featureaudit.config.settings import Settings
 from featureaudit.describing.profile import profile
 from featureaudit.describing.relation import relations
-from featureaudit.describing.summary import dataset_of, in_order_of_urgency, target_of, with_price
+from featureaudit.describing.summary import dataset_of, target_of
+from featureaudit.errors import AuditError
 from featureaudit.execution.cluster import workers_at
-from featureaudit.ranking.analysis import analyse
+from featureaudit.exhibits import associations, components, drift
+from featureaudit.ranking.ranking import rank_features, unranked
 from featureaudit.reading import open_table
-from featureaudit.result import Audit, Provenance
+from featureaudit.result import Audit, CheckRun, Exhibit, Provenance
 from featureaudit.result.storage import as_stored
-from featureaudit.scanning.evidence import ReferenceRole
-from featureaudit.scanning.scan import scan
+from featureaudit.scanning.passes import scan_table
+from featureaudit.scanning.scan import Scan
+from featureaudit.triage.triage import accounted, triage
 
+Part = TypeVar("Part")
 Progress = Callable[[str, float], None]  # What is starting, and the share of the work done.
 
 
@@ -47,41 +49,74 @@ def run_audit(
         progress("Reading", 0.0)
         table = stack.enter_context(open_table(data, settings.reading, workers))
         progress("Counting", 0.25)
-        evidence = with_references(scan(table, settings, workers), references, stack)
-        evidence, runs = run_checks(evidence, now.date(), lambda name: progress(name, 0.5))
+        scan = scan_table(table, settings, workers)
+        others = [open_reference(*each, settings, workers, stack) for each in references]
+        checked = run_checks(scan, settings, others, lambda name: progress(name, 0.5))
+        done = triage(scan, checked.facts, settings, now.date())
+        guard = _Guard(accounted(checked.runs, done))
+
         progress("Ranking", 0.7)
-        analysis = analyse(evidence)
+        ranking = guard("ranking", lambda: rank_features(scan, settings.depth, done))
+        ranking = ranking or unranked(scan, done)
         progress("Describing", 0.9)
-        exhibits = (
-            *analysis.exhibits,
-            *redundancy_overview.exhibits(evidence),
-            *drift_overview.exhibits(evidence),
+        exhibits = [
+            exhibit
+            for name, make in _exhibits(checked.scan, settings, others).items()
+            for exhibit in guard(name, make) or ()
+        ]
+        related = (
+            guard("target-plots", lambda: relations(scan, ranking.ranking, settings.edges)) or {}
         )
-        related = relations(evidence, analysis.ranking)
-        columns = tuple(
-            replace(profile(column), relation=related.get(column.name))
-            for column in evidence.columns
-        )
-        recommendations = recommend(evidence, analysis)
-        findings = reconciled(evidence, recommendations)
+        recommendations = recommend(scan, done, ranking)
+
     audit = Audit(
-        dataset=dataset_of(evidence),
-        target=target_of(evidence),
+        dataset=dataset_of(scan, [reference.name for reference in others]),
+        target=target_of(scan),
         provenance=Provenance(
             version=version("featureaudit"),
             created=now.isoformat(timespec="seconds"),
             command=command,
             settings=recorded(settings),
         ),
-        columns=columns,
-        findings=in_order_of_urgency([with_price(f, analysis.scores) for f in findings]),
-        checks=tuple(runs),
-        ranking=analysis.ranking,
-        methods=analysis.methods,
-        selected=analysis.selected,
-        scores=analysis.scores,
-        exhibits=exhibits,
+        columns=tuple(replace(profile(c), relation=related.get(c.name)) for c in scan.columns),
+        findings=tuple(done.findings),
+        checks=tuple(guard.runs),
+        ranking=ranking.ranking,
+        methods=ranking.methods,
+        selected=ranking.selected,
+        scores=ranking.scores,
+        exhibits=(*ranking.exhibits, *exhibits),
         recommendations=recommendations,
-        combinations=analysis.combinations,
+        combinations=ranking.combinations,
     )
     return as_stored(audit)
+
+
+def _exhibits(
+    scan: Scan, settings: Settings, references: Sequence[Reference]
+) -> dict[str, Callable[[], list[Exhibit]]]:
+    return {
+        "associations": lambda: associations.exhibits(scan),
+        "variance-inflation": lambda: components.inflation(scan),
+        "principal-components": lambda: components.principal_components(scan),
+        "drift": lambda: drift.exhibits(scan, settings.depth, references),
+    }
+
+
+@dataclass
+class _Guard:
+    """A part of the report that crashes is listed beside the checks, and the rest is kept."""
+
+    runs: list[CheckRun]
+
+    def __call__(self, name: str, make: Callable[[], Part]) -> Part | None:
+        try:
+            return make()
+        except AuditError:
+            raise
+        except Exception as error:
+            title = f"The report's {name.replace('-', ' ')}"
+            why = "Without it, the report is incomplete."
+            run = CheckRun(check=f"report/{name}", title=title, why=why, status="failed")
+            self.runs.append(failed(run, error))
+            return None

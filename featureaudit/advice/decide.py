@@ -4,13 +4,20 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import polars as pl
+from msgspec.structs import replace
+
 from featureaudit.advice import improvements
 from featureaudit.advice.operations import CLEANING, LEARNT, ORDER, carry_out, learn
 from featureaudit.advice.worth import Worth
-from featureaudit.ranking.analysis import Analysis
+from featureaudit.analyses.parts import compound_split
+from featureaudit.ranking.ranking import Ranking
 from featureaudit.result import Action, Finding, Proposal, Recommendation, Step
 from featureaudit.scanning.column import Column
-from featureaudit.scanning.evidence import Evidence
+from featureaudit.scanning.encoding import as_text
+from featureaudit.scanning.scan import Scan
+from featureaudit.stats.spelling import folded
+from featureaudit.triage.triage import Exclusion, Triaged
 
 MOST_REASONS = 3
 ROLES = {
@@ -21,89 +28,87 @@ ROLES = {
 
 
 @dataclass(frozen=True)
-class Voice:
+class Request:
+    """A proposal, and the finding that makes it, if any."""
+
     proposal: Proposal
     finding: Finding | None = None
 
 
-def recommend(evidence: Evidence, analysis: Analysis) -> tuple[Recommendation, ...]:
-    voices = defaultdict(list)
-    for finding in (finding for finding in evidence.findings if not finding.accepted):
+def recommend(scan: Scan, done: Triaged, ranking: Ranking) -> tuple[Recommendation, ...]:
+    """What triage has set aside stays aside. The rest is kept, mended, or dropped as useless."""
+    scan = scan.setting_aside(done.excluded)
+    requests = defaultdict(list)
+    for finding in (finding for finding in done.findings if not finding.accepted):
         for proposal in finding.proposals:
-            voices[proposal.column].append(Voice(proposal, finding))
-    worth = Worth(evidence, analysis)
-    for column in evidence.columns:
-        voices[column.name] = _improved(evidence, column, voices[column.name], worth)
-    plain = [c for c in evidence.usable if c.kind == "numeric" and not _reshaped(voices[c.name])]
+            requests[proposal.column].append(Request(proposal, finding))
+    worth = Worth(scan, done.findings, ranking)
+    for column in (c for c in scan.columns if c not in scan.aside):
+        requests[column.name] = _improved(scan, column, requests[column.name], worth)
+    plain = [c for c in scan.usable if c.kind == "numeric" and not _reshaped(requests[c.name])]
     for proposal in improvements.rescale(plain):
-        if not evidence.by_name[proposal.column].hidden:
-            voices[proposal.column].append(Voice(proposal))
-    return tuple(_decide(evidence, c, voices[c.name], worth) for c in evidence.columns)
+        requests[proposal.column].append(Request(proposal))
+    return tuple(
+        _decide(scan, c, requests[c.name], done.excluded.get(c.name), worth) for c in scan.columns
+    )
 
 
-def _reshaped(voices: Sequence[Voice]) -> bool:
-    return any(v.proposal.step and v.proposal.step.operation not in CLEANING for v in voices)
+def _reshaped(requests: Sequence[Request]) -> bool:
+    return any(r.proposal.step and r.proposal.step.operation not in CLEANING for r in requests)
 
 
-def _improved(evidence: Evidence, column: Column, voices: list[Voice], worth: Worth) -> list[Voice]:
-    if column.role in ("target", "group") or column.name in evidence.leaks:
-        return voices
-    # In a column of compounds, having many levels is only a symptom.
-    causes = [v for v in voices if not (v.finding and v.finding.check == "cardinality/many-levels")]
-    if column.mixed or any(voice.proposal.action == "drop" for voice in causes):
-        return voices
-    if compound := improvements.split_compound(evidence, column):
-        return [*(voice for voice in causes if not _reshaped([voice])), Voice(compound)]
-    proposal = improvements.split_date(evidence, column)
-    alone = column.role == "feature" and not (column.hidden or column.name in worth.combined)
-    if proposal is None and alone and not _reshaped(voices):
-        proposal = improvements.bin_noisy(evidence, column)
-    return [*voices, Voice(proposal)] if proposal else voices
+def _improved(scan: Scan, column: Column, requests: list[Request], worth: Worth) -> list[Request]:
+    if column.role in ("target", "group") or column.mixed:
+        return requests
+    if compound := compound_split(scan, column):
+        return [*(request for request in requests if not _reshaped([request])), Request(compound)]
+    proposal = improvements.split_date(scan, column)
+    alone = column.role == "feature" and column.name not in worth.combined
+    if proposal is None and alone and not _reshaped(requests):
+        proposal = improvements.bin_noisy(scan, column)
+    return [*requests, Request(proposal)] if proposal else requests
 
 
 def _decide(
-    evidence: Evidence, column: Column, voices: list[Voice], worth: Worth
+    scan: Scan, column: Column, requests: list[Request], excluded: Exclusion | None, worth: Worth
 ) -> Recommendation:
-    if column.role != "feature":
-        # The target, the time and the group are never dropped, and their values only put right.
-        voices = [
-            v
-            for v in voices
-            if v.finding is None or (v.proposal.action != "drop" and not _reshaped([v]))
-        ]
-    by_action: dict[Action, list[Voice]] = defaultdict(list)
-    for voice in voices:
-        by_action[voice.proposal.action].append(voice)
-    if drops := by_action["drop"]:
-        return _recommendation(column, "drop", drops, drops[0].proposal.reason)
-    if column.role == "feature" and column.name not in evidence.leaks:
+    if excluded and excluded.action == "drop":
+        drops = [request for request in requests if request.proposal.action == "drop"]
+        return _recommendation(column, "drop", drops, excluded.reason)
+    if column.role != "feature":  # It is never dropped, and its values are only put right.
+        requests = [r for r in requests if r.finding is None or not _reshaped([r])]
+    review, transform = (
+        [request for request in requests if request.proposal.action == action]
+        for action in ("review", "transform")
+    )
+    if column.role == "feature" and not excluded:
         if column.kind == "nested":
             reason = "It holds lists or records; a model needs them flattened into columns."
             return _recommendation(column, "review", [], reason)
         # A change of unit, say, can hide a column's worth: it must be repaired to be judged.
-        in_doubt = any(v.finding and v.finding.family == "drift" for v in by_action["review"])
-        if not in_doubt and (reason := worth.why_useless(column)):
+        in_doubt = any(r.finding and r.finding.family == "drift" for r in review)
+        if not (in_doubt or compound_split(scan, column)) and (reason := worth.why_useless(column)):
             return _recommendation(column, "drop", [], reason)
-    steps = _steps(evidence, column, [v.proposal.step for v in voices if v.proposal.step])
-    deciding = [*by_action["review"], *by_action["transform"]]
-    reasons = list(dict.fromkeys(voice.proposal.reason for voice in deciding))[:MOST_REASONS]
-    if deciding:
-        action: Action = "review" if by_action["review"] else "transform"
+    if deciding := [*review, *transform]:
+        steps = _steps(scan, column, [r.proposal.step for r in requests if r.proposal.step])
+        reasons = list(dict.fromkeys(r.proposal.reason for r in deciding))[:MOST_REASONS]
+        action: Action = "review" if review else "transform"
         return _recommendation(column, action, deciding, " ".join(reasons), steps)
     return _recommendation(column, "keep", [], ROLES.get(column.role) or worth.why_kept(column))
 
 
 def _recommendation(
-    column: Column, action: Action, voices: list[Voice], reason: str, steps: tuple[Step, ...] = ()
-) -> Recommendation:
-    findings = tuple(dict.fromkeys(voice.finding.id for voice in voices if voice.finding))
+    column: Column, action: Action, requests: list[Request], reason: str,
+    steps: tuple[Step, ...] = (),
+) -> Recommendation:  # fmt: skip
+    findings = tuple(dict.fromkeys(r.finding.id for r in requests if r.finding))
     return Recommendation(
         column=column.name, action=action, reason=reason, steps=steps, findings=findings
     )
 
 
-def _steps(evidence: Evidence, column: Column, proposed: list[Step]) -> tuple[Step, ...]:
-    """In working order, with the parameters that `apply` needs and that the audit may show."""
+def _steps(scan: Scan, column: Column, proposed: list[Step]) -> tuple[Step, ...]:
+    """In working order, with the parameters that `apply` needs, in a form that may be stored."""
     steps = {step.operation: step for step in reversed(proposed)}
     if steps.keys() & {"to-category", "group-rare-levels", "target-encode"}:
         # Codes have no size to cap or to scale.
@@ -113,11 +118,26 @@ def _steps(evidence: Evidence, column: Column, proposed: list[Step]) -> tuple[St
     ordered = [steps[name] for name in ORDER if name in steps]
     if not steps.keys() & LEARNT:
         return tuple(ordered)
-    values = column.cells[evidence.uniform()]
+    values = column.cells[scan.uniform()]
     for place, step in enumerate(ordered):
-        # A logarithm's unit is a mere power of ten, which gives no value away.
-        if not step.numbers and (not column.hidden or step.operation == "log"):
-            step = ordered[place] = learn(step, values, evidence.rows / evidence.drawn)
-        if step.operation not in LEARNT or step.numbers or step.labels:
-            values = carry_out(step, values).get("", values)
+        if step.operation in LEARNT and not (step.operation == "cap-outliers" and step.numbers):
+            step = learn(step, values, scan.rows / scan.drawn)
+            ordered[place] = _disclosed(column, step, values)
+        values = carry_out(step, values).get("", values)
     return tuple(ordered)
+
+
+def _disclosed(column: Column, step: Step, values: pl.Series) -> Step:
+    if step.operation == "log":  # Its unit is a mere power of ten, which gives no value away.
+        return step
+    if not step.labels:
+        return replace(step, numbers=column.show.parameters(step.numbers))
+    rows = dict(as_text(values).drop_nulls().alias("label").value_counts().iter_rows())
+    shown = tuple(label for label in step.labels if column.show.allows_label(label, rows[label]))
+    withheld = pl.Series(sorted(set(step.labels) - set(shown)), dtype=pl.String)
+    if step.operation == "merge-spellings":  # Only a label that has variants need be recognised.
+        words = folded(pl.Series(list(rows)))
+        withheld = folded(withheld).filter(
+            folded(withheld).is_in(words.filter(words.is_duplicated()).implode())
+        )
+    return replace(step, labels=shown, digests=column.show.digests(withheld))

@@ -136,7 +136,7 @@ NOT_SELECTED = "not selected"
 
 
 def _why_left_out(audit: Audit, selected_only: bool) -> dict[str, str]:
-    leaks = {name for finding in audit.findings for name in finding.leaks}
+    leaks = {entry.column for entry in audit.ranking if entry.set_aside == "leak"}
     actions = {advice.column: advice.action for advice in audit.recommendations}
     selected, why = set(audit.selected), {}
     for name in (column.name for column in audit.columns):

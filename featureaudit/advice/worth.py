@@ -1,27 +1,30 @@
 """What the ranking says of a column that no finding speaks against."""
 
-from featureaudit.ranking.analysis import Analysis
+from collections.abc import Sequence
+
+from featureaudit.ranking.ranking import Ranking
+from featureaudit.result import Finding
 from featureaudit.scanning.column import Column
-from featureaudit.scanning.evidence import Evidence
-from featureaudit.stats.pairwise import surely_related
+from featureaudit.scanning.scan import Scan
+from featureaudit.stats.chi_square import surely_related
 
 
 class Worth:
-    def __init__(self, evidence: Evidence, analysis: Analysis) -> None:
-        self.has_target = evidence.target is not None
-        self.ranked = {ranked.column: ranked for ranked in analysis.ranking}
-        self.ranks = sum(ranked.rank is not None for ranked in analysis.ranking)
-        self.boruta_ran = any(ranked.boruta for ranked in analysis.ranking)
-        self.selected = frozenset(analysis.selected)
-        self.combined = {name for c in analysis.combinations for name in (c.left, c.right)}
+    def __init__(self, scan: Scan, findings: Sequence[Finding], ranking: Ranking) -> None:
+        self.has_target = scan.target is not None
+        self.ranked = {ranked.column: ranked for ranked in ranking.ranking}
+        self.ranks = sum(ranked.rank is not None for ranked in ranking.ranking)
+        self.boruta_ran = any(ranked.boruta for ranked in ranking.ranking)
+        self.selected = frozenset(ranking.selected)
+        self.combined = {name for c in ranking.combinations for name in (c.left, c.right)}
         self.keepers = {
             finding.columns[0]: proposal.column
-            for finding in evidence.findings
+            for finding in findings
             if finding.family == "redundancy" and not finding.accepted
             for proposal in finding.proposals
             if proposal.action == "drop"
         }
-        everything, selection = analysis.scores.honest, analysis.scores.selected
+        everything, selection = ranking.scores.honest, ranking.scores.selected
         self.selection_suffices = bool(
             self.selected
             and everything
@@ -38,7 +41,7 @@ class Worth:
         rejected = screened_out or (ranked and ranked.boruta == "rejected")
         if needed or column.mixed or not (rejected and self.selection_suffices):
             return ""
-        if surely_related(column.target_table, z=2.33):
+        if surely_related(column.target_table, chance=0.01):
             return ""
         how = "fell at the first screening" if screened_out else "does no better than a shuffle"
         return (

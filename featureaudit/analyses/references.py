@@ -1,44 +1,54 @@
 """Opens the data that an audit is compared with."""
 
 import re
-from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-import msgspec
+from msgspec.structs import replace
 
+from featureaudit.config.settings import Settings
 from featureaudit.describing.profile import profile
+from featureaudit.execution.workers import Workers
 from featureaudit.reading import open_table
-from featureaudit.result import Audit
+from featureaudit.result import Audit, ColumnProfile
 from featureaudit.result.storage import read_audit
-from featureaudit.scanning.evidence import Evidence, Reference, ReferenceRole
-from featureaudit.scanning.scan import scan
+from featureaudit.scanning.passes import scan_table
+from featureaudit.scanning.scan import Scan
+
+ReferenceRole = Literal["reference", "previous run", "baseline"]
 
 
-def with_references(
-    evidence: Evidence, sources: Sequence[tuple[ReferenceRole, Any]], stack: ExitStack
-) -> Evidence:
-    opened = tuple(_open(role, source, evidence, stack) for role, source in sources)
-    return replace(evidence, references=opened)
+@dataclass(frozen=True, eq=False)
+class Reference:
+    """Other data to compare with: a table, or only the profiles that an earlier audit kept."""
+
+    name: str
+    role: ReferenceRole
+    rows: int
+    profiles: tuple[ColumnProfile, ...]  # Without the columns that the user excludes.
+    scan: Scan | None = None  # Its columns have encoders and bins of their own.
 
 
-def _open(role: ReferenceRole, source: Any, current: Evidence, stack: ExitStack) -> Reference:
+def open_reference(
+    role: ReferenceRole, source: Any, settings: Settings, workers: Workers, stack: ExitStack
+) -> Reference:
+    """A table stays open until the `stack` closes."""
     if _is_audit_file(source):
         source = read_audit(Path(source))
+    excluded = settings.reading.exclude
     if isinstance(source, Audit):
-        return Reference(source.dataset.name, role, source.dataset.rows, source.columns)
+        kept = tuple(column for column in source.columns if column.name not in excluded)
+        return Reference(source.dataset.name, role, source.dataset.rows, kept)
     # A test set often lacks the target, so nothing that names a column may be required of it.
-    settings = current.settings
-    reading = msgspec.structs.replace(settings.reading, kinds={}, exclude=())
-    table = stack.enter_context(open_table(source, reading, current.workers))
-    names = {field.name for field in table.fields}
-    group = settings.group if settings.group in names else None
-    settings = msgspec.structs.replace(settings, target=None, time=None, group=group, edges={})
-    evidence = scan(table, settings, current.workers)
-    kept = (c for c in evidence.columns if c.name not in settings.reading.exclude)
-    return Reference(table.name, role, table.rows, tuple(map(profile, kept)), evidence)
+    reading = replace(settings.reading, kinds={}, exclude=())
+    table = stack.enter_context(open_table(source, reading, workers))
+    group = settings.group if settings.group in {field.name for field in table.fields} else None
+    settings = replace(settings, target=None, time=None, group=group, edges={}, show=())
+    scan = scan_table(table, settings, workers)
+    kept = tuple(profile(column) for column in scan.columns if column.name not in excluded)
+    return Reference(table.name, role, table.rows, kept, scan)
 
 
 def _is_audit_file(source: Any) -> bool:

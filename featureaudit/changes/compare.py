@@ -93,6 +93,12 @@ def _as_known(findings: Sequence[Finding], memory: Memory) -> dict[str, Known]:
     """What is known of each finding, by its id. Losing a column changes that id, but is no news."""
     by_id = {known.id: known for known in memory.known}
     matched = {finding.id: by_id.pop(finding.id) for finding in findings if finding.id in by_id}
+    for finding in (f for f in findings if f.id not in matched):
+        for alias in finding.aliases.keys() & by_id.keys():
+            # Its size was measured under that id, so only its growth carries over.
+            known, now = by_id[alias], finding.aliases[alias]
+            size = known.size * finding.size / now if known.size and finding.size and now else None
+            matched[finding.id] = replace(known, size=size)
     for finding in (f for f in findings if f.columns and f.id not in matched):
         for known in by_id.values():
             alike = (known.check, known.key) == (finding.check, finding.key)
@@ -131,7 +137,11 @@ def _looked_for(known: Known, audit: Audit) -> bool:
 
 def _resolved(gone: list[Known], audit: Audit, previous: Audit) -> Iterator[Resolved]:
     # An older message may quote values that this audit has to hide.
-    quotable = previous.provenance.settings.redact or not audit.provenance.settings.redact
+    then, now = previous.provenance, audit.provenance
+    as_strict = then.settings.redact >= now.settings.redact and {*then.settings.show} <= {
+        *now.settings.show
+    }
+    quotable = as_strict and then.version == now.version
     messages = {finding.id: finding.message for finding in previous.findings if quotable}
     titles = {run.check: run.title for run in audit.checks}
     for known in gone:
@@ -150,7 +160,10 @@ def _stale_note(memory: Memory) -> str:
 
 
 def _acceptance_of(finding: Finding, audit: Audit) -> Acceptance | None:
-    return next((e for e in audit.provenance.settings.accepted if e.id == finding.id), None)
+    return next(
+        (e for e in audit.provenance.settings.accepted if e.id in (finding.id, *finding.aliases)),
+        None,
+    )
 
 
 def _lapsed(entry: Acceptance, audit: Audit) -> bool:

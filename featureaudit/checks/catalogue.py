@@ -1,11 +1,10 @@
 """Finds the checks. Adding one means adding a file, and nothing else.
 
-A check is a module of a family's package that has a function `run(evidence, *, threshold=default)`.
-Its place gives its name (`leakage/formula.py` is `leakage/formula`), its keyword defaults are its
+A check is a module of a family's package with a function `run(scan, *, threshold=default)`. Its
+place gives its name (`leakage/formula.py` is `leakage/formula`), its keyword defaults are its
 thresholds, and its docstring is its manual: a title line, then the paragraphs `Finds:`, `Why:`,
-`Wrong when:` and `Do:`. `run` yields findings, and may yield one string that says what it measured;
-it raises `NotRun` where it does not apply. Within a family, checks run by their `ORDER`, then by
-name. A module without `run` is a helper.
+`Wrong when:` and `Do:`. `run` yields facts, and strings that say what it measured; it raises
+`NotRun` where it does not apply. It is also given `depth` or `references` if it names them.
 """
 
 import importlib
@@ -16,13 +15,10 @@ from dataclasses import dataclass
 from functools import cache
 
 from featureaudit.errors import InputError, did_you_mean
-from featureaudit.result import Finding
+from featureaudit.facts.fact import Facts
 
-# Later families see what earlier ones found, so that one cause gives one finding.
 FAMILIES = ("leakage", "cardinality", "redundancy", "quality", "drift")
 SECTIONS = ("Finds", "Why", "Wrong when", "Do")
-
-Outcome = Iterator[Finding | str]
 
 
 @dataclass(frozen=True)
@@ -31,17 +27,14 @@ class Check:
     title: str
     manual: dict[str, str]  # By section.
     thresholds: dict[str, float]
-    order: int
-    run: Callable[..., Outcome]
+    needs: tuple[str, ...]  # The parameters of `run` after the scan.
+    joint: bool  # A leakage check that weighs columns against each other.
+    run: Callable[..., Facts]
 
 
 @cache
 def all_checks() -> tuple[Check, ...]:
-    return tuple(
-        check
-        for family in FAMILIES
-        for check in sorted(_checks_of(family), key=lambda check: (check.order, check.name))
-    )
+    return tuple(check for family in FAMILIES for check in _checks_of(family))
 
 
 def find_check(name: str) -> Check:
@@ -55,8 +48,6 @@ def _checks_of(family: str) -> Iterator[Check]:
     package = importlib.import_module(f"featureaudit.checks.{family}")
     for found in pkgutil.iter_modules(package.__path__):
         module = importlib.import_module(f"{package.__name__}.{found.name}")
-        if not hasattr(module, "run"):
-            continue
         title, *paragraphs = (" ".join(p.split()) for p in (module.__doc__ or "").split("\n\n"))
         parameters = inspect.signature(module.run).parameters.values()
         yield Check(
@@ -64,6 +55,7 @@ def _checks_of(family: str) -> Iterator[Check]:
             title=title.removesuffix("."),
             manual={head: text for head, _, text in (p.partition(": ") for p in paragraphs)},
             thresholds={p.name: p.default for p in parameters if p.kind is p.KEYWORD_ONLY},
-            order=getattr(module, "ORDER", 50),
+            needs=tuple(p.name for p in parameters if p.kind is not p.KEYWORD_ONLY)[1:],
+            joint=getattr(module, "JOINT", False),
             run=module.run,
         )

@@ -1,22 +1,31 @@
-"""Runs every check, and keeps one that fails from taking the others with it."""
+"""Runs the checks, and keeps one that fails from taking the others with it."""
 
-import hashlib
-import json
 import logging
-from collections.abc import Callable
-from datetime import date
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from msgspec.structs import replace
 
+from featureaudit.analyses.references import Reference
 from featureaudit.checks.catalogue import Check, all_checks, find_check
-from featureaudit.config.settings import Acceptance, CheckOptions, Settings
+from featureaudit.config.settings import CheckOptions, Settings
 from featureaudit.errors import AuditError, InputError, NotRun, did_you_mean
-from featureaudit.result import Accepted, CheckRun, Finding
-from featureaudit.result.changes import is_worse
-from featureaudit.scanning.evidence import Evidence
+from featureaudit.facts.accusations import accused_by, standing
+from featureaudit.facts.fact import Fact
+from featureaudit.result import CheckRun
+from featureaudit.scanning.scan import Scan
 
 log = logging.getLogger(__name__)
+
+MOST_ROUNDS = 8
+
+
+@dataclass(frozen=True)
+class Checked:
+    facts: list[Fact]
+    runs: list[CheckRun]
+    scan: Scan  # With the leaks that the search found set aside; it holds the shared analyses.
 
 
 def validate_options(settings: Settings) -> None:
@@ -28,88 +37,84 @@ def validate_options(settings: Settings) -> None:
 
 
 def run_checks(
-    evidence: Evidence, today: date, started: Callable[[str], None]
-) -> tuple[Evidence, list[CheckRun]]:
-    """The evidence with all the findings added, and how each check went."""
-    runs = []
-    for check in all_checks():
-        started(check.name)
-        findings, run = run_check(check, evidence, today)
-        evidence = evidence.after(findings)
-        runs.append(run)
-    return evidence, runs
+    scan: Scan,
+    settings: Settings,
+    references: Sequence[Reference] = (),
+    started: Callable[[str], None] = lambda check: None,
+    checks: Sequence[Check] | None = None,
+) -> Checked:
+    """No check sees another's facts. The one loop sets accused columns aside and searches again.
+
+    The leakage checks take part in it even when they are turned off, so that turning one off
+    changes nothing but its own findings.
+    """
+    checks = all_checks() if checks is None else checks
+    given = {"depth": settings.depth, "references": tuple(references)}
+    options = {check.name: settings.checks.get(check.name, CheckOptions()) for check in checks}
+    runs: dict[str, CheckRun] = {}
+
+    def run(chosen: Sequence[Check], view: Scan) -> list[Fact]:
+        facts = []
+        for check in chosen:
+            started(check.name)
+            needs = [given[name] for name in check.needs]
+            found, runs[check.name] = _run(check, view, needs, options[check.name].thresholds)
+            facts += found
+        return facts
+
+    leakage = [check for check in checks if check.name.startswith("leakage/")]
+    facts = run([check for check in leakage if not check.joint], scan)
+    for _ in range(MOST_ROUNDS):
+        view = scan.setting_aside(accused_by(facts))
+        latest = run([check for check in leakage if check.joint], view)
+        fresh = standing(latest)
+        facts += fresh or latest
+        if not fresh:
+            break
+    others = [check for check in checks if check not in leakage and options[check.name].enabled]
+    facts += run(others, view := scan.setting_aside(accused_by(facts)))
+
+    facts = [fact for fact in facts if options[fact.check].enabled]
+    flagged = {fact.check for fact in facts}
+    for check in checks:
+        if not options[check.name].enabled:
+            listed = _listed(check, options[check.name].thresholds)
+            runs[check.name] = replace(
+                listed, status="not run", value="Turned off in the settings."
+            )
+        elif check.name in flagged and runs[check.name].status != "failed":
+            runs[check.name] = replace(runs[check.name], status="flagged")
+    return Checked(facts, [runs[check.name] for check in checks], view)
 
 
-def run_check(check: Check, evidence: Evidence, today: date) -> tuple[list[Finding], CheckRun]:
-    options = evidence.settings.checks.get(check.name, CheckOptions())
-    thresholds = check.thresholds | options.thresholds
-    run = CheckRun(
+def _listed(check: Check, thresholds: dict[str, float]) -> CheckRun:
+    return CheckRun(
         check=check.name,
         title=check.title,
         why=check.manual["Why"],
         status="passed",
-        thresholds=thresholds,
+        thresholds=check.thresholds | thresholds,
     )
-    if not options.enabled:
-        return [], replace(run, status="not run", value="Turned off in the settings.")
+
+
+def _run(
+    check: Check, scan: Scan, needs: Sequence[object], thresholds: dict[str, float]
+) -> tuple[list[Fact], CheckRun]:
+    run = _listed(check, thresholds)
     try:
         with np.errstate(all="ignore"):  # An overflow or a 0 / 0 is a NaN, which fails any test.
-            outcome = list(check.run(evidence, **thresholds))
+            stated = list(check.run(scan, *needs, **run.thresholds))
     except NotRun as reason:
         return [], replace(run, status="not run", value=str(reason))
     except AuditError:
         raise
     except Exception as error:
-        log.debug("%s failed", check.name, exc_info=True)
-        # The error's own text could quote the data, so only its type is reported.
-        return [], replace(run, status="failed", value=f"It stopped with {type(error).__name__}.")
-    findings = [
-        _accept(_identify(item, check, options), evidence.settings.accepted, today)
-        for item in outcome
-        if isinstance(item, Finding)
-    ]
-    findings = _without_echoes(findings)
-    value = " ".join(item for item in outcome if isinstance(item, str))
-    return findings, replace(run, status="flagged" if findings else "passed", value=value)
+        return [], failed(run, error)
+    facts = [replace(item, check=check.name) for item in stated if isinstance(item, Fact)]
+    return facts, replace(run, value=" ".join(item for item in stated if isinstance(item, str)))
 
 
-def _identify(finding: Finding, check: Check, options: CheckOptions) -> Finding:
-    return replace(
-        finding,
-        check=check.name,
-        id=_id_of(check.name, finding.columns, finding.key),
-        severity=options.severity or finding.severity,
-    )
-
-
-def _id_of(check: str, columns: tuple[str, ...], key: str) -> str:
-    digest = hashlib.sha256(json.dumps([check, sorted(columns), key]).encode()).hexdigest()
-    return f"{check.partition('/')[2]}-{digest[:8]}"
-
-
-def _covers(entry: Acceptance, finding: Finding) -> bool:
-    """Mending one of a finding's columns changes its id, and must not undo its acceptance."""
-    fewer = bool(finding.columns) and set(finding.columns) < set(entry.columns)
-    return entry.id == (_id_of(finding.check, entry.columns, finding.key) if fewer else finding.id)
-
-
-def _without_echoes(findings: list[Finding]) -> list[Finding]:
-    """A change from the previous run needs no finding while the baseline shows it as plainly."""
-    shown = {
-        (finding.columns, finding.severity)
-        for finding in findings
-        if finding.is_against("baseline") and not finding.accepted
-    }
-    return [
-        finding
-        for finding in findings
-        if not (finding.is_against("previous run") and (finding.columns, finding.severity) in shown)
-    ]
-
-
-def _accept(finding: Finding, accepted: tuple[Acceptance, ...], today: date) -> Finding:
-    for entry in accepted:
-        holds = _covers(entry, finding) and not entry.has_expired(today)
-        if holds and not is_worse(finding, entry.severity, entry.size):
-            return replace(finding, accepted=Accepted(reason=entry.reason, expires=entry.expires))
-    return finding
+def failed(run: CheckRun, error: Exception) -> CheckRun:
+    log.debug("%s failed", run.check, exc_info=error)
+    # The error's own text could quote the data, so only its type is reported.
+    return replace(run, status="failed", value=f"It stopped with {type(error).__name__}.")

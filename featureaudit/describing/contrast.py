@@ -16,7 +16,7 @@ CLEAR_Z = 2.33  # One test in a hundred passes this by chance.
 RARER = "a rarer value"  # The bin "(others)", as a sentence names it.
 
 
-class Contrast:
+class BinComparison:
     """Compares the bins on one outcome: the most affected class, or a numeric target's rank."""
 
     def __init__(
@@ -64,7 +64,7 @@ class Contrast:
         means = np.array([box.mean for box in boxes], float)
         if not self.clear or np.isfinite(means).sum() < 2:
             return f"No clear difference in {self.target.name} between the bins."
-        if self.target.hidden:
+        if not self.target.show.values:
             places = self._extremes(means, 29, lambda rank: f"percentile {rank:.0f}")
             return f"{self.target.name} ranks on average at {places}."
         # The middle two thirds of the values span about two standard deviations.
@@ -83,14 +83,14 @@ class Contrast:
             self.bins[place].removeprefix("= ").replace("(others)", RARER) for place in (high, low)
         )
         top, bottom = spell(float(means[high])), spell(float(means[low]))
-        if self.classes is not None and _name_groups(first, second) and not self.column.hidden:
+        if self.classes is not None and _name_groups(first, second) and self.column.show.values:
             return f"{top} of {first} against {bottom} of {second}"
         return f"{top} where {self.column.name} is {first}, against {bottom} where it is {second}"
 
     def fewer_bins(self) -> int | None:
         """A smaller number of bins, if the plot zigzags visibly and by chance."""
         cut = len(self.rows) - (self.bins[-1] == "missing")
-        if not self.column.ordered or self.column.private or cut < 6:
+        if not self.column.ordered or cut < 6:
             return None
         means, rows = self.means[:cut], self.rows[:cut]
         steps = np.sign(np.diff(means))

@@ -1,5 +1,7 @@
 """A column's profile."""
 
+import math
+
 import numpy as np
 
 from featureaudit.result import ColumnProfile, Distribution
@@ -12,10 +14,9 @@ HISTOGRAM_BINS = 24
 
 def profile(column: Column) -> ColumnProfile:
     moments = column.counts.moments
-    described = moments.describe() if moments and moments.sums[0] and not column.private else None
-    mean, std, skewness, kurtosis = described or (None,) * 4
-    # The mean of a constant is its value, and of two values nearly so.
-    gives_values_away = column.hidden and column.distinct <= 2
+    described = moments.describe() if moments and moments.sums[0] else (math.nan,) * 4
+    mean, std, skewness, kurtosis = column.show.moments(described)
+    levels, digests = column.show.stored_levels(_levels(column))
     return ColumnProfile(
         name=column.name,
         kind=column.kind,
@@ -26,41 +27,48 @@ def profile(column: Column) -> ColumnProfile:
         placeholders=sum(column.placeholders.values()),
         zeros=moments.zeros if moments and column.kind != "datetime" else 0,
         infinite=column.infinite,
-        hidden=column.hidden,
-        mean=None if gives_values_away else mean,
-        std=None if gives_values_away else std,
+        hidden=not column.show.values,
+        withheld=column.show.private,
+        mean=mean,
+        std=std,
         skewness=skewness,
         kurtosis=kurtosis,
-        percentiles=() if column.hidden else tuple(column.percentiles.tolist()),
+        percentiles=column.show.figures(column.percentiles.tolist()),
         percentiles_basis="exact" if column.counted_exactly else "sampled",
-        levels=_levels(column),
+        levels=levels,
+        digests=digests,
         distribution=_distribution(column),
     )
 
 
 def _levels(column: Column) -> dict[str, int]:
+    """Rows by value, for the columns whose values a later audit compares one by one."""
     most = SHOWN_LEVELS if column.ordered else MOST_LEVELS
-    if column.hidden or column.distinct > most:
+    if (
+        column.distinct > most
+        or column.kind in ("identifier", "text", "nested")
+        or column.role == "group"
+    ):
         return {}
     values, rows = column.real
     levels: dict[str, int] = {}
     for place in np.argsort(-rows, kind="stable"):
-        name = column.show(values[place])
+        name = column.show(values[place]) if column.ordered else column.labels[int(values[place])]
         levels[name] = levels.get(name, 0) + int(rows[place])
     return levels
 
 
 def _distribution(column: Column) -> Distribution | None:
     values, rows = column.real
-    if not len(values) or column.private:
+    if not len(values) or column.show.private:
         return None
     if column.ordered and len(values) > SHOWN_LEVELS:
         labels, counts = _histogram(column)
     else:
-        labels = [column.show(value) for value in values[:SHOWN_LEVELS]]
-        counts = rows[:SHOWN_LEVELS]
-        if len(values) > SHOWN_LEVELS:
-            labels, counts = [*labels, "(others)"], np.append(counts, rows[SHOWN_LEVELS:].sum())
+        own = np.isin(values, values if column.ordered else column.show.own_bars(SHOWN_LEVELS))
+        labels, counts = [column.show(value) for value in values[own]], rows[own]
+        if not own.all():
+            labels, counts = [*labels, "(others)"], np.append(counts, rows[~own].sum())
     return Distribution(
         labels=tuple(labels),
         counts=tuple(counts.tolist()),
@@ -92,7 +100,7 @@ def _histogram(column: Column) -> tuple[list[str], np.ndarray]:
     counts = np.add.reduceat(np.append(rows, 0), places := np.searchsorted(values, starts))
     counts[np.append(places[1:] == places[:-1], False)] = 0
     counts[0] += rows[: places[0]].sum()
-    if column.hidden:
+    if not column.show.values:
         return [f"bin {place + 1}" for place in range(bins)], counts
     if column.kind == "datetime" and width > 86_400:
         starts = starts // 86_400 * 86_400

@@ -1,37 +1,45 @@
 """Each feature's relation to the target: the data of its target plots."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from featureaudit.describing.contrast import Contrast
+from featureaudit.describing.contrast import BinComparison
 from featureaudit.describing.spreads import ClassSpreads, TargetSpreads
 from featureaudit.result import Ranked, Relation
 from featureaudit.scanning.column import Column
-from featureaudit.scanning.evidence import Evidence
+from featureaudit.scanning.scan import Scan
 
 MOST_FEATURES = 300
 MOST_LEVELS = 12
 
 
-def relations(evidence: Evidence, ranking: Sequence[Ranked]) -> dict[str, Relation]:
-    """By column name. Of a wider table, only the leaks and the best-ranked features get one."""
-    if evidence.target is None:
+def relations(
+    scan: Scan, ranking: Sequence[Ranked], fixed: Collection[str] = ()
+) -> dict[str, Relation]:
+    """By column name. Of a wider table, only the leaks and the best-ranked features get one.
+
+    The `fixed` columns have the user's own edges.
+    """
+    if scan.target is None:
         return {}
     rank = {entry.column: entry.rank for entry in ranking}
+    leaks = {entry.column for entry in ranking if entry.set_aside == "leak"}
     features = sorted(
-        (column for column in evidence.features if column.varies),
-        key=lambda column: (column.name not in evidence.leaks, rank.get(column.name) or np.inf),
+        (column for column in scan.features if column.varies),
+        key=lambda column: (column.name not in leaks, rank.get(column.name) or np.inf),
     )
-    spreads = ClassSpreads(evidence) if evidence.classifies else TargetSpreads(evidence)
-    found = ((c.name, _relation(evidence, c, spreads)) for c in features[:MOST_FEATURES])
+    spreads = ClassSpreads(scan) if scan.classifies else TargetSpreads(scan)
+    found = (
+        (c.name, _relation(scan, c, spreads, c.name in fixed)) for c in features[:MOST_FEATURES]
+    )
     return {name: relation for name, relation in found if relation}
 
 
 def _relation(
-    evidence: Evidence, column: Column, spreads: ClassSpreads | TargetSpreads
+    scan: Scan, column: Column, spreads: ClassSpreads | TargetSpreads, fixed: bool
 ) -> Relation | None:
-    target = evidence.need_target()
+    target = scan.need_target()
     shown_bin, names = _shown_bins(column)
     table = np.zeros((len(names), target.size - 1), np.int64)
     np.add.at(table, shown_bin, column.target_table)
@@ -40,7 +48,7 @@ def _relation(
         return None
     classes = target.bin_rows[:-1].nonzero()[0]
     table, bins = table[np.ix_(filled, classes)], tuple(names[place] for place in filled)
-    contrast = Contrast(column, target, bins, table, classes if evidence.classifies else None)
+    contrast = BinComparison(column, target, bins, table, classes if scan.classifies else None)
     if isinstance(spreads, ClassSpreads):
         boxes, densities = spreads.of(column)
         reading = contrast.of_shares()
@@ -51,23 +59,19 @@ def _relation(
         bins=bins,
         rows=tuple(table.sum(axis=1).tolist()),
         reading=reading,
-        counts=tuple(map(tuple, table.tolist())) if evidence.classifies else (),
+        counts=tuple(map(tuple, table.tolist())) if scan.classifies else (),
         boxes=boxes,
         densities=densities,
         boxes_sampled=bool(boxes) and spreads.sampled,
-        fewer_bins=None if column.name in evidence.settings.edges else contrast.fewer_bins(),
+        fewer_bins=None if fixed else contrast.fewer_bins(),
     )
 
 
 def _shown_bins(column: Column) -> tuple[np.ndarray, list[str]]:
     """The shown bin of each of the column's bins, and the shown bins' names."""
-    if column.private or column.kind == "nested":
-        kept, names = 0, ["present"]
-    elif not column.ordered and column.size - 1 > MOST_LEVELS:
-        kept = MOST_LEVELS - 1
-        names = [*map(column.show, range(kept)), "(others)"]
-    else:
+    if column.ordered and not column.show.private:
         return np.arange(column.size), column.bin_names
-    shown_bin = np.minimum(np.arange(column.size), kept)
-    shown_bin[-1] = kept + 1
-    return shown_bin, [*names, "missing"]
+    own = column.show.own_bars(min(MOST_LEVELS - (column.size - 1 > MOST_LEVELS), column.size - 1))
+    shown_bin = np.full(column.size, len(own))
+    shown_bin[own], shown_bin[-1] = range(len(own)), len(own) + 1
+    return shown_bin, [*map(column.show, own), "(others)" if own else "present", "missing"]

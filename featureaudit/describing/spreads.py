@@ -7,8 +7,7 @@ import numpy as np
 from featureaudit.describing.profile import bulk
 from featureaudit.result import Box, Densities
 from featureaudit.scanning.column import Column
-from featureaudit.scanning.evidence import Evidence
-from featureaudit.stats.counts import average_ranks
+from featureaudit.scanning.scan import Scan
 
 MOST_ROWS = 30_000
 MOST_CLASSES = 6
@@ -18,17 +17,17 @@ _QUANTILES = np.array([0.05, 0.25, 0.5, 0.75, 0.95])
 
 
 class _Spreads:
-    def __init__(self, evidence: Evidence) -> None:
-        self.target = evidence.need_target()
-        self.rows = evidence.labelled(MOST_ROWS)
+    def __init__(self, scan: Scan) -> None:
+        self.target = scan.need_target()
+        self.rows = scan.labelled(MOST_ROWS)
         self.sampled = len(self.rows) + self.target.infinite < self.target.bin_rows[:-1].sum()
 
 
 class ClassSpreads(_Spreads):
     """A feature's spread in each of the largest classes."""
 
-    def __init__(self, evidence: Evidence) -> None:
-        super().__init__(evidence)
+    def __init__(self, scan: Scan) -> None:
+        super().__init__(scan)
         sizes, codes = self.target.bin_rows[:-1], self.target.codes[self.rows]
         largest = np.sort(np.argsort(-sizes, kind="stable")[:MOST_CLASSES])
         self.classes = [
@@ -36,7 +35,7 @@ class ClassSpreads(_Spreads):
         ]
 
     def of(self, column: Column) -> tuple[tuple[Box, ...], Densities | None]:
-        if column.hidden or not column.ordered or len(column.real[0]) < FEWEST_VALUES:
+        if not column.show.values or not column.ordered or len(column.real[0]) < FEWEST_VALUES:
             return (), None
         groups = [np.sort(column.values[rows]) for _, rows in self.classes]
         groups = [values[: np.searchsorted(values, np.nan)] for values in groups]
@@ -47,12 +46,10 @@ class ClassSpreads(_Spreads):
 class TargetSpreads(_Spreads):
     """A numeric target's spread in each bin: its percentile ranks, if its values are hidden."""
 
-    def __init__(self, evidence: Evidence) -> None:
-        super().__init__(evidence)
+    def __init__(self, scan: Scan) -> None:
+        super().__init__(scan)
         self.rows = self.rows[np.argsort(self.target.values[self.rows], kind="stable")]
-        self.values = self.target.values[self.rows]
-        if self.target.hidden:
-            self.values = 100 * (average_ranks(self.values) - 0.5) / len(self.values)
+        _, self.values = self.target.show.axis("", self.target.values[self.rows])
 
     def of(self, codes: np.ndarray, bins: np.ndarray, names: Sequence[str]) -> tuple[Box, ...]:
         codes = codes[self.rows]

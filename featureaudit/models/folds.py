@@ -7,12 +7,12 @@ from typing import Literal
 import numpy as np
 
 from featureaudit.errors import NotRun
-from featureaudit.models.outcome import Outcome
+from featureaudit.models.response import Response
 from featureaudit.scanning.column import Column
-from featureaudit.scanning.evidence import Evidence
+from featureaudit.scanning.scan import Scan
 
-# "respectful" follows `--time` and `--group`; "forward" follows an inferred time column too.
-Split = Literal["respectful", "forward", "random"]
+# "declared" follows `--time` and `--group`; "forward" follows an inferred time column too.
+Split = Literal["declared", "forward", "random"]
 
 FEWEST_ROWS = 20
 FEWEST_TRAINING_ROWS = 8
@@ -39,35 +39,35 @@ class Folds:
         return [*self.each, *(fold for seed in range(1, times) for fold in self.redrawn(seed))]
 
 
-def respected(evidence: Evidence, split: Split) -> tuple[Column | None, Column | None]:
+def respected(scan: Scan, split: Split) -> tuple[Column | None, Column | None]:
     """The time and the group that the folds follow."""
     if split == "random":
         return None, None
-    given = evidence.time is not None and evidence.time.role == "time"
-    return evidence.time if given or split == "forward" else None, evidence.group
+    given = scan.time is not None and scan.time.role == "time"
+    return scan.time if given or split == "forward" else None, scan.group
 
 
 def make_folds(
-    evidence: Evidence,
+    scan: Scan,
     rows: np.ndarray,
-    outcome: Outcome,
-    split: Split = "respectful",
+    response: Response,
+    split: Split = "declared",
     count: int = 4,
 ) -> Folds:
     """Folds in which the outcome varies on both sides; `NotRun` unless there are two."""
     if len(rows) < FEWEST_ROWS:
         raise NotRun(f"Fewer than {FEWEST_ROWS} rows are too few to hold some out.")
-    time, group = respected(evidence, split)
+    time, group = respected(scan, split)
     times = time.values[rows] if time else None
     groups = group.values[rows] if group else None
 
     def draw(seed: int) -> list[Fold]:
         return [
             fold
-            for fold in split_rows(outcome, count, times, groups, seed)
+            for fold in split_rows(response, count, times, groups, seed)
             if len(fold.train) >= FEWEST_TRAINING_ROWS
-            and outcome.varies(fold.train)
-            and outcome.varies(fold.test)
+            and response.varies(fold.train)
+            and response.varies(fold.test)
         ]
 
     folds = draw(0)
@@ -84,7 +84,7 @@ def make_folds(
 
 
 def split_rows(
-    outcome: Outcome,
+    response: Response,
     count: int,
     times: np.ndarray | None = None,
     groups: np.ndarray | None = None,
@@ -92,7 +92,9 @@ def split_rows(
 ) -> list[Fold]:
     """Stratified folds; or whole groups held out; or later rows held out; or both at once."""
     random = np.random.default_rng(seed)
-    parts = _stratified(outcome, count, random) if groups is None else _dealt(groups, count, random)
+    parts = (
+        _stratified(response, count, random) if groups is None else _dealt(groups, count, random)
+    )
     sides = [(parts != part, parts == part) for part in range(count)]
     if times is not None:
         periods = _periods(times, count)
@@ -104,11 +106,11 @@ def split_rows(
     return [Fold(np.flatnonzero(train), np.flatnonzero(test)) for train, test in sides]
 
 
-def _stratified(outcome: Outcome, count: int, random: np.random.Generator) -> np.ndarray:
-    size = len(outcome.values)
+def _stratified(response: Response, count: int, random: np.random.Generator) -> np.ndarray:
+    size = len(response.values)
     order = random.permutation(size)
-    if outcome.classes:
-        order = order[np.argsort(outcome.values[order], kind="stable")]
+    if response.classes:
+        order = order[np.argsort(response.values[order], kind="stable")]
     parts = np.empty(size, int)
     parts[order] = np.arange(size) % count
     return parts

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from featureaudit.models.outcome import Outcome
+from featureaudit.models.response import Response
 
 FEW_ROWS = 1_500  # Below this, trees gain more from differing than from choosing well.
 USUALLY_TRIED = 10  # Columns tried at each split.
@@ -31,7 +31,7 @@ class Forest:
 
 def grow_forest(
     matrix: np.ndarray,
-    outcome: Outcome,
+    response: Response,
     rows: np.ndarray,
     trees: int = 16,
     seed: int = 0,
@@ -44,20 +44,20 @@ def grow_forest(
 
     width, size = matrix.shape[1], min(tree_rows or len(rows), len(rows))
     # Squared error on 0 and 1 is the Gini impurity, and the regressor has less overhead.
-    model = (ExtraTreeClassifier if outcome.multiclass else ExtraTreeRegressor)(
+    model = (ExtraTreeClassifier if response.multiclass else ExtraTreeRegressor)(
         max_features=_columns_tried(size, width),
-        min_samples_split=smallest_split or _smallest_split(size, width, outcome.classes),
+        min_samples_split=smallest_split or _smallest_split(size, width, response.classes),
         min_samples_leaf=max(round(size**0.5 / 20), 1),
         random_state=np.random.RandomState(seed),
     )
     columns = matrix.T.astype(np.float32, copy=False)
     grown, values = [], []
     with config_context(skip_parameter_validation=True):
-        for draw in outcome.draws(rows, size, trees, seed):
-            inputs, truth = columns.take(draw, axis=1).T, outcome.values[draw]
+        for draw in response.draws(rows, size, trees, seed):
+            inputs, truth = columns.take(draw, axis=1).T, response.values[draw]
             for _ in range(trees if size == len(rows) else 1):
                 grown.append(model.fit(inputs, truth, check_input=False).tree_)
-                values.append(_node_values(model, outcome))
+                values.append(_node_values(model, response))
     return _shrunk(grown, np.concatenate(values), width)
 
 
@@ -77,11 +77,11 @@ def _columns_tried(rows: int, width: int) -> int:
     return max(usual, min(width // 8, MOST_TRIED, MOST_TRIED_CELLS // rows))
 
 
-def _node_values(model: Any, outcome: Outcome) -> np.ndarray:
+def _node_values(model: Any, response: Response) -> np.ndarray:
     values = model.tree_.value[:, 0].astype(np.float32)
-    if not outcome.multiclass or values.shape[1] == outcome.classes:
+    if not response.multiclass or values.shape[1] == response.classes:
         return values
-    shares = np.zeros((len(values), outcome.classes), np.float32)
+    shares = np.zeros((len(values), response.classes), np.float32)
     shares[:, model.classes_] = values
     return shares
 

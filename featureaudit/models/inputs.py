@@ -6,14 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from featureaudit.models.metrics import rank_rows
-from featureaudit.models.outcome import Outcome
+from featureaudit.models.response import Response
 from featureaudit.scanning.column import Column
+from featureaudit.stats.chi_square import upper_tail
 from featureaudit.stats.counts import crosstab, dense_codes
+from featureaudit.stats.group_means import held_out_means
 
 MISSING = -0.25  # Apart from the real values, which run from 0 to 1, so one split can part them.
 ROWS_PER_PLAIN_LEVEL = 25  # With fewer, a level's mean target would give away its own rows'.
 SMOOTHING_ROWS = 5
 INNER_PARTS = 5
+LEVELS_BY_CHANCE = 0.04
 BLOCK_CELLS = 250_000
 
 
@@ -38,13 +41,16 @@ class Inputs:
         return cls(np.concatenate(blocks), labels)
 
     def matrix(
-        self, outcome: Outcome, train: np.ndarray, places: Sequence[int] | np.ndarray | None = None
+        self,
+        response: Response,
+        train: np.ndarray,
+        places: Sequence[int] | np.ndarray | None = None,
     ) -> np.ndarray:
         """Every row × the columns at `places`, having seen the outcome of the `train` rows only."""
         places = np.arange(len(self.ranks)) if places is None else np.asarray(places, int)
         matrix = self.ranks[places]
         for at in np.flatnonzero(np.isin(places, list(self.labels))):
-            if (encoded := encode_labels(self.labels[places[at]], outcome, train)) is not None:
+            if (encoded := encode_labels(self.labels[places[at]], response, train)) is not None:
                 matrix[at] = encoded
         return matrix.T
 
@@ -58,33 +64,31 @@ def rank_shares(values: np.ndarray) -> np.ndarray:
     return np.where(absent, np.float32(MISSING), (ranks + 0.5) / present)
 
 
-def encode_labels(codes: np.ndarray, outcome: Outcome, train: np.ndarray) -> np.ndarray | None:
+def encode_labels(codes: np.ndarray, response: Response, train: np.ndarray) -> np.ndarray | None:
     """Each level's mean outcome, scaled from 0 to 1. No row's own outcome shows in a rare level.
 
     None if the levels differ no more than by chance: put in order, they would look like a signal.
     """
     size, known = int(codes.max()) + 1, codes[train]
-    if not _levels_differ(known, size, outcome, train):
+    if not _levels_differ(known, size, response, train):
         return None
-    truth = _as_number(known, size, outcome, train)
+    truth = _as_number(known, size, response, train)
     truth = truth - truth.mean()
     counts, sums = np.bincount(known, minlength=size), np.bincount(known, truth, size)
     means = sums / (counts + SMOOTHING_ROWS)
     if len(train) >= ROWS_PER_PLAIN_LEVEL * size or size <= INNER_PARTS:
         return ((rank_rows(means) + 0.5) / size)[codes]
-    cells = known * INNER_PARTS + np.arange(len(train)) % INNER_PARTS
-    own_counts, own_sums = np.bincount(cells)[cells], np.bincount(cells, truth)[cells]
     encoded = means[codes]
-    encoded[train] = (sums[known] - own_sums) / (counts[known] - own_counts + SMOOTHING_ROWS)
+    encoded[train] = held_out_means(known, truth, INNER_PARTS, SMOOTHING_ROWS)
     return (encoded - encoded.min()) / (np.ptp(encoded) or 1.0)
 
 
-def _levels_differ(codes: np.ndarray, size: int, outcome: Outcome, train: np.ndarray) -> bool:
-    """Whether a chi-square statistic lies two standard deviations above its mean."""
-    truth, counts = outcome.values[train], np.bincount(codes, minlength=size)
+def _levels_differ(codes: np.ndarray, size: int, response: Response, train: np.ndarray) -> bool:
+    """By a chi-square test."""
+    truth, counts = response.values[train], np.bincount(codes, minlength=size)
     freedom = np.count_nonzero(counts) - 1
-    if outcome.multiclass:
-        table = crosstab(codes, truth, (size, outcome.classes))
+    if response.multiclass:
+        table = crosstab(codes, truth, (size, response.classes))
         margins = np.maximum(np.outer(counts, table.sum(axis=0)), 1)
         share = (table**2 / margins).sum() - 1
         freedom *= np.count_nonzero(table.any(axis=0)) - 1
@@ -92,19 +96,21 @@ def _levels_differ(codes: np.ndarray, size: int, outcome: Outcome, train: np.nda
         truth = truth - truth.mean()
         between = (np.bincount(codes, truth, size) ** 2 / np.maximum(counts, 1)).sum()
         share = between / ((truth**2).sum() or np.inf)
-    spread = np.sqrt(2 * freedom * (1 - np.count_nonzero(counts) / len(train)))
-    return bool(share * (len(train) - 1) > freedom + 2 * spread + 1e-6)
+    # The nearer the levels come to one a row, the less the statistic can vary.
+    narrowing = np.sqrt(1 - np.count_nonzero(counts) / len(train)) or np.inf
+    statistic = freedom + (share * (len(train) - 1) - freedom) / narrowing
+    return bool(freedom and upper_tail(int(freedom), statistic) < LEVELS_BY_CHANCE)
 
 
-def _as_number(codes: np.ndarray, size: int, outcome: Outcome, train: np.ndarray) -> np.ndarray:
+def _as_number(codes: np.ndarray, size: int, response: Response, train: np.ndarray) -> np.ndarray:
     """Many classes are placed along the direction in which the levels differ most."""
-    truth = outcome.values[train]
-    if not outcome.multiclass:
+    truth = response.values[train]
+    if not response.multiclass:
         return truth.astype(float)
-    table = crosstab(codes, truth, (size, outcome.classes))
+    table = crosstab(codes, truth, (size, response.classes))
     rows = table.sum(axis=1, keepdims=True)
     excess = (table - rows * table.sum(axis=0) / len(train)) / np.sqrt(rows + SMOOTHING_ROWS)
-    direction = np.ones(outcome.classes).cumsum()
+    direction = np.ones(response.classes).cumsum()
     for _ in range(10):  # Power iteration: the order matters, not the last digit.
         direction = excess.T @ (excess @ direction)
         direction /= np.abs(direction).max() or 1.0

@@ -3,41 +3,44 @@
 from collections.abc import Sequence
 from typing import get_args
 
+from featureaudit.config.settings import Depth
 from featureaudit.errors import NotRun
 from featureaudit.models.folds import Fold, Split, respected
 from featureaudit.models.quiet import in_parallel, load_models, quietly
 from featureaudit.models.trial import Trial
 from featureaudit.result import Score
+from featureaudit.scanning.cache import analysis
 from featureaudit.scanning.column import Column
-from featureaudit.scanning.evidence import Evidence
+from featureaudit.scanning.scan import Scan
 
 NO_MODELS = "The quick depth fits no models."
 
 
 def held_out_score(
-    evidence: Evidence, columns: Sequence[Column], split: Split = "respectful"
+    scan: Scan, columns: Sequence[Column], depth: Depth, split: Split = "declared"
 ) -> Score:
     """The cross-validated AUC or R² of a forest on these columns.
 
     `NotRun` at quick depth, and when the rows are too few.
     """
-    if evidence.settings.depth == "quick":
+    if depth == "quick":
         raise NotRun(NO_MODELS)
-    evidence.need_target()
+    scan.need_target()
     if not columns:
         raise NotRun("No column is left for a model to use.")
     in_order = tuple(sorted(columns, key=lambda column: column.position))
     # Splits that follow the same columns make the same folds, so one fit serves them all.
-    followed = respected(evidence, split)
-    split = next(each for each in get_args(Split) if respected(evidence, each) == followed)
-    return evidence.once(_cross_validate, in_order, split)
+    followed = respected(scan, split)
+    split = next(each for each in get_args(Split) if respected(scan, each) == followed)
+    return _cross_validate(scan, in_order, depth, split)
 
 
-def _cross_validate(evidence: Evidence, columns: Sequence[Column], split: Split) -> Score:
-    trial = Trial.of(evidence, columns, split)
+@analysis
+def _cross_validate(scan: Scan, columns: Sequence[Column], depth: Depth, split: Split) -> Score:
+    trial = Trial.of(scan, columns, depth, split)
 
     def score(fold: Fold) -> float:
-        return trial.fit_and_score(trial.inputs.matrix(trial.outcome, fold.train), fold)
+        return trial.fit_and_score(trial.inputs.matrix(trial.response, fold.train), fold)
 
     load_models()
     with quietly():

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from featureaudit.models.inputs import rank_shares
-from featureaudit.models.outcome import Outcome
+from featureaudit.models.response import Response
 from featureaudit.ranking.binned import blocks
 from featureaudit.ranking.vote import Vote
 from featureaudit.result import Method
 from featureaudit.scanning.column import Column
 from featureaudit.stats.chi_square import upper_tail
 from featureaudit.stats.counts import crosstab, dense_codes
+from featureaudit.stats.effect_sizes import correlation_ratio, cramers_v
 
 METHOD = Method(
     key="association",
@@ -27,27 +28,29 @@ Tests = tuple[np.ndarray, np.ndarray, np.ndarray]  # Effect, chi-square and degr
 
 
 def associate(
-    columns: Sequence[Column], rows: np.ndarray, outcome: Outcome
+    columns: Sequence[Column], rows: np.ndarray, response: Response
 ) -> tuple[Vote, list[str], np.ndarray]:
     """The vote, each column's result in words, and its p-value."""
     found = np.zeros((3, len(columns)))
     numbers = np.flatnonzero([column.ordered for column in columns])
     for block in blocks(len(numbers), len(rows)):
         ranks = rank_shares(np.array([columns[place].values[rows] for place in numbers[block]]))
-        if outcome.classes:
-            found[:, numbers[block]] = correlation_ratio(ranks, outcome.values)
+        if response.classes:
+            found[:, numbers[block]] = kruskal_wallis(ranks, response.values)
         else:
-            found[:, numbers[block]] = spearman(ranks, outcome.values)
-    target_ranks = rank_shares(outcome.values[None].astype(float))
+            found[:, numbers[block]] = spearman(ranks, response.values)
+    target_ranks = rank_shares(response.values[None].astype(float))
     for place in np.setdiff1d(np.arange(len(columns)), numbers):
         codes, size = dense_codes(columns[place].values[rows])
-        if outcome.classes:
-            found[:, place] = cramers_v(crosstab(codes, outcome.values, (size, outcome.classes)))
+        if response.classes:
+            found[:, place] = chi_square_test(
+                crosstab(codes, response.values, (size, response.classes))
+            )
         else:
-            found[:, place] = np.ravel(correlation_ratio(target_ranks, codes))
+            found[:, place] = np.ravel(kruskal_wallis(target_ranks, codes))
     effects = found[0]
     chances = np.array([upper_tail(max(int(freedom), 1), value) for _, value, freedom in found.T])
-    names = ("Cramér's V", "η") if outcome.classes else ("η", "Spearman's ρ")
+    names = ("Cramér's V", "η") if response.classes else ("η", "Spearman's ρ")
     words = [
         f"{names[column.ordered]} = {effect:.2f}, "
         + (f"p < {SMALLEST_P}" if chance < SMALLEST_P else f"p = {chance:.2g}")
@@ -71,7 +74,7 @@ def spearman(ranks: np.ndarray, numbers: np.ndarray) -> Tests:
     return rho, np.maximum(rows[:, 0] - 1, 0) * rho**2, np.ones(len(rho))
 
 
-def correlation_ratio(ranks: np.ndarray, groups: np.ndarray) -> Tests:
+def kruskal_wallis(ranks: np.ndarray, groups: np.ndarray) -> Tests:
     """Of each row of `rank_shares` with the dense codes `groups`: Kelley's ε, and Kruskal's H."""
     order = np.argsort(groups, kind="stable")
     starts = np.flatnonzero(np.diff(groups[order], prepend=-1))
@@ -84,16 +87,12 @@ def correlation_ratio(ranks: np.ndarray, groups: np.ndarray) -> Tests:
     freedom = (counts > 0).sum(axis=1) - 1
     share = (sums**2 / np.maximum(counts, 1)).sum(axis=1) / np.where(total > 0, total, np.inf)
     statistic = share * np.maximum(rows - 1, 0)
-    corrected = (statistic - freedom) / np.maximum(rows - 1 - freedom, 1)
-    return np.sqrt(corrected.clip(0, 1)) * (freedom > 0), statistic, freedom
+    return correlation_ratio(share, rows, freedom + 1), statistic, freedom
 
 
-def cramers_v(table: np.ndarray) -> tuple[float, float, int]:
-    """With Bergsma's correction, of a table with no empty row or column."""
+def chi_square_test(table: np.ndarray) -> tuple[float, float, int]:
+    """Cramér's V and χ², of a table with no empty row or column."""
     total, (height, width) = table.sum(), table.shape
     ratios = table**2 / np.outer(table.sum(axis=1), table.sum(axis=0))
     statistic, freedom = max(total * (ratios.sum() - 1), 0), (height - 1) * (width - 1)
-    bias = 1 / max(total - 1, 1)
-    most = min(side - 1 - (side - 1) ** 2 * bias for side in (height, width))
-    effect = np.sqrt(max(statistic / total - freedom * bias, 0) / most) if most > 1e-9 else 0.0
-    return min(effect, 1.0), statistic, freedom
+    return float(cramers_v(statistic / total, total, height, width)), statistic, freedom

@@ -8,11 +8,11 @@ from threadpoolctl import threadpool_limits
 
 from featureaudit.models.folds import Fold
 from featureaudit.models.metrics import standardised
-from featureaudit.models.outcome import Outcome
 from featureaudit.models.quiet import in_parallel
+from featureaudit.models.response import Response
 from featureaudit.models.trial import MANY_CLASSES
-from featureaudit.ranking.curve import Curve
-from featureaudit.ranking.study import Run, Study
+from featureaudit.ranking.curve import SizeCurve
+from featureaudit.ranking.study import FoldFit, Study
 from featureaudit.ranking.tree_rules import pruned_tree
 from featureaudit.result import Exhibit, Grid
 
@@ -20,11 +20,11 @@ MOST_CELLS = 1_000_000  # Of training data, for one model.
 FEWEST_ROWS = 1_000
 
 
-def exhibit(study: Study, curve: Curve) -> Exhibit:
-    trial, outcome = study.trial, study.trial.outcome
+def exhibit(study: Study, curve: SizeCurve) -> Exhibit:
+    trial, response = study.trial, study.trial.response
     sizes = {"all": len(trial.columns)} | ({"selected": curve.chosen} if curve.chosen else {})
     folds = len(study.runs)
-    scores = {"Trivial predictor": np.full((folds, len(sizes)), outcome.trivial)}
+    scores = {"Trivial predictor": np.full((folds, len(sizes)), response.trivial)}
     if trial.effort.costly:
         found = in_parallel(lambda run: _score_models(study, run, list(sizes.values())), study.runs)
         scores |= {name: np.array([each[name] for each in found]) for name in found[0]}
@@ -37,7 +37,7 @@ def exhibit(study: Study, curve: Curve) -> Exhibit:
         "neighbours, a pruned tree, naive Bayes, a linear model and boosting."
     )
     grid = Grid(
-        title=f"Held-out {outcome.metric} ± one standard error",
+        title=f"Held-out {response.metric} ± one standard error",
         header=("Model", *(f"{label.capitalize()} ({size:,})" for label, size in sizes.items())),
         rows=tuple(
             (name, *(f"{score.value:.3f} ± {score.error:.3f}" for score in row))
@@ -58,29 +58,29 @@ def exhibit(study: Study, curve: Curve) -> Exhibit:
     )
 
 
-def _score_models(study: Study, run: Run, sizes: list[int]) -> dict[str, list[float]]:
+def _score_models(study: Study, run: FoldFit, sizes: list[int]) -> dict[str, list[float]]:
     trial, scores = study.trial, dict[str, list[float]]()
     most = min(max(MOST_CELLS // len(trial.columns), FEWEST_ROWS), trial.effort.tree_rows)
-    fold = Fold(trial.outcome.thinned(run.fold.train, most), run.fold.test)
+    fold = Fold(trial.response.thinned(run.fold.train, most), run.fold.test)
     with threadpool_limits(1, "openmp"):  # This limit holds for one thread only.
         for size in sizes:
-            matrix = trial.inputs.matrix(trial.outcome, run.fold.train, np.sort(run.order[:size]))
+            matrix = trial.inputs.matrix(trial.response, run.fold.train, np.sort(run.order[:size]))
             matrix = standardised(matrix.T).T
-            for name, fit in _models(trial.outcome, len(fold.train), size).items():
-                model = fit(matrix[fold.train], trial.outcome.values[fold.train])
-                predicted = _predict(model, matrix[fold.test], trial.outcome)
-                score = trial.outcome.score(predicted, fold.test, run.fold.train)
+            for name, fit in _models(trial.response, len(fold.train), size).items():
+                model = fit(matrix[fold.train], trial.response.values[fold.train])
+                predicted = _predict(model, matrix[fold.test], trial.response)
+                score = trial.response.score(predicted, fold.test, run.fold.train)
                 scores.setdefault(name, []).append(float(score))
     return scores
 
 
-def _models(outcome: Outcome, rows: int, width: int) -> dict[str, Callable[..., Any]]:
+def _models(response: Response, rows: int, width: int) -> dict[str, Callable[..., Any]]:
     """Each model's way of fitting. Naive Bayes needs classes."""
     from sklearn import ensemble, linear_model, naive_bayes, neighbors
 
     near = {"n_neighbors": int(np.clip(rows**0.5 / 2, 1, 25)), "algorithm": "brute"}
     boosted = {
-        "max_iter": 100 if outcome.classes <= MANY_CLASSES else 10,
+        "max_iter": 100 if response.classes <= MANY_CLASSES else 10,
         "max_leaf_nodes": 16,
         "max_bins": 63,
         "min_samples_leaf": int(np.clip(rows // 20, 1, 20)),
@@ -88,7 +88,7 @@ def _models(outcome: Outcome, rows: int, width: int) -> dict[str, Callable[..., 
         "early_stopping": False,
         "random_state": 0,
     }
-    if not outcome.classes:
+    if not response.classes:
         return {
             "Nearest neighbours": neighbors.KNeighborsRegressor(**near).fit,
             "Pruned tree": lambda matrix, truth: pruned_tree(matrix, truth, classifies=False),
@@ -104,9 +104,9 @@ def _models(outcome: Outcome, rows: int, width: int) -> dict[str, Callable[..., 
     }
 
 
-def _predict(model: Any, matrix: np.ndarray, outcome: Outcome) -> np.ndarray:
-    if not outcome.classes:
+def _predict(model: Any, matrix: np.ndarray, response: Response) -> np.ndarray:
+    if not response.classes:
         return model.predict(matrix)
-    shares = np.zeros((len(matrix), outcome.classes))
+    shares = np.zeros((len(matrix), response.classes))
     shares[:, model.classes_] = np.nan_to_num(model.predict_proba(matrix))
-    return shares if outcome.multiclass else shares[:, 1]
+    return shares if response.multiclass else shares[:, 1]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from featureaudit.ranking.study import Run, Study
+from featureaudit.ranking.study import FoldFit, Study
 from featureaudit.ranking.vote import Vote
 from featureaudit.result import Method
 
@@ -21,11 +21,11 @@ ROWS_PER_ROUND = 800
 def vote(study: Study) -> Vote:
     from sklearn.ensemble import GradientBoostingRegressor
 
-    outcome, effort = study.trial.outcome, study.trial.effort
+    response, effort = study.trial.response, study.trial.effort
 
-    def importances(run: Run, seed: int) -> np.ndarray:
-        rows = outcome.thinned(run.fold.train, effort.tree_rows)
-        contrasts, matrix = outcome.contrasts(rows, CONTRASTS, seed), run.matrix[rows]
+    def importances(run: FoldFit, seed: int) -> np.ndarray:
+        rows = response.thinned(run.fold.train, effort.tree_rows)
+        contrasts, matrix = response.contrasts(rows, CONTRASTS, seed), run.matrix[rows]
         model = GradientBoostingRegressor(
             n_estimators=effort.boosting_rounds // len(contrasts),
             learning_rate=min(4.5 / effort.boosting_rounds, 0.3),

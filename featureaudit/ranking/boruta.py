@@ -8,12 +8,12 @@ import numpy as np
 from featureaudit.models.forest import grow_forest
 from featureaudit.models.inputs import rank_shares
 from featureaudit.models.metrics import standardised
-from featureaudit.models.outcome import Outcome
 from featureaudit.models.quiet import in_parallel
+from featureaudit.models.response import Response
 from featureaudit.models.trial import Trial
 from featureaudit.ranking.binned import explained
 from featureaudit.ranking.screen import CANDIDATES, MOST_ROWS
-from featureaudit.ranking.study import Run, Study
+from featureaudit.ranking.study import FoldFit, Study
 from featureaudit.ranking.vote import Vote
 from featureaudit.result import Method
 
@@ -40,7 +40,7 @@ def vote(study: Study) -> Vote:
     size = min(int(SHARE_OF_ROWS * len(trial.rows)), trial.effort.tree_rows // 2)
     trees = max(trial.effort.trees(size) // 2, 5)
     real, credits = _with_products(study.whole)
-    draws = list(trial.outcome.draws(study.whole.fold.train, size, rounds, 0))
+    draws = list(trial.response.draws(study.whole.fold.train, size, rounds, 0))
     shadows = []
     for first in range(0, rounds, ROUNDS_PER_SHUFFLE):
         shuffled = _shadows(trial, random)
@@ -48,9 +48,9 @@ def vote(study: Study) -> Vote:
 
     def winners(turn: int) -> np.ndarray:
         matrix = np.vstack([real.take(draws[turn], axis=1), shadows[turn]])
-        outcome = Outcome(trial.outcome.values[draws[turn]], trial.outcome.classes)
+        response = Response(trial.response.values[draws[turn]], trial.response.classes)
         found = grow_forest(
-            matrix.T, outcome, np.arange(size), trees, turn, smallest_split=size // BRANCHES + 2
+            matrix.T, response, np.arange(size), trees, turn, smallest_split=size // BRANCHES + 2
         ).importances
         return credits @ (found[: len(real)] > found[len(real) :].max())
 
@@ -74,7 +74,7 @@ def verdicts(shares: np.ndarray, rounds: int) -> dict[int, Verdict]:
     return {int(place): verdict(round(shares[place] * rounds)) for place in tested}
 
 
-def _with_products(run: Run) -> tuple[np.ndarray, np.ndarray]:
+def _with_products(run: FoldFit) -> tuple[np.ndarray, np.ndarray]:
     """The candidates × rows, then the products of the best pairs; and candidates × what is theirs.
 
     Among so many shadows, a small forest would overlook a pair that only works together.
@@ -91,11 +91,11 @@ def _shadows(trial: Trial, random: np.random.Generator) -> np.ndarray:
     everything, found = np.arange(len(trial.rows)), []
     for _ in range(-(-FEWEST_SHADOWS // len(trial.columns))):
         order = random.permutation(everything)
-        outcome = Outcome(trial.outcome.values[order], trial.outcome.classes)
-        shares = trial.inputs.matrix(outcome, everything).T
+        response = Response(trial.response.values[order], trial.response.classes)
+        shares = trial.inputs.matrix(response, everything).T
         if len(shares) > CANDIDATES:
-            rows = outcome.thinned(everything, MOST_ROWS)
-            alone = explained(shares.take(rows, axis=1), outcome, rows)
+            rows = response.thinned(everything, MOST_ROWS)
+            alone = explained(shares.take(rows, axis=1), response, rows)
             shares = shares[np.argsort(-alone, kind="stable")[:CANDIDATES]]
         found.append(shares.take(np.argsort(order), axis=1))
     return np.vstack(found)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from featureaudit.config.settings import Depth
 from featureaudit.errors import NotRun
 from featureaudit.models.inputs import rank_shares
 from featureaudit.phrasing import percent
@@ -11,7 +12,7 @@ from featureaudit.ranking.binned import blocks
 from featureaudit.ranking.vote import Vote
 from featureaudit.result import Exhibit, Grid, HeatMap, Method
 from featureaudit.scanning.column import Column
-from featureaudit.scanning.evidence import Evidence
+from featureaudit.scanning.scan import Scan
 from featureaudit.stats.chance_information import information
 from featureaudit.stats.counts import crosstab
 
@@ -32,8 +33,8 @@ CLEAR_SILHOUETTE = 0.25
 MOST_PROFILED = 12
 
 
-def cluster(evidence: Evidence) -> tuple[Vote, Exhibit]:
-    columns, rows = evidence.usable, evidence.uniform(MOST_ROWS[evidence.settings.depth])
+def cluster(scan: Scan, depth: Depth) -> tuple[Vote, Exhibit]:
+    columns, rows = scan.usable, scan.uniform(MOST_ROWS[depth])
     if rows.stop < FEWEST_ROWS:
         raise NotRun(f"Fewer than {FEWEST_ROWS} rows are too few to cluster.")
     labels, silhouette = _best_clusters(_points(columns, rows))

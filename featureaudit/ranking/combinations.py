@@ -10,7 +10,7 @@ from featureaudit.models.inputs import rank_shares
 from featureaudit.models.quiet import in_parallel
 from featureaudit.models.trial import Trial, standard_error
 from featureaudit.ranking.binned import explained
-from featureaudit.ranking.study import Run, Study
+from featureaudit.ranking.study import FoldFit, Study
 from featureaudit.result import Combination
 
 Operation = Literal["ratio", "product", "difference"]
@@ -43,9 +43,9 @@ def suggest(study: Study, size: int) -> tuple[Combination, ...]:
     return tuple(sorted(found, key=lambda combination: -combination.gain))
 
 
-def _shortlist(trial: Trial, run: Run, size: int) -> list[Recipe]:
+def _shortlist(trial: Trial, run: FoldFit, size: int) -> list[Recipe]:
     """Each pair's best operation, if it tells more than either number, or than their plain sum."""
-    train = trial.outcome.thinned(run.fold.train, SCREENING_ROWS)
+    train = trial.response.thinned(run.fold.train, SCREENING_ROWS)
     rows, columns = trial.rows[train], trial.columns
     numbers = [
         int(place)
@@ -61,7 +61,7 @@ def _shortlist(trial: Trial, run: Run, size: int) -> list[Recipe]:
                 break
         a, b = columns[left].values[rows], columns[right].values[rows]
         made = [*(_combined(trial, recipe, rows) for recipe in recipes), a, b, a + b]
-        shares = explained(rank_shares(np.array(made)), trial.outcome, train)
+        shares = explained(rank_shares(np.array(made)), trial.response, train)
         best = int(shares.argmax())
         if best < len(recipes) and shares[best] > shares[-3:].max():
             found.append((shares[best] - shares[-3:-1].max(), recipes[best]))
@@ -74,8 +74,8 @@ def _combined(trial: Trial, recipe: Recipe, rows: np.ndarray) -> np.ndarray:
     return np.where(np.isfinite(values), values, np.nan)
 
 
-def _score_with(trial: Trial, size: int, new: np.ndarray, run: Run) -> float:
-    selected = trial.inputs.matrix(trial.outcome, run.fold.train, np.sort(run.order[:size]))
+def _score_with(trial: Trial, size: int, new: np.ndarray, run: FoldFit) -> float:
+    selected = trial.inputs.matrix(trial.response, run.fold.train, np.sort(run.order[:size]))
     return trial.fit_and_score(np.vstack([selected.T, new]).T, run.fold)
 
 
@@ -87,6 +87,6 @@ def _describe(trial: Trial, recipe: Recipe, before: float, gain: float) -> Combi
         left=left,
         right=right,
         gain=gain,
-        reason=f"Added to the selected features, it raises the held-out {trial.outcome.metric} "
+        reason=f"Added to the selected features, it raises the held-out {trial.response.metric} "
         f"from {before:.3f} to {before + gain:.3f}.",
     )

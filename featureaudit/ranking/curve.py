@@ -18,13 +18,13 @@ BEYOND_CHANCE = 4
 
 
 @dataclass(frozen=True, eq=False)
-class Curve:
+class SizeCurve:
     trial: Trial
     sizes: list[int]  # Rising.
     scores: np.ndarray  # Folds × sizes.
 
     @classmethod
-    def of(cls, study: Study) -> "Curve":
+    def of(cls, study: Study) -> "SizeCurve":
         sizes = sorted(study.runs[0].scores)
         scores = [[run.scores[size] for size in sizes] for run in study.runs]
         return cls(study.trial, sizes, np.array(scores))
@@ -51,10 +51,10 @@ class Curve:
     @property
     def _least_error(self) -> float:
         """A few folds can agree by luck, so the number of rows sets a floor under the error."""
-        outcome, best = self.trial.outcome, float(np.clip(self.means.max(), 0, 1))
-        rows = len(outcome.values)
-        if outcome.classes:
-            variance = best * (1 - best) / (rows - np.bincount(outcome.values).max())
+        response, best = self.trial.response, float(np.clip(self.means.max(), 0, 1))
+        rows = len(response.values)
+        if response.classes:
+            variance = best * (1 - best) / (rows - np.bincount(response.values).max())
         else:
             variance = 4 * best * (1 - best) ** 2 / rows
         return max(UNSHARED * float(variance) ** 0.5, LEAST_ERROR)
@@ -62,19 +62,19 @@ class Curve:
     @cached_property
     def chosen(self) -> int:
         """The fewest features within one error of the best; none if the best could be luck."""
-        gain = self.means.max() - self.trial.outcome.trivial
+        gain = self.means.max() - self.trial.response.trivial
         if gain <= max(self._luck(), self.error):
             return 0
         return self.sizes[int(np.argmax(self.means >= self.means.max() - self.error))]
 
     def _luck(self) -> float:
         """The gain over the trivial score that unrelated features seldom reach."""
-        outcome, folds = self.trial.outcome, self.trial.folds.each
-        if not outcome.classes:
+        response, folds = self.trial.response, self.trial.folds.each
+        if not response.classes:
             return BEYOND_CHANCE**2 / 2 / sum(len(fold.test) for fold in folds)
         variance = 0.0
         for fold in folds:
-            rows, counts = len(fold.test), np.bincount(outcome.values[fold.test])
+            rows, counts = len(fold.test), np.bincount(response.values[fold.test])
             counts = counts[counts > 0]
             # Of the Mann–Whitney statistic; the classes' AUCs have one degree of freedom less.
             variance += ((rows + 1) / (12 * counts * (rows - counts))).mean() / (len(counts) - 1)
@@ -84,9 +84,9 @@ class Curve:
         return self.trial.summary(self.scores[:, self.sizes.index(size)])
 
 
-def exhibit(curve: Curve) -> Exhibit:
-    outcome, best = curve.trial.outcome, int(curve.means.argmax())
-    means = np.append(outcome.trivial, curve.means)
+def exhibit(curve: SizeCurve) -> Exhibit:
+    response, best = curve.trial.response, int(curve.means.argmax())
+    means = np.append(response.trivial, curve.means)
     errors = np.append(0, np.full(len(curve.sizes), curve.error))
     sizes = [0, *curve.sizes]
     at = sizes.index(curve.chosen)
@@ -97,16 +97,17 @@ def exhibit(curve: Curve) -> Exhibit:
         f"{curve.means[best]:.3f} with {curve.sizes[best]:,}"
     )
     verdict = (
-        f"{counted(curve.chosen, 'feature')}: {outcome.metric} {means[at]:.3f}, {standing}."
+        f"{counted(curve.chosen, 'feature')}: {response.metric} {means[at]:.3f}, {standing}."
         if curve.chosen
-        else f"No set of features beats knowing nothing ({outcome.metric} {outcome.trivial:g}) by "
+        else f"No set of features beats knowing nothing ({response.metric} {response.trivial:g}) "
+        "by "
         f"more than luck would, so none is selected. The best scores {curve.means[best]:.3f}."
     )
     plot = Plot(
         title="Held-out score by number of features",
         series=(
             Series(
-                name=outcome.metric,
+                name=response.metric,
                 style="line",
                 y=tuple(means.tolist()),
                 low=tuple((means - errors).tolist()),
@@ -115,7 +116,7 @@ def exhibit(curve: Curve) -> Exhibit:
         ),
         categories=tuple(f"{size:,}" for size in sizes),
         x_label="Features",
-        y_label=outcome.metric,
+        y_label=response.metric,
         marks=(Mark(axis="x", at=at, label="selected"),),
         reading=verdict,
     )

@@ -8,7 +8,7 @@ import numpy as np
 from featureaudit.models.forest import Forest
 from featureaudit.models.trial import Trial
 from featureaudit.ranking.novelty import by_novelty, correlations
-from featureaudit.ranking.screen import CANDIDATES, MOST_ROWS, Screen
+from featureaudit.ranking.screen import CANDIDATES, MOST_ROWS, Screening
 
 SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 13, 17, 24, 36, CANDIDATES, 120, 300)
 # Among more columns than this, a forest can overlook a pair that only works together, so the
@@ -19,7 +19,7 @@ Importances = dict[int, dict[int, float]]  # By the size of the set, then by pla
 
 
 @dataclass(frozen=True, eq=False)
-class Stage:
+class Round:
     places: np.ndarray  # The columns still in, in the table's order.
     matrix: np.ndarray  # Every row × those.
     forest: Forest
@@ -36,9 +36,9 @@ def eliminate(
     trial: Trial,
     matrix: np.ndarray,
     train: np.ndarray,
-    screen: Screen,
+    screen: Screening,
     earlier: Sequence[Importances] = (),
-) -> Iterator[Stage]:
+) -> Iterator[Round]:
     """One stage for each size. Down to `CANDIDATES` columns, the screen decides which go.
 
     The last run, which is not scored, skips those stages and is steadied by the `earlier` ones.
@@ -61,4 +61,4 @@ def eliminate(
                 correlation[np.ix_(among, among)],
             )
             order = np.concatenate([places[best_first], order[size:]])
-        yield Stage(places, kept, forest, order)
+        yield Round(places, kept, forest, order)

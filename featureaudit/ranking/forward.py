@@ -25,7 +25,7 @@ def vote(study: Study) -> Vote:
         raise NotRun("It runs in a deep audit (--depth deep).")
     left, folds = study.whole.order[:MOST_TRIED].tolist(), trial.folds.each[:FOLDS]
     places = np.array(left)
-    matrices = [trial.inputs.matrix(trial.outcome, fold.train, places) for fold in folds]
+    matrices = [trial.inputs.matrix(trial.response, fold.train, places) for fold in folds]
 
     def score(chosen: list[int]) -> float:
         among = np.isin(places, chosen)

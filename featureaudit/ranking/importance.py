@@ -4,8 +4,8 @@ import numpy as np
 
 from featureaudit.models.trial import MANY_CLASSES
 from featureaudit.ranking import boosting
-from featureaudit.ranking.ballot import Ballot
-from featureaudit.ranking.study import Run, Study
+from featureaudit.ranking.standings import Standings
+from featureaudit.ranking.study import FoldFit, Study
 from featureaudit.ranking.vote import Vote, countdown
 from featureaudit.result import Exhibit, Method, Plot, Series
 
@@ -48,11 +48,11 @@ def elimination_vote(study: Study) -> Vote:
 
 
 def permutation_vote(study: Study) -> Vote:
-    outcome = study.trial.outcome
-    most = study.trial.effort.tree_rows // 4 // (2 if outcome.classes > MANY_CLASSES else 1)
+    response = study.trial.response
+    most = study.trial.effort.tree_rows // 4 // (2 if response.classes > MANY_CLASSES else 1)
 
-    def losses(run: Run, seed: int) -> np.ndarray:
-        test = outcome.thinned(run.fold.test, most)
+    def losses(run: FoldFit, seed: int) -> np.ndarray:
+        test = response.thinned(run.fold.test, most)
         held = np.ascontiguousarray(run.matrix[test])
         shuffled = held[np.random.default_rng(seed).permutation(len(test))]
         width = held.shape[1]
@@ -60,18 +60,18 @@ def permutation_vote(study: Study) -> Vote:
         rivals[np.arange(width), :, np.arange(width)] = shuffled.T
         predicted = run.forest.predict(rivals.reshape(-1, width))
         predicted = predicted.reshape(width + 1, len(test), *predicted.shape[1:])
-        scores = outcome.score(predicted, test, run.fold.train)
+        scores = response.score(predicted, test, run.fold.train)
         return scores[-1] - scores[:-1]
 
     rows = sum(min(len(run.fold.test), most) for run in study.runs)
     return Vote.of_folds(PERMUTATION, study.in_each_fold(losses), rows)
 
 
-def exhibits(ballot: Ballot) -> list[Exhibit]:
+def exhibits(standings: Standings) -> list[Exhibit]:
     """None if nothing is selected: scaled to 100, noise would look important."""
-    if not len(ballot.selected):
+    if not len(standings.selected):
         return []
-    votes = [vote for vote in ballot.votes if vote.method in (FOREST, boosting.METHOD)]
+    votes = [vote for vote in standings.votes if vote.method in (FOREST, boosting.METHOD)]
     scores = np.nan_to_num([vote.scores for vote in votes])
     drawn = np.argsort(-scores.sum(axis=0), kind="stable")[:MOST_DRAWN]
     plot = Plot(
@@ -80,11 +80,11 @@ def exhibits(ballot: Ballot) -> list[Exhibit]:
             Series(name=vote.method.title, style="bar", y=tuple(each[drawn].tolist()))
             for vote, each in zip(votes, scores, strict=True)
         ),
-        categories=tuple(ballot.columns[place].name for place in drawn),
+        categories=tuple(standings.columns[place].name for place in drawn),
         y_label="Importance",
         side_by_side=True,
         horizontal=True,
-        reading=f"The models lean most on {ballot.columns[drawn[0]].name}.",
+        reading=f"The models lean most on {standings.columns[drawn[0]].name}.",
     )
     return [
         Exhibit(key="importance", section="ranking", title="What the models use", charts=(plot,))

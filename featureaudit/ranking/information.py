@@ -10,8 +10,9 @@ from featureaudit.ranking.vote import Vote
 from featureaudit.result import Method
 from featureaudit.scanning.binning import Levels
 from featureaudit.scanning.column import Column
-from featureaudit.scanning.evidence import Evidence
+from featureaudit.scanning.scan import Scan
 from featureaudit.stats.chance_information import entropies, information
+from featureaudit.stats.chi_square import upper_tail
 from featureaudit.stats.counts import crosstab, dense_codes
 
 METHOD = Method(
@@ -46,21 +47,26 @@ class Figures:
     adjusted: float | None = None
     gain_ratio: float | None = None
     rows: int = 0
-    normal_score: float = 0.0  # Of the G-test against independence.
+
+    @property
+    def p_value(self) -> float:
+        """Of the G-test, taking chance's mean as its degrees of freedom: sparse tables have fewer."""
+        mutual = self.mutual or 0.0
+        chance = max(mutual - (self.adjusted or 0.0), 1e-15)
+        freedom = max(round(2 * np.log(2) * self.rows * chance), 1)
+        return upper_tail(freedom, freedom * mutual / chance)
 
 
-def measure(evidence: Evidence) -> dict[Column, Figures]:
+def measure(scan: Scan) -> dict[Column, Figures]:
     """Of every feature: from the counts of all rows, or from the sample where bins lump labels."""
-    lumped = {column for column in evidence.features if _lumps(column)}
-    exact = [column for column in evidence.features if column not in lumped]
+    lumped = {column for column in scan.features if _lumps(column)}
+    exact = [column for column in scan.features if column not in lumped]
     found: dict[Column, Figures] = {}
-    for block in blocks(len(exact), 10 * (evidence.target.size if evidence.target else 1)):
+    for block in blocks(len(exact), 10 * (scan.target.size if scan.target else 1)):
         tables = [column.counts.by_target for column in exact[block]]
-        found |= zip(exact[block], _figures(evidence, tables, sampled=False), strict=True)
+        found |= zip(exact[block], _figures(scan, tables, sampled=False), strict=True)
     for column in lumped:
-        [found[column]] = _figures(
-            evidence, [_sample_table(evidence, column)], not evidence.complete
-        )
+        [found[column]] = _figures(scan, [_sample_table(scan, column)], not scan.complete)
     return found
 
 
@@ -77,26 +83,23 @@ def _lumps(column: Column) -> bool:
     return isinstance(column.plan.binning, Levels) and column.plan.binning.others
 
 
-def _sample_table(evidence: Evidence, column: Column) -> np.ndarray:
-    rows, target = evidence.uniform(), evidence.target
+def _sample_table(scan: Scan, column: Column) -> np.ndarray:
+    rows, target = scan.uniform(), scan.target
     codes, size = dense_codes(column.values[rows])
     if target is None:
         return np.bincount(codes)[:, None]
     return crosstab(codes, target.codes[rows], (size, target.size))
 
 
-def _figures(evidence: Evidence, tables: list[np.ndarray], sampled: bool) -> list[Figures]:
+def _figures(scan: Scan, tables: list[np.ndarray], sampled: bool) -> list[Figures]:
     """The tables' last column holds the rows whose target is missing."""
     entropy = entropies([table.sum(axis=1) for table in tables]).tolist()
-    if evidence.target is None:
+    if scan.target is None:
         return [Figures(bits, sampled) for bits in entropy]
     found, rows = information([table[:, :-1] for table in tables]), int(tables[0][:, :-1].sum())
     ratio = found.mutual / np.where(found.entropy > 0, found.entropy, np.inf)
-    # Wilson and Hilferty's cube root, for a chi-square with chance's mean.
-    spread = 1 / (9 * np.maximum(found.chance * rows * np.log(2), 0.5))
-    normal = (np.cbrt(found.mutual / np.maximum(found.chance, 1e-15)) - 1 + spread) / spread**0.5
-    figures = np.column_stack([found.mutual, found.mutual - found.chance, ratio, normal]).tolist()
+    figures = np.column_stack([found.mutual, found.mutual - found.chance, ratio]).tolist()
     return [
-        Figures(bits, sampled, mutual, adjusted, gain_ratio, rows, normal_score)
-        for bits, (mutual, adjusted, gain_ratio, normal_score) in zip(entropy, figures, strict=True)
+        Figures(bits, sampled, mutual, adjusted, gain_ratio, rows)
+        for bits, (mutual, adjusted, gain_ratio) in zip(entropy, figures, strict=True)
     ]

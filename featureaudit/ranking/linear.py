@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from featureaudit.models.metrics import standardised
-from featureaudit.ranking.study import Run, Study
+from featureaudit.ranking.study import FoldFit, Study
 from featureaudit.ranking.vote import Vote
 from featureaudit.result import Method
 
@@ -45,12 +45,12 @@ def ridge_vote(study: Study) -> Vote:
 
 
 def _weights(study: Study, method: Method, model: Callable[[int, int], Any]) -> Vote:
-    outcome = study.trial.outcome
+    response = study.trial.response
 
-    def weights(run: Run, seed: int) -> np.ndarray:
-        rows = outcome.thinned(run.fold.train, study.trial.effort.tree_rows)
+    def weights(run: FoldFit, seed: int) -> np.ndarray:
+        rows = response.thinned(run.fold.train, study.trial.effort.tree_rows)
         matrix = standardised(run.matrix.T.take(rows, axis=1)).T.astype(float)
-        fitted = model(*matrix.shape).fit(matrix, outcome.contrasts(rows, CONTRASTS, seed).T)
+        fitted = model(*matrix.shape).fit(matrix, response.contrasts(rows, CONTRASTS, seed).T)
         return np.sqrt((fitted.coef_.reshape(-1, matrix.shape[1]) ** 2).mean(axis=0))
 
     return Vote.of_folds(method, study.in_each_fold(weights), study.rows_seen)

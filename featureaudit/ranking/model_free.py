@@ -1,12 +1,11 @@
 """A selection that needs no model: for the quick depth, and for tables too small for folds."""
 
 from collections.abc import Sequence
-from statistics import NormalDist
 
 import numpy as np
 
 from featureaudit.models.inputs import Inputs
-from featureaudit.models.outcome import Outcome
+from featureaudit.models.response import Response
 from featureaudit.phrasing import counted, percent
 from featureaudit.ranking.information import Figures
 from featureaudit.ranking.novelty import by_novelty, correlations
@@ -23,18 +22,18 @@ LOPSIDED = 0.8  # With this share of the rows in one bin, a rank test's p-value 
 def select(
     columns: Sequence[Column],
     inputs: Inputs,
-    outcome: Outcome,
+    response: Response,
     figures: dict[Column, Figures],
     chances: np.ndarray,
 ) -> np.ndarray:
     """The places chosen, best first. `chances` are the p-values of the association tests."""
-    rows = np.arange(len(outcome.values))
-    matrix = inputs.matrix(outcome, rows)
-    screened = screen(matrix, outcome, rows)
+    rows = np.arange(len(response.values))
+    matrix = inputs.matrix(response, rows)
+    screened = screen(matrix, response, rows)
     rate = FALSE_ALARM_RATE / len(columns)
-    normal_scores = np.array([figures[column].normal_score for column in columns])
+    p_values = np.array([figures[column].p_value for column in columns])
     spread = np.array([c.ordered and c.bin_rows.max() < LOPSIDED * c.rows for c in columns])
-    related = (normal_scores > -NormalDist().inv_cdf(rate)) | (spread & (chances < rate))
+    related = (p_values < rate) | (spread & (chances < rate))
     worth = np.maximum(screened.alone, 0) * related + screened.paired
     places = screened.order[worth[screened.order] > 0][:CANDIDATES]
     if not len(places):

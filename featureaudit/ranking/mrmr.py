@@ -21,7 +21,7 @@ LEAST_REDUNDANCY = 0.1  # Or a useless column would win by being unrelated to ev
 def vote(trial: Trial, relevance: np.ndarray) -> Vote:
     places = np.argsort(-relevance, kind="stable")[:MOST_COMPARED]
     rows = np.arange(min(len(trial.rows), MOST_ROWS))
-    shares = trial.inputs.matrix(trial.outcome, rows, places)[rows].T
+    shares = trial.inputs.matrix(trial.response, rows, places)[rows].T
     order = mrmr_order(relevance[places], np.abs(correlations(shares)))
     return Vote.of_order(METHOD, places[order], len(relevance), len(rows))
 

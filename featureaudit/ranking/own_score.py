@@ -3,7 +3,7 @@
 import numpy as np
 
 from featureaudit.models.folds import Fold
-from featureaudit.models.outcome import Outcome
+from featureaudit.models.response import Response
 from featureaudit.models.trial import Trial
 from featureaudit.ranking.binned import bin_sums, bins_for, blocks, cut
 from featureaudit.ranking.vote import Vote
@@ -21,26 +21,26 @@ SMOOTHING_ROWS = 3
 
 def vote(trial: Trial) -> Vote:
     scores = [
-        own_scores(trial.inputs.matrix(trial.outcome, fold.train).T, trial.outcome, fold)
+        own_scores(trial.inputs.matrix(trial.response, fold.train).T, trial.response, fold)
         for fold in trial.folds.each
     ]
     return Vote.of_folds(METHOD, np.array(scores), len(trial.rows))
 
 
-def own_scores(shares: np.ndarray, outcome: Outcome, fold: Fold) -> np.ndarray:
+def own_scores(shares: np.ndarray, response: Response, fold: Fold) -> np.ndarray:
     """Of each row of a columns × rows matrix. Only the bins' totals are needed, not the rows'."""
     bins, found = bins_for(len(fold.train)), []
-    for block in blocks(len(shares), shares.shape[1] + bins * bins * outcome.classes // 4):
+    for block in blocks(len(shares), shares.shape[1] + bins * bins * response.classes // 4):
         codes = cut(shares[block], bins)
-        counts, sums = bin_sums(codes.take(fold.train, axis=1), bins, outcome, fold.train)
+        counts, sums = bin_sums(codes.take(fold.train, axis=1), bins, response, fold.train)
         guess = sums[0].sum(axis=0) / len(fold.train)
         lift = (sums - counts * guess) / (counts + SMOOTHING_ROWS)
-        counts, sums = bin_sums(codes.take(fold.test, axis=1), bins, outcome, fold.test)
-        if outcome.classes:
+        counts, sums = bin_sums(codes.take(fold.test, axis=1), bins, response, fold.test)
+        if response.classes:
             found.append(_auc_of_bins(lift, sums, counts - sums))
         else:
             saved = (2 * lift * (sums - counts * guess) - counts * lift**2).sum(axis=(1, 2))
-            found.append(saved / ((outcome.values[fold.test] - guess) ** 2).sum())
+            found.append(saved / ((response.values[fold.test] - guess) ** 2).sum())
     return np.concatenate(found)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from featureaudit.models.metrics import rank_rows, standardised
-from featureaudit.models.outcome import Outcome
+from featureaudit.models.response import Response
 from featureaudit.ranking.binned import bins_for, cut
 
 MOST_PRODUCTS = 4_500_000_000  # Rows × columns², summed over the contrasts.
@@ -18,23 +18,23 @@ FALSE_ALARM_RATE = 0.01
 
 
 @dataclass(frozen=True)
-class Pair:
+class Interaction:
     left: int
     right: int
     share: float  # Of the variance that the separate effects leave.
 
 
 def find_pairs(
-    shares: np.ndarray, outcome: Outcome, rows: np.ndarray, alone: np.ndarray
-) -> list[Pair]:
+    shares: np.ndarray, response: Response, rows: np.ndarray, alone: np.ndarray
+) -> list[Interaction]:
     """The pairs beyond chance, best first. `shares` is columns × those `rows`."""
     most = min(int((MOST_PRODUCTS / len(rows)) ** 0.5), MOST_COLUMNS)
     places = np.argsort(-alone, kind="stable")[:most]
     if len(places) < 2:
         return []
     shares, narrow = shares[places], len(places) <= NARROW
-    contrasts = outcome.contrasts(rows, int(np.clip((most / len(places)) ** 2, 1, 3)))
-    if not outcome.classes:
+    contrasts = response.contrasts(rows, int(np.clip((most / len(places)) ** 2, 1, 3)))
+    if not response.classes:
         contrasts = standardised(rank_rows(contrasts))  # Outliers would drown the rest.
     straight = standardised(shares)
     shapes = np.vstack([straight, standardised(np.abs(straight))]) if narrow else straight
@@ -49,7 +49,7 @@ def find_pairs(
     for strength, a, b in sorted(found, reverse=True):
         if strength > bar and a != b:
             best.setdefault((min(places[a], places[b]), max(places[a], places[b])), strength)
-    return [Pair(int(a), int(b), z2 / len(rows)) for (a, b), z2 in best.items()][:MOST_PAIRS]
+    return [Interaction(int(a), int(b), z2 / len(rows)) for (a, b), z2 in best.items()][:MOST_PAIRS]
 
 
 def _without_main_effects(contrast: np.ndarray, shares: np.ndarray) -> np.ndarray:

@@ -35,7 +35,7 @@ def score_pairs(study: Study, leaders: Sequence[int]) -> list[Scored]:
     splits = trial.folds.repeated(REPEATS if len(trial.rows) < FEW_ROWS else 1)
 
     def score(places: tuple[int, ...], fold: Fold) -> float:
-        return trial.rough_score(trial.inputs.matrix(trial.outcome, fold.train, places), fold)
+        return trial.rough_score(trial.inputs.matrix(trial.response, fold.train, places), fold)
 
     @cache
     def scores(*places: int) -> np.ndarray:
@@ -43,7 +43,7 @@ def score_pairs(study: Study, leaders: Sequence[int]) -> list[Scored]:
 
     def scored(left: int, right: int) -> Scored:
         alone, both = (scores(left), scores(right)), scores(left, right)
-        trivial = trial.outcome.trivial
+        trivial = trial.response.trivial
         beyond = both - trivial - sum(max(each.mean() - trivial, 0) for each in alone)
         error = beyond.std(ddof=1) / len(study.runs) ** 0.5  # Repeats add no new rows.
         return Scored(

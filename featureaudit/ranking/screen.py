@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from featureaudit.models.outcome import Outcome
+from featureaudit.models.response import Response
 from featureaudit.ranking.binned import explained
 from featureaudit.ranking.novelty import by_novelty, correlations
-from featureaudit.ranking.pair_search import Pair, find_pairs
+from featureaudit.ranking.pair_search import Interaction, find_pairs
 
 CANDIDATES = 60  # The columns that the costlier methods are given.
 MOST_COMPARED = 300
@@ -15,10 +15,10 @@ MOST_ROWS = 4_000
 
 
 @dataclass(frozen=True, eq=False)
-class Screen:
+class Screening:
     alone: np.ndarray  # The share of variance that each column explains.
     paired: np.ndarray  # Its half of the share of its best pair.
-    pairs: list[Pair]
+    pairs: list[Interaction]
     order: np.ndarray  # Most promising first.
 
     @property
@@ -26,11 +26,11 @@ class Screen:
         return np.sort(self.order[:CANDIDATES])
 
 
-def screen(matrix: np.ndarray, outcome: Outcome, train: np.ndarray) -> Screen:
-    rows = outcome.thinned(train, MOST_ROWS)
+def screen(matrix: np.ndarray, response: Response, train: np.ndarray) -> Screening:
+    rows = response.thinned(train, MOST_ROWS)
     shares = matrix.T.take(rows, axis=1)
-    alone = explained(shares, outcome, rows)
-    pairs = find_pairs(shares, outcome, rows, alone)
+    alone = explained(shares, response, rows)
+    pairs = find_pairs(shares, response, rows, alone)
     paired = np.zeros(len(alone))
     for pair in reversed(pairs):
         paired[[pair.left, pair.right]] = pair.share / 2
@@ -43,4 +43,4 @@ def screen(matrix: np.ndarray, outcome: Outcome, train: np.ndarray) -> Screen:
         mixed = np.concatenate([np.column_stack([top, novel]).ravel(), order])
         order = mixed[np.sort(np.unique(mixed, return_index=True)[1])]
     kept = set(order[:CANDIDATES].tolist())
-    return Screen(alone, paired, [p for p in pairs if {p.left, p.right} <= kept], order)
+    return Screening(alone, paired, [p for p in pairs if {p.left, p.right} <= kept], order)

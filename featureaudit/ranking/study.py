@@ -11,15 +11,15 @@ from featureaudit.models.forest import Forest
 from featureaudit.models.quiet import in_parallel
 from featureaudit.models.trial import Trial
 from featureaudit.ranking.elimination import Importances, eliminate
-from featureaudit.ranking.screen import Screen, screen
+from featureaudit.ranking.screen import Screening, screen
 
 
 @dataclass(frozen=True, eq=False)
-class Run:
+class FoldFit:
     """Everything here but `scores` was learnt from the fold's training rows alone."""
 
     fold: Fold
-    screen: Screen
+    screen: Screening
     matrix: np.ndarray  # Every row × the screen's candidates.
     forest: Forest  # On those.
     order: np.ndarray  # Of every column; the first so many are the set of that size.
@@ -34,14 +34,14 @@ class Run:
 @dataclass(frozen=True, eq=False)
 class Study:
     trial: Trial
-    runs: tuple[Run, ...]
+    runs: tuple[FoldFit, ...]
 
     @classmethod
     def of(cls, trial: Trial) -> "Study":
         return cls(trial, tuple(in_parallel(partial(_run, trial), trial.folds.each)))
 
     @cached_property
-    def whole(self) -> Run:
+    def whole(self) -> FoldFit:
         """Trained on all the rows, so it has no scores."""
         everything = Fold(np.arange(len(self.trial.rows)), np.arange(0))
         return _run(self.trial, everything, [run.importances for run in self.runs])
@@ -51,7 +51,7 @@ class Study:
         """By a single model in one fold."""
         return min(max(len(run.fold.train) for run in self.runs), self.trial.effort.tree_rows)
 
-    def in_each_fold(self, measure: Callable[[Run, int], np.ndarray]) -> np.ndarray:
+    def in_each_fold(self, measure: Callable[[FoldFit, int], np.ndarray]) -> np.ndarray:
         """Folds × columns, from a measure of a run's candidates; the number is a seed."""
         found = np.full((len(self.runs), len(self.trial.columns)), np.nan)
         for seed, run in enumerate(self.runs):
@@ -59,9 +59,9 @@ class Study:
         return found
 
 
-def _run(trial: Trial, fold: Fold, earlier: Sequence[Importances] = ()) -> Run:
-    matrix = trial.inputs.matrix(trial.outcome, fold.train)
-    screened, scores, importances = screen(matrix, trial.outcome, fold.train), {}, {}
+def _run(trial: Trial, fold: Fold, earlier: Sequence[Importances] = ()) -> FoldFit:
+    matrix = trial.inputs.matrix(trial.response, fold.train)
+    screened, scores, importances = screen(matrix, trial.response, fold.train), {}, {}
     for stage in eliminate(trial, matrix, fold.train, screened, earlier):
         size, found = len(stage.places), stage.forest.importances
         importances[size] = dict(zip(stage.places.tolist(), found.tolist(), strict=True))
@@ -69,4 +69,4 @@ def _run(trial: Trial, fold: Fold, earlier: Sequence[Importances] = ()) -> Run:
             scores[size] = trial.score(stage.forest, stage.matrix, fold)
         if size == len(screened.candidates):
             first = stage
-    return Run(fold, screened, first.matrix, first.forest, stage.order, importances, scores)
+    return FoldFit(fold, screened, first.matrix, first.forest, stage.order, importances, scores)

@@ -5,10 +5,11 @@ from functools import partial
 
 import numpy as np
 
+from featureaudit.config.settings import Depth
 from featureaudit.errors import NotRun
 from featureaudit.models.inputs import Inputs
-from featureaudit.models.outcome import Outcome
 from featureaudit.models.quiet import in_parallel
+from featureaudit.models.response import Response
 from featureaudit.models.scoring import NO_MODELS
 from featureaudit.models.trial import Trial
 from featureaudit.ranking import (
@@ -28,12 +29,12 @@ from featureaudit.ranking import (
     pairs,
     tree_rules,
 )
-from featureaudit.ranking.ballot import Ballot
+from featureaudit.ranking.standings import Standings
 from featureaudit.ranking.study import Study
 from featureaudit.ranking.vote import Vote
 from featureaudit.result import Method, Scores
 from featureaudit.scanning.column import Column
-from featureaudit.scanning.evidence import Evidence
+from featureaudit.scanning.scan import Scan
 
 MODEL_METHODS: list[tuple[Method, Callable[[Study], Vote]]] = [
     (importance.FOREST, importance.forest_vote),
@@ -55,54 +56,54 @@ METHODS = (
 )
 
 
-def rank(evidence: Evidence, figures: dict[Column, information.Figures]) -> Ballot:
-    columns, rows = evidence.usable, Trial.rows_of(evidence)
-    ballot = Ballot(columns, METHODS, information.votes(columns, figures))
-    outcome = Outcome.of_target(evidence, rows)
-    vote, ballot.associations, chances = association.associate(columns, rows, outcome)
-    ballot.votes.append(vote)
+def rank(scan: Scan, depth: Depth, figures: dict[Column, information.Figures]) -> Standings:
+    columns, rows = scan.usable, Trial.rows_of(scan, depth)
+    standings = Standings(columns, METHODS, information.votes(columns, figures))
+    response = Response.of_target(scan, rows)
+    vote, standings.associations, chances = association.associate(columns, rows, response)
+    standings.votes.append(vote)
     trial = None
     try:
-        trial = Trial.of(evidence, columns)
-        ballot.votes += [own_score.vote(trial), mrmr.vote(trial, ballot.votes[0].scores)]
-        if evidence.settings.depth == "quick":
+        trial = Trial.of(scan, columns, depth)
+        standings.votes += [own_score.vote(trial), mrmr.vote(trial, standings.votes[0].scores)]
+        if depth == "quick":
             raise NotRun(NO_MODELS)
     except NotRun as reason:
-        ballot.not_run = str(reason)
+        standings.not_run = str(reason)
         inputs = trial.inputs if trial else Inputs.of(columns, rows)
-        ballot.selected = model_free.select(columns, inputs, outcome, figures, chances)
-        ballot.exhibits.append(model_free.exhibit(len(ballot.selected), ballot.not_run))
+        standings.selected = model_free.select(columns, inputs, response, figures, chances)
+        standings.exhibits.append(model_free.exhibit(len(standings.selected), standings.not_run))
     else:
-        _add_models(evidence, Study.of(trial), ballot)
-    return ballot
+        _add_models(scan, Study.of(trial), standings)
+    return standings
 
 
-def _add_models(evidence: Evidence, study: Study, ballot: Ballot) -> None:
-    trial, occam = study.trial, curve.Curve.of(study)
+def _add_models(scan: Scan, study: Study, standings: Standings) -> None:
+    trial, occam = study.trial, curve.SizeCurve.of(study)
     # Only the wrappers need the run on all the rows, so it overlaps with the other methods.
     embedded, wrappers = in_parallel(partial(_votes, study), ("embedded", "wrapper"))
-    ballot.selected = study.whole.order[: occam.chosen]
+    standings.selected = study.whole.order[: occam.chosen]
     for found in (*embedded, *wrappers):
         if isinstance(found, NotRun):
-            ballot.not_run = str(found)
+            standings.not_run = str(found)
             continue
-        ballot.votes.append(found)
+        standings.votes.append(found)
         if found.method is boruta.METHOD:
-            ballot.boruta = boruta.verdicts(found.scores, trial.effort.boruta_rounds)
+            standings.boruta = boruta.verdicts(found.scores, trial.effort.boruta_rounds)
 
-    ballot.exhibits += [curve.exhibit(occam), *importance.exhibits(ballot)]
-    leaders = np.argsort(ballot.ranks()).tolist() if occam.chosen else []
+    standings.exhibits += [curve.exhibit(occam), *importance.exhibits(standings)]
+    leaders = np.argsort(standings.ranks()).tolist() if occam.chosen else []
     if scored := pairs.score_pairs(study, leaders):
-        ballot.exhibits.append(pairs.exhibit(scored, trial.outcome.metric))
-    ballot.exhibits.append(baselines.exhibit(study, occam))
+        standings.exhibits.append(pairs.exhibit(scored, trial.response.metric))
+    standings.exhibits.append(baselines.exhibit(study, occam))
     if occam.chosen:
-        ballot.exhibits += tree_rules.exhibits(evidence, study, occam.chosen)
-        ballot.combinations = combinations.suggest(study, occam.chosen)
-    ballot.scores = Scores(
+        standings.exhibits += tree_rules.exhibits(scan, study, occam.chosen)
+        standings.combinations = combinations.suggest(study, occam.chosen)
+    standings.scores = Scores(
         honest=occam.score(len(trial.columns)),
         selected=occam.score(occam.chosen) if occam.chosen else None,
     )
-    ballot.sampled = len(trial.rows) < int(evidence.need_target().bin_rows[:-1].sum())
+    standings.sampled = len(trial.rows) < int(scan.need_target().bin_rows[:-1].sum())
 
 
 def _votes(study: Study, family: str) -> list[Vote | NotRun]:

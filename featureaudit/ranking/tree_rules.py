@@ -9,7 +9,7 @@ from featureaudit.phrasing import listed, percent
 from featureaudit.ranking.study import Study
 from featureaudit.result import Exhibit, Grid
 from featureaudit.scanning.column import Column
-from featureaudit.scanning.evidence import Evidence
+from featureaudit.scanning.scan import Scan
 
 MOST_RULES = 8
 MOST_FEATURES = 12
@@ -35,25 +35,25 @@ def pruned_tree(
     return model.fit(matrix, truth, sample_weight=weights)
 
 
-def exhibits(evidence: Evidence, study: Study, size: int) -> list[Exhibit]:
+def exhibits(scan: Scan, study: Study, size: int) -> list[Exhibit]:
     """None if pruning leaves no rule."""
     trial = study.trial
     selected = study.whole.order[: min(size, MOST_FEATURES)].tolist()
     places = [place for place in selected if _readable(trial.columns[place])]
     if not places:
         return []
-    kept = np.sort(trial.outcome.thinned(study.whole.fold.train, 2 * trial.effort.tree_rows))
+    kept = np.sort(trial.response.thinned(study.whole.fold.train, 2 * trial.effort.tree_rows))
     rows, matrix = trial.rows[kept], study.whole.columns(places)[kept]
-    weights = evidence.weights(rows)
-    tree = pruned_tree(matrix, trial.outcome.values[kept], evidence.classifies, weights).tree_
+    weights = scan.weights(rows)
+    tree = pruned_tree(matrix, trial.response.values[kept], scan.classifies, weights).tree_
     if tree.node_count == 1:
         return []
-    columns, target = [trial.columns[place] for place in places], evidence.need_target()
+    columns, target = [trial.columns[place] for place in places], scan.need_target()
 
     def leaves(node: int, inside: np.ndarray, path: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
         if tree.children_left[node] < 0:
             share = percent(weights[inside].sum() / len(rows))
-            yield "; ".join(path), share, _answer(evidence, rows[inside], weights[inside])
+            yield "; ".join(path), share, _answer(scan, rows[inside], weights[inside])
             return
         column = columns[tree.feature[node]]
         low = matrix[inside, tree.feature[node]] <= tree.threshold[node]
@@ -84,8 +84,6 @@ def _conditions(column: Column, values: np.ndarray, low: np.ndarray) -> tuple[st
         if not len(below):
             return f"{column.name} is missing", f"{column.name} is present"
         or_missing = " or missing" if len(below) < low.sum() else ""
-        if column.hidden:
-            return f"{column.name} is low{or_missing}", f"{column.name} is high"
         edge = column.show(below.max())
         return f"{column.name} ≤ {edge}{or_missing}", f"{column.name} > {edge}"
     levels, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
@@ -100,9 +98,9 @@ def _conditions(column: Column, values: np.ndarray, low: np.ndarray) -> tuple[st
     return side(goes_low), side(~goes_low)
 
 
-def _answer(evidence: Evidence, rows: np.ndarray, weights: np.ndarray) -> str:
-    target = evidence.need_target()
-    if not evidence.classifies:
+def _answer(scan: Scan, rows: np.ndarray, weights: np.ndarray) -> str:
+    target = scan.need_target()
+    if not scan.classifies:
         return f"median {target.show(np.quantile(target.values[rows], 0.5, method='lower'))}"
     shares = np.bincount(target.codes[rows], weights) / weights.sum()
     return f"{target.bin_names[shares.argmax()]} ({percent(shares.max())})"

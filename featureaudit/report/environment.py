@@ -17,7 +17,7 @@ from jinja2.bccache import Bucket
 from markupsafe import Markup
 
 from featureaudit import phrasing
-from featureaudit.report import facts, text
+from featureaudit.report import text, wording
 from featureaudit.report.charts import drawing
 from featureaudit.report.summary import acceptance
 
@@ -35,10 +35,10 @@ def environment() -> Environment:
         bytecode_cache=_CompiledTemplates(),
     )
     templates.filters.update(
-        about=facts.about,
+        about=wording.about,
         acceptance=acceptance,
         counted=phrasing.counted,
-        fixed=facts.fixed,
+        fixed=wording.fixed,
         number=phrasing.number,
         listed=phrasing.listed,
         moment=text.moment,
@@ -48,8 +48,8 @@ def environment() -> Environment:
         thousands="{:,}".format,
         unbroken=text.unbroken,
     )
-    templates.tests["narrow"] = facts.is_narrow
-    templates.globals.update(asset=asset, drawing=drawing, facts=facts, font_faces=font_faces)
+    templates.tests["narrow"] = wording.is_narrow
+    templates.globals.update(asset=asset, drawing=drawing, wording=wording, font_faces=font_faces)
     return templates
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from featureaudit.report.charts.drawing import is_wide
-from featureaudit.report.facts import is_narrow
+from featureaudit.report.wording import is_narrow
 from featureaudit.result import Chart, Exhibit, Grid
 
 # Their charts redraw figures that a table gives, which is not worth a printed page.

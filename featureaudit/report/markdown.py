@@ -64,7 +64,7 @@ def _table(findings: list[Finding], summary: Summary) -> str:
     for finding in sorted(findings, key=lambda f: not summary.change(f))[:MOST_FINDINGS]:
         severity = ", ".join(filter(None, [finding.severity, summary.change(finding)]))
         message = finding.message + (" (From a sample.)" if finding.sampled else "")
-        cells = (message, acceptance(finding) or finding.remedy, finding.id)
+        cells = (message, acceptance(finding) or summary.remedy(finding), finding.id)
         lines.append(f"| **{severity}** | {' | '.join(map(escape, cells))} |")
     if len(findings) > MOST_FINDINGS:
         lines.append(f"| | {len(findings) - MOST_FINDINGS:,} more are in the full report. | | |")

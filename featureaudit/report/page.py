@@ -7,7 +7,7 @@ from functools import cached_property
 
 from markupsafe import Markup
 
-from featureaudit.report import facts
+from featureaudit.report import wording
 from featureaudit.report.charts.drawing import AnyChart
 from featureaudit.report.charts.target import TargetPlots, target_plots
 from featureaudit.report.exhibits import Placed, in_rows
@@ -154,7 +154,10 @@ class Page:
         aside = [entry for entry in self.audit.ranking if entry.rank is None]
         ranked.sort(key=lambda entry: entry.rank or 0)
         aside.sort(key=lambda entry: -(entry.gain_ratio or 0))
-        return [*facts.about(ranked, self.room.ranked), *facts.about(aside, self.room.ranked // 4)]
+        return [
+            *wording.about(ranked, self.room.ranked),
+            *wording.about(aside, self.room.ranked // 4),
+        ]
 
     @property
     def scored_on_a_sample(self) -> bool:
@@ -169,7 +172,7 @@ class Page:
 
     @cached_property
     def decimals(self) -> dict[str, int]:
-        return {method.key: facts.decimals(method, self.ranked) for method in self.voters}
+        return {method.key: wording.decimals(method, self.ranked) for method in self.voters}
 
     @cached_property
     def related(self) -> list[ColumnProfile]:

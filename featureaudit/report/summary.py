@@ -159,6 +159,30 @@ class Summary:
             return "No finding has changed."
         return f"{listed(parts)} {'finding' if sum(map(len, kinds.values())) == 1 else 'findings'}."
 
+    def remedy(self, finding: Finding) -> str:
+        """What to do, with a word on the columns that are to go anyway for adding nothing."""
+        idle = [p.column for p in finding.proposals if p.column in self._idle]
+        if not idle or finding.accepted or "The advice is to" in finding.remedy:
+            return finding.remedy
+        note = f"The advice is to drop {listed(idle)} anyway, as no use to a model."
+        return f"{finding.remedy} {note}"
+
+    @cached_property
+    def _idle(self) -> set[str]:
+        return set(self.idle)
+
+    def details(self, finding: Finding) -> tuple[str, ...]:
+        """For a leak, also what the leaks add to a model's score."""
+        honest, leaky = self.audit.scores.honest, self.audit.scores.leaky
+        serious = finding.family == "leakage" and finding.severity != "low"
+        if not (honest and leaky and serious and finding.proposals) or finding.accepted:
+            return finding.details
+        price = (
+            f"The cross-validated {honest.metric} is {leaky.value:.3f} with the table's leaks, and "
+            f"{honest.value:.3f} without them."
+        )
+        return tuple(dict.fromkeys((*finding.details, price)))
+
     def change(self, finding: Finding) -> str:
         """Either "new", "worse" or nothing."""
         changes = self.audit.changes

@@ -29,6 +29,7 @@ class Step(Record, frozen=True, kw_only=True):
     operation: Operation
     numbers: tuple[float, ...] = ()  # Dates are in seconds since 1970.
     labels: tuple[str, ...] = ()
+    digests: tuple[str, ...] = ()  # Of further labels, which may not be shown.
 
 
 class Proposal(Record, frozen=True, kw_only=True):

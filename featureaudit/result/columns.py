@@ -67,6 +67,7 @@ class ColumnProfile(Record, frozen=True, kw_only=True):
     zeros: int = 0
     infinite: int = 0
     hidden: bool = False  # Its values are withheld: private, or the audit is redacted.
+    withheld: str = ""  # What it seems to hold, if that is why.
     mean: Figure = None
     std: Figure = None
     skewness: Figure = None
@@ -74,5 +75,7 @@ class ColumnProfile(Record, frozen=True, kw_only=True):
     percentiles: tuple[Figure, ...] = ()  # 101 of them: [0] is the minimum, [50] the median.
     percentiles_basis: Basis = "exact"
     levels: dict[str, int] = {}  # Rows per value, commonest first, if there are at most 500.
+    # The same by digest, for labels that may not be shown. Rare labels are in neither.
+    digests: dict[str, int] = {}
     distribution: Distribution | None = None
     relation: Relation | None = None

@@ -1,5 +1,8 @@
 """What the checks report."""
 
+import hashlib
+import json
+from collections.abc import Iterable
 from datetime import date
 from typing import Literal
 
@@ -15,7 +18,7 @@ class Accepted(Record, frozen=True, kw_only=True):
 
 
 class Finding(Record, frozen=True, kw_only=True):
-    check: str = ""  # The runner fills in `check` and `id`.
+    check: str = ""  # Triage fills in `check`, `id` and `accepted`.
     id: str = ""
     severity: Severity
     columns: tuple[str, ...]  # Only the columns at fault.
@@ -33,6 +36,9 @@ class Finding(Record, frozen=True, kw_only=True):
     size: Figure = None  # How bad, as a share or an effect size; larger is worse.
     proposals: tuple[Proposal, ...] = ()
     accepted: Accepted | None = None
+    group: str = ""  # Findings that share one have a common cause, and are shown together.
+    # Other ids that stand for it, as those of the findings merged into it do; each with its size.
+    aliases: dict[str, Figure] = {}
 
     @property
     def family(self) -> str:
@@ -42,12 +48,6 @@ class Finding(Record, frozen=True, kw_only=True):
         """Whether it comes from a comparison with this reference, whose role opens its `key`."""
         return self.family == "drift" and self.key.partition(":")[0] == role
 
-    @property
-    def leaks(self) -> tuple[str, ...]:
-        """The columns that it accuses of leakage, unless the user has accepted it."""
-        accuses = self.family == "leakage" and self.severity != "low" and not self.accepted
-        return tuple(proposal.column for proposal in self.proposals) if accuses else ()
-
 
 class CheckRun(Record, frozen=True, kw_only=True):
     check: str
@@ -56,3 +56,8 @@ class CheckRun(Record, frozen=True, kw_only=True):
     status: Literal["passed", "flagged", "not run", "failed"]
     thresholds: dict[str, float] = {}
     value: str = ""  # What was measured, or why nothing was.
+
+
+def finding_id(check: str, columns: Iterable[str], key: str) -> str:
+    digest = hashlib.sha256(json.dumps([check, sorted(columns), key]).encode()).hexdigest()
+    return f"{check.partition('/')[2]}-{digest[:8]}"

@@ -5,7 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from featureaudit.scanning.kinds import words_of
+from featureaudit.scanning import names
+from featureaudit.scanning.kinds import YEARS
 from featureaudit.scanning.outline import DAY, Outline
 
 YEAR = 365.2425 * DAY
@@ -51,8 +52,7 @@ def clock_of(time: Outline, values: np.ndarray) -> Clock:
     if time.field.storage == "datetime":
         return Clock("epoch")
     low, high = values[[len(values) // 200, -1 - len(values) // 200]]
-    named_year = bool({"year", "yr"} & set(words_of(time.name)))
-    if low >= (1000 if named_year else 1700) and high <= (2500 if named_year else 2100):
+    if low >= YEARS[0] and high <= YEARS[1]:
         return Clock("year")
     for digits in DIGIT_COUNTS:
         in_range = low >= 1800 * 10 ** (digits - 4) and high < 2101 * 10 ** (digits - 4)
@@ -61,7 +61,7 @@ def clock_of(time: Outline, values: np.ndarray) -> Clock:
     for unit in EPOCH_UNITS:
         if low >= EPOCH_RANGE[0] * unit and high <= EPOCH_RANGE[1] * unit:
             return Clock("epoch", unit)
-    if "date" in words_of(time.name) and low >= SERIAL_RANGE[0] and high <= SERIAL_RANGE[1]:
+    if names.like_a_time(time.name) and low >= SERIAL_RANGE[0] and high <= SERIAL_RANGE[1]:
         return Clock("serial")
     return Clock("number")
 

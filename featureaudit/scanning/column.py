@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from featureaudit.scanning.binning import Cuts
+from featureaudit.scanning.disclosure import Disclosure
 from featureaudit.scanning.encoding import without
 from featureaudit.scanning.outline import Outline
 from featureaudit.scanning.plan import ColumnPlan, real_levels
@@ -16,10 +17,11 @@ from featureaudit.stats.information import entropy, mutual_information
 
 @dataclass(eq=False, kw_only=True)
 class Column(Outline):
-    """`values`, `codes`, `raw` and `cells` are the sample: index them as `Evidence` says."""
+    """`values`, `codes`, `raw` and `cells` are the sample: index them as `Scan` says."""
 
     plan: ColumnPlan
     counts: ColumnCounts  # Of every row.
+    show: Disclosure  # Every value on its way to an output goes through here.
 
     @cached_property
     def values(self) -> np.ndarray:
@@ -43,7 +45,7 @@ class Column(Outline):
     @cached_property
     def bin_names(self) -> list[str]:
         binning = self.plan.binning
-        if self.hidden and isinstance(binning, Cuts) and not binning.each:
+        if not self.show.values and isinstance(binning, Cuts) and not binning.each:
             return [*(f"bin {place}" for place in range(1, self.size)), "missing"]
         return binning.names(self.show) if self.present else ["", "missing"]
 

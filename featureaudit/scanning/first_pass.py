@@ -12,7 +12,7 @@ from featureaudit.execution.workers import Workers
 from featureaudit.reading.table import Field, Partition, Table
 from featureaudit.result import Role
 from featureaudit.scanning.encoding import MICROSECONDS, Encoder, as_text
-from featureaudit.scanning.kinds import FEWEST_ROWS, kind_of
+from featureaudit.scanning.kinds import kind_of
 from featureaudit.scanning.outline import Outline
 from featureaudit.scanning.personal import personal_data
 from featureaudit.scanning.sampling import lots, sample_rate
@@ -91,8 +91,6 @@ def _outline(
     else:
         scale = MICROSECONDS if field.storage == "datetime" else 1
         encoder, levels, level_rows = Encoder(), *_number_levels(counted, scale)
-    personal = personal_data(field.name, cells)
-    nearly_names = as_labels and tally.distinct > max(tally.present / 2, FEWEST_ROWS)
     return Outline(
         position=position,
         field=field,
@@ -107,12 +105,8 @@ def _outline(
         counted_exactly=exact,
         cells=cells,
         raw=encoder(cells),
-        personal=personal,
-        private=bool(personal)
-        or kind in ("identifier", "text", "nested")
-        or role == "group"
-        or nearly_names,
-        redacted=settings.redact,
+        personal=personal_data(field.name, cells),
+        kind_given=field.name in settings.reading.kinds,
     )
 
 

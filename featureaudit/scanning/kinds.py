@@ -1,7 +1,5 @@
 """What sort of thing a column holds, judged from its values."""
 
-import re
-
 import numpy as np
 import polars as pl
 
@@ -11,30 +9,8 @@ from featureaudit.scanning.mixed import decimal_mark_if_mixed
 
 FEWEST_ROWS = 20  # Below this, all values differing says nothing.
 NEARLY_UNIQUE = 0.95
-_KEY_WORDS = {"id", "uid", "uuid", "guid", "key", "pk", "index", "idx", "serial", "ref", "code"}
-_KEY_ENDINGS = {"no", "nr", "num", "number", "nbr"}
-_COUNTS_OF_YEARS = {"year", "yr", "age"}  # A yearly series or a life table has each once.
-_MEASURES = {
-    "amount", "balance", "bytes", "cost", "count", "date", "income", "percentile", "population",
-    "price", "rank", "ranking", "revenue", "salary", "sales", "score", "size", "total", "volume",
-}  # fmt: skip
+YEARS = 1700, 2100
 _CLOCK = r"^[0-9]{1,3}:[0-5][0-9](:[0-5][0-9])?([.,][0-9]+)?( ?[AaPp][Mm])?$"
-
-
-def words_of(name: str) -> list[str]:
-    """The lower-case words of a name, whether in snake case, camel case or plain."""
-    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name)]
-
-
-def named_like_a_key(name: str) -> bool:
-    words = words_of(name)
-    return bool(words) and (words[-1] in _KEY_WORDS | _KEY_ENDINGS or words[0] in ("id", "uuid"))
-
-
-def _named_like_a_measure(name: str) -> bool:
-    words = words_of(name)
-    measure = _COUNTS_OF_YEARS.intersection(words) or _MEASURES.intersection(words[-1:])
-    return bool(measure) and not named_like_a_key(name)
 
 
 def kind_of(field: Field, cells: pl.Series, present: int, distinct: int) -> Kind:
@@ -46,12 +22,13 @@ def kind_of(field: Field, cells: pl.Series, present: int, distinct: int) -> Kind
     unique_share = distinct / present if present >= FEWEST_ROWS else 0.0
     if field.storage == "label":
         kind = _kind_of_labels(cells, unique_share, distinct)
-        doubtful = kind == "identifier" and not named_like_a_key(field.name)
-        measured = doubtful and (decimal_mark_if_mixed(cells) or cells.str.contains(_CLOCK).all())
+        measured = kind == "identifier" and (
+            decimal_mark_if_mixed(cells) or cells.str.contains(_CLOCK).all()
+        )
         return "categorical" if measured else kind
     if distinct == 2 and set(cells.drop_nulls().unique()) == {0, 1}:
         return "boolean"
-    if unique_share >= NEARLY_UNIQUE and _numbers_identify(field.name, cells):
+    if unique_share >= NEARLY_UNIQUE and _numbers_identify(cells):
         return "identifier"
     return "numeric"
 
@@ -68,22 +45,22 @@ def _kind_of_labels(cells: pl.Series, unique_share: float, distinct: int) -> Kin
     return "identifier" if unique_share >= NEARLY_UNIQUE else "categorical"
 
 
-def _numbers_identify(name: str, cells: pl.Series) -> bool:
+def _numbers_identify(cells: pl.Series) -> bool:
     """Whether nearly unique numbers were handed out, as opposed to measured."""
     values = cells.drop_nulls().to_numpy()
     if len(values) < 2 or not np.isfinite(values).all() or (values != np.floor(values)).any():
         return False
-    if _named_like_a_measure(name):
+    if values.min() >= YEARS[0] and values.max() <= YEARS[1]:  # A yearly series has each once.
         return False
     gaps = np.diff(np.sort(values))
     ties, neighbours = np.count_nonzero(gaps == 0), np.count_nonzero(gaps == 1)
     # A measurement lands on the same number about half as often as on the next one.
     if neighbours >= 15 and ties <= neighbours / 20:
         return True
-    if ties > 0.05 * len(values):
-        return False
-    if named_like_a_key(name):
-        return True
-    fixed_width = values.min() >= 1e7 and len(str(int(values.min()))) == len(str(int(values.max())))
-    rounded = not (values % 100).any()
-    return bool(fixed_width and ties == 0 and not rounded)
+    return ties == 0 and of_one_length(values, digits=10)
+
+
+def of_one_length(values: np.ndarray, digits: int) -> bool:
+    """Amounts of so many digits vary in length, or are round."""
+    lengths = {len(str(int(end))) for end in (values.min(), values.max())}
+    return values.min() >= 10 ** (digits - 1) and len(lengths) == 1 and bool((values % 100).any())

@@ -7,11 +7,12 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from featureaudit import phrasing
 from featureaudit.config.settings import Kind
 from featureaudit.reading.table import Field
 from featureaudit.result import Role
+from featureaudit.scanning import names
 from featureaudit.scanning.encoding import Encoder
+from featureaudit.scanning.kinds import FEWEST_ROWS, NEARLY_UNIQUE, of_one_length
 from featureaudit.scanning.mixed import decimal_mark_if_mixed
 
 EPOCH = datetime(1970, 1, 1)
@@ -36,8 +37,7 @@ class Outline:
     cells: pl.Series  # The sample as it was read.
     raw: np.ndarray  # The sample encoded, with its placeholders and infinities.
     personal: str | None = None  # What sort of personal data it seems to hold.
-    private: bool = False  # No output may hold its values.
-    redacted: bool = False
+    kind_given: bool = False  # By the user, and not inferred.
 
     @property
     def name(self) -> str:
@@ -56,43 +56,23 @@ class Outline:
         """Whether the encoded values are quantities, not mere stand-ins for labels."""
         return self.encoder.labels is None
 
-    @property
-    def hidden(self) -> bool:
-        return self.private or self.redacted
-
     @cached_property
     def mixed(self) -> str | None:
         """If its labels are numbers but for a few words, their decimal mark."""
         return decimal_mark_if_mixed(self.cells) if self.field.storage == "label" else None
 
     @cached_property
-    def whole(self) -> bool:
-        return self.ordered and bool((self.levels == np.floor(self.levels)).all())
+    def like_a_key(self) -> bool:
+        """An identifier, or nearly unique whole numbers whose length or name suggests one."""
+        if self.kind != "numeric" or self.kind_given or self.role != "feature":
+            return self.kind == "identifier"
+        unique = self.distinct >= max(NEARLY_UNIQUE * self.present, FEWEST_ROWS) and self.whole
+        finite = self.levels[np.isfinite(self.levels)] if unique else self.levels
+        return unique and (names.like_a_key(self.name) or of_one_length(finite, digits=8))
 
     @cached_property
-    def _digits(self) -> int:
-        """Enough digits to tell the values apart, as 1013.2 from 1013.4."""
-        finite = self.levels[np.isfinite(self.levels)]
-        if len(finite) < 2:
-            return 4
-        low, high = finite[len(finite) // 4], finite[3 * len(finite) // 4]
-        return int(np.clip(3 + np.log10(max(abs(low), abs(high)) / (high / 2 - low / 2)), 4, 12))
-
-    def show(self, value: float) -> str:
-        """An encoded value as an output may spell it. All users' values go through here."""
-        if np.isnan(value):
-            return "missing"
-        if self.hidden:
-            if self.ordered and self.distinct > 10:
-                return "(hidden)"
-            return f"level {np.searchsorted(self.levels, value) + 1}"
-        if not self.ordered:
-            return self.labels[int(value)] if value < len(self.labels) else "(a rare value)"
-        if self.field.storage == "boolean":
-            return self.field.spellings[int(value > 0)]
-        if self.field.storage == "datetime":
-            return show_moment(value)
-        return phrasing.number(float(value), self._digits)
+    def whole(self) -> bool:
+        return self.ordered and bool((self.levels == np.floor(self.levels)).all())
 
 
 def show_moment(seconds: float) -> str:

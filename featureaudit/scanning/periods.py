@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from featureaudit import phrasing
+from featureaudit.scanning import names
 from featureaudit.scanning.clock import YEAR, Clock, as_dates, clock_of
-from featureaudit.scanning.kinds import words_of
 from featureaudit.scanning.outline import DAY, Outline
+from featureaudit.scanning.personal import holds_births
 from featureaudit.scanning.plan import real_levels
 from featureaudit.stats.counts import equal_shares
 
@@ -16,11 +17,6 @@ FEWEST_PERIODS, MOST_PERIODS = 26, 61  # The most allowed, for a small table and
 ROWS_PER_PERIOD = 20
 LARGEST = 1e300  # Beyond it, a difference of two times could overflow.
 FIRST_MONDAY = 4  # In days since 1970.
-
-_EVENT_WORDS = {"date", "time", "timestamp", "datetime", "ts", "dt", "day", "created", "epoch"}
-# Dates that describe a row's subject, and do not say when the row was recorded.
-_ATTRIBUTE_WORDS = {"birth", "birthday", "birthdate", "born", "dob", "expiry", "expires", "death"}
-_LATER_WORDS = {"end", "last", "updated", "modified", "closed", "due", "until", "expiration"}
 
 
 @dataclass(frozen=True)
@@ -75,26 +71,32 @@ class Periods:
         return [str(start).replace("T", " ") for start in starts]
 
 
-def evident_time(outlines: Sequence[Outline]) -> Outline | None:
-    """The column to use when `--time` is not given: well filled, and named like the row's date."""
+def inferred_time(outlines: Sequence[Outline], positions: np.ndarray) -> Outline | None:
+    """The column to use when `--time` is not given: the best filled; then one that
+    the rows are sorted by; then the first.
+    """
+    order = np.argsort(positions)
 
-    def merit(outline: Outline) -> tuple[float, bool, bool]:
-        words = set(words_of(outline.name))
+    def merit(outline: Outline) -> tuple[float, bool, bool, float]:
+        times = outline.raw[order]
+        steps = np.diff(times[~np.isnan(times)])
+        in_order = min(np.sum(steps > 0), np.sum(steps < 0)) <= 0.05 * np.count_nonzero(steps)
         filled = round(outline.present / outline.rows, 1)
-        return filled, not words & _LATER_WORDS, words <= _EVENT_WORDS
+        return filled, outline.kind == "datetime", in_order, -outline.position
 
-    return max(filter(_could_be_the_time, outlines), key=merit, default=None)
+    dates = (o for o in outlines if _could_be_the_time(o) and not holds_births(o, positions))
+    return max(dates, key=merit, default=None)
 
 
 def _could_be_the_time(outline: Outline) -> bool:
     if outline.role != "feature" or outline.distinct < 3 or outline.present < 0.8 * outline.rows:
         return False
-    words = set(words_of(outline.name))
-    if words & _ATTRIBUTE_WORDS or outline.personal or outline.field.day_order_guessed:
+    if outline.personal or outline.field.day_order_guessed:
         return False
     if outline.kind == "datetime":
         return outline.ordered
-    if not (outline.ordered and words & _EVENT_WORDS):
+    # A number that reads as a date may be anything, so only its name can raise the question.
+    if not (outline.ordered and names.like_a_time(outline.name)):
         return False
     values = outline.levels[np.isfinite(outline.levels)]
     return len(values) > 0 and clock_of(outline, values).form in ("epoch", "digits", "serial")

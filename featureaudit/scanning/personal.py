@@ -1,14 +1,26 @@
-"""Whether a column looks like personal data. Such a column's values appear in no output."""
+"""Whether a label, or a whole column, looks like personal data."""
+
+import re
+import unicodedata
+from datetime import date
 
 import numpy as np
 import polars as pl
 
 from featureaudit.reading.numbers import IP_ADDRESS, NINE_DIGIT_PHONE
-from featureaudit.scanning.kinds import words_of
+from featureaudit.scanning import names
+from featureaudit.scanning.given_names import GIVEN_NAMES
+from featureaudit.scanning.kinds import of_one_length
+from featureaudit.scanning.outline import DAY, EPOCH, Outline
 
 SAMPLE = 200
+MOST_WORDS, MOST_CHARACTERS = 8, 64  # A longer label is a comment.
+FEWEST_NAMES = 10  # With fewer, pairs of capitalised words are as likely regions or plans.
+FEW_CODES = 20  # Up to here, keys stand for branches or products.
+
 _EMAIL = r"[^@\s]+@[^@\s]+\.[A-Za-z]{2,}"
 _ANY_PHONE = r"^\+?[\d\s().\-/]{7,20}((x|ext\.?)\s?\d+)?$"
+_FOUR_DIGITS = r"@|\d\D{0,2}\d\D{0,2}\d\D{0,2}\d"
 # Forms that little else shares, whatever the column is called.
 _FORMS = {
     "e-mail addresses": _EMAIL,
@@ -20,49 +32,138 @@ _FORMS = {
     "bank account numbers": r"^[A-Z]{2}\d{2} ?[A-Z0-9]{4}( ?\d{4}){2}( ?[A-Z0-9]{1,4}){1,5}$",
     "IP addresses": IP_ADDRESS,
 }
-_PHONE_WORDS = {
-    "phone", "telephone", "tel", "mobile", "cellphone", "fax", "msisdn", "telefono", "telefon",
-    "telefone", "telefoon", "celular", "contact", "caller", "callee", "whatsapp",
-}  # fmt: skip
-_NAME_WORDS = {"surname", "firstname", "lastname", "fullname", "forename"}
-_WHOSE = {"first", "last", "full", "given", "family", "customer", "patient", "employee", "client"}
+_STREETS = (
+    "street|st|road|rd|avenue|ave|av|lane|ln|drive|dr|boulevard|blvd|way|court|ct|place|pl|close"
+    "|crescent|terrace|square|sq|highway|hwy|parkway|circle|trail|gardens|grove|row|mews|walk|rue"
+)
+# Looser than `_FORMS`, since a label that is withheld by mistake costs little.
+_SENSITIVE = re.compile(
+    rf"""\w@\w | ://  | ^@\w | {IP_ADDRESS} | (?:[0-9a-f]{{1,4}}:){{4}}
+    | \d(?:[\s().\-/]{{0,2}}\d){{6}}  # Seven digits: a phone, card, account or national number.
+    | ^\S*[^\W\d][\-_/\#]?\d{{5}}\S*$ | ^\S*\d{{5}}[\-_/]?[^\W\d]\S*$  # A code with a serial.
+    | ^[a-z]{{2}}\ ?(?:\d\d\ ?){{3}}[a-d]$ | (?=[0-9a-f\-]*\d)[0-9a-f][0-9a-f\-]{{15}}
+    | \b\d+[a-z]?,?\ (?:[\w'.\-]+\ ){{1,4}}(?:{_STREETS})\b | \b\d+,?\ (?:rue|avenue)\b
+    | (?:stra(?:ss|ß)e|str\.|weg|gasse|allee|platz|straat|laan|gatan|vej)\ \d
+    | ^(?:calle|avenida|rua|via|viale|piazza|ul\.)\ .+\d | \bp\.?o\.?\ box\b
+    | ^(?:mr|mrs|ms|miss|dr|prof|herr|frau|mme|sra?)\.?\ (?-i:[A-Z])""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# Runs of digits that are no one's number: round amounts and bands, spans of years, fractions.
+_PLAIN_DIGITS = re.compile(
+    r"\b\d{1,4}([,. ]?(000|999)){1,3}\b|\b(19|20)\d\d[-/](19|20)\d\d\b|^-?\d+\.\d+$"
+)
+_CAPITALISED = re.compile(
+    r"(?:[A-Z]\.?|[A-Z][\w'\-]*[a-z]),?(?: (?:[A-Z]\.?|[A-Z][\w'\-]*[a-z])){1,2}"
+)
+
+
+def is_sensitive(label: str) -> bool:
+    """Whether a label, by its own form, could be someone's name, address, number or words."""
+    if len(label) > MOST_CHARACTERS or len(words := _plain(label).split()) > MOST_WORDS:
+        return True
+    if 2 <= len(words) <= 4 and words[words[0].endswith(",")].lower() in GIVEN_NAMES:
+        return True
+    return _SENSITIVE.search(_PLAIN_DIGITS.sub("n", label)) is not None
+
+
+def _plain(label: str) -> str:
+    letters = unicodedata.normalize("NFKD", label)
+    return "".join(c for c in letters if not unicodedata.combining(c))
+
+
+def why_private(column: Outline, positions: np.ndarray) -> str:
+    """What the column seems to hold, if that is a reason to show none of its values."""
+    if column.personal:
+        return column.personal
+    if column.kind in ("identifier", "text", "nested"):
+        return {"identifier": "identifiers", "text": "free text"}.get(column.kind, "nested values")
+    if column.role == "group":
+        return "the identifiers of groups"
+    if column.kind in ("boolean", "empty"):
+        return ""
+    if column.field.storage == "datetime":
+        return "birth dates" if holds_births(column, positions) else ""
+    if column.ordered and not (column.whole and column.distinct > FEW_CODES):
+        return ""
+    long = column.ordered and column.levels[len(column.levels) // 10] >= 1e7
+    if names.like_a_birth(column.name) and (long or not column.ordered):
+        return "birth dates"
+    if subject := names.private_subject(column.name):
+        return subject
+    if column.distinct > FEW_CODES and names.like_a_key(column.name):
+        return "identifiers"
+    if column.ordered:
+        return "account-like numbers" if long and of_one_length(_bulk(column.levels), 8) else ""
+    return _by_labels(column.labels[:SAMPLE])
+
+
+def _bulk(levels: np.ndarray) -> np.ndarray:
+    return levels[len(levels) // 10 : -(len(levels) // 10)].clip(max=1e300)
+
+
+def _by_labels(labels: tuple[str, ...]) -> str:
+    """The form of many labels speaks for the others, which may show no sign themselves."""
+    plain = list(map(_plain, labels))
+    paired = sum(_CAPITALISED.fullmatch(label) is not None for label in plain)
+    given = sum(label.partition(" ")[0].lower() in GIVEN_NAMES for label in plain)
+    if paired >= max(0.8 * len(labels), FEWEST_NAMES) or given >= max(0.3 * len(labels), 2):
+        return "people"
+    numbered = sum(re.match(r"\d+[a-z]?,? [A-Z][a-z]+ [A-Z]", label) is not None for label in plain)
+    if numbered >= max(len(labels) / 2, FEWEST_NAMES):
+        return "addresses"
+    coded = sum(re.fullmatch(r"\S*\d{4}\S*", label) is not None for label in plain)
+    lettered = sum(label[:1].isalpha() for label in plain)
+    return "account-like codes" if min(coded, lettered) >= max(0.8 * len(labels), FEW_CODES) else ""
+
+
+def holds_births(column: Outline, positions: np.ndarray) -> bool:
+    """By its name; or whole days, scattered over decades long past, in no order and on no grid."""
+    if names.like_a_birth(column.name):
+        return True
+    if column.field.storage != "datetime" or column.role == "time" or len(column.levels) < 8:
+        return False
+    days = column.raw[np.argsort(positions)] / DAY
+    days = days[~np.isnan(days)]
+    early, late, last = np.quantile(days, [0.25, 0.75, 0.9])
+    adult = (date.today() - EPOCH.date()).days - 15 * 365
+    if late - early < 6 * 365 or last > adult or (days % 1).any():
+        return False
+    gaps = np.diff(column.levels)
+    on_a_grid = np.mean(gaps < 1.2 * np.median(gaps)) > 0.95 and np.ptp(column.level_rows) <= 1
+    steps = np.diff(days)
+    return not on_a_grid and min(np.mean(steps > 0), np.mean(steps < 0)) > 0.25
 
 
 def personal_data(name: str, cells: pl.Series) -> str | None:
-    """What the sample's values look like, such as "e-mail addresses"; or None."""
+    """What the sample's values clearly are, such as "e-mail addresses"; or None."""
     if cells.dtype == pl.Int64:
         if (cells.max() or 0) < 1_000_000:  # type: ignore[operator]
             return None
     elif cells.dtype != pl.String:
         return None
     some = cells.drop_nulls().head(SAMPLE).cast(pl.String)
+    if names.like_a_personal_name(name):
+        return "people's names" if some.n_unique() > 2 else None
+    # Words such as "cash" or "not given" beside them change nothing.
+    some = some.filter(some.str.contains(_FOUR_DIGITS))
     if some.is_empty():
         return None
-    words = set(words_of(name))
-    if words & _NAME_WORDS or ("name" in words and words & _WHOSE):
-        return "people's names" if some.n_unique() > 2 else None
-    if not some.str.contains(r"@|\d\D{0,2}\d\D{0,2}\d\D{0,2}\d").any():
-        return None
     for what, form in _FORMS.items():
-        # A few addresses among other text are as private as a column of them.
         if _share(some, form) >= (0.1 if form == _EMAIL else 0.6):
             return what
     # Invoices and parts are numbered in this form too, so it takes the name as well.
-    if words & {"ssn", "social"} and _share(some, r"^\d{3}-?\d{2}-?\d{4}$") >= 0.6:
+    if {"ssn", "social"} & {*names.words_of(name)} and _share(
+        some, r"^\d{3}-?\d{2}-?\d{4}$"
+    ) >= 0.6:
         return "social security numbers"
-    if words & _PHONE_WORDS and _are_phone_numbers(some, words):
+    dated = _share(some, r"^\d{4}-\d\d-\d\d") >= 0.5
+    if names.like_a_phone(name) and _share(some, _ANY_PHONE) >= 0.6 and not dated:
         return "phone numbers"
     return "payment card numbers" if _are_card_numbers(some) else None
 
 
 def _share(cells: pl.Series, form: str) -> float:
     return int(cells.str.contains(form).sum()) / len(cells)
-
-
-def _are_phone_numbers(cells: pl.Series, words: set[str]) -> bool:
-    """Bare digits need a name that says no more than that: `mobile_bytes` holds none."""
-    plain = words <= _PHONE_WORDS or bool(words & {"phone", "telephone", "number", "no"})
-    return plain and _share(cells, _ANY_PHONE) >= 0.6 and _share(cells, r"^\d{4}-\d\d-\d\d") < 0.5
 
 
 def _are_card_numbers(cells: pl.Series) -> bool:

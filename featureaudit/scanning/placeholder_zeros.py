@@ -5,22 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from featureaudit.scanning.kinds import words_of
 from featureaudit.scanning.outline import Outline
 from featureaudit.scanning.placeholder_numbers import MANY_LEVELS, Found, finite_levels
 from featureaudit.stats.counts import equal_shares
-
-# Of things counted, paid, used or done, none at all is an honest amount.
-_AMOUNTS = frozenset(
-    {
-        "amount", "amt", "balance", "bonus", "charge", "cnt", "cost", "count", "day", "debt",
-        "deposit", "discount", "duration", "earning", "expense", "fee", "flow", "gain", "hour",
-        "income", "loan", "loss", "minute", "n", "num", "number", "output", "paid", "pay",
-        "payment", "power", "premium", "profit", "qty", "quantity", "rain", "rainfall", "rent",
-        "revenue", "rpm", "salary", "sale", "speed", "spend", "spent", "tax", "tip", "toll",
-        "usage", "volume", "wage",
-    }
-)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -71,11 +58,10 @@ def _zero_apart(outline: Outline, codes: list[float]) -> _Zeros | None:
     if levels[1] < 5 * np.median(np.diff(levels[1:MANY_LEVELS])):
         return None
     _, quartile, median, _, _ = equal_shares(levels[1:], rows[1:], 4)
-    names_an_amount = any(w.removesuffix("s") in _AMOUNTS for w in words_of(outline.name))
     # A floor that many rows sit on, or a standard size, belongs to a tariff and not to nature.
-    if names_an_amount or levels[1] < median / 10 or rows[1:].max() > rows[1:].sum() / 4:
+    if levels[1] < median / 10 or rows[1:].max() > rows[1:].sum() / 4:
         return None
-    if _are_logarithms(outline.name, levels[1 : MANY_LEVELS + 1]):
+    if _are_logarithms(levels[1 : MANY_LEVELS + 1]):
         return None
     deviations = 0.6745 * median / (median - quartile) if median > quartile else 0.0
     return _Zeros(int(rows[0]), rows[0] / rows.sum(), levels[1] / median, deviations)
@@ -90,10 +76,8 @@ def _zero_on(outline: Outline, unmeasured: np.ndarray) -> bool:
     return bool(together >= 0.7 * rows and excess > 4 * np.sqrt(rows * share * (1 - share)))
 
 
-def _are_logarithms(name: str, lowest: np.ndarray) -> bool:
+def _are_logarithms(lowest: np.ndarray) -> bool:
     """The logarithm of an amount is set to zero where there was none."""
-    if {"log", "ln"} & set(words_of(name)):
-        return True
     if lowest[-1] > 12:
         return False
     tenths = np.exp(lowest) * 10

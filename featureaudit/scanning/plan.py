@@ -55,7 +55,8 @@ def plan_column(
     outline: Outline, placeholders: tuple[float, ...], settings: Settings, classes: int
 ) -> ColumnPlan:
     if not outline.ordered:
-        listed = min(len(outline.labels), TARGET_TABLE_CELLS // classes)
+        most = MOST_CLASSES if outline.role == "target" else TARGET_TABLE_CELLS // classes
+        listed = min(len(outline.labels), most)
         levels = Levels(listed, others=outline.distinct > listed or not outline.counted_exactly)
         return ColumnPlan(outline.encoder, placeholders, levels, 0.0, 1.0)
     values, rows = real_levels(outline, placeholders)
@@ -81,6 +82,8 @@ def task_of(target: Outline, placeholders: tuple[float, ...]) -> Task:
         raise InputError(
             f"The target {target.name!r} has {amount}, so there is nothing to predict."
         )
+    if target.kind_given and target.kind == "numeric":
+        return "regression"
     if len(values) == 2:
         return "binary"
     if target.ordered:

@@ -1,122 +1,106 @@
-"""Both passes over a table."""
+"""What the two passes know of a table."""
 
-from collections.abc import Sequence
-from dataclasses import fields
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from featureaudit.config.settings import CheckOptions, Settings
-from featureaudit.errors import InputError
-from featureaudit.execution.workers import Workers
-from featureaudit.reading.table import Table
-from featureaudit.result import Role
+from featureaudit.errors import NotRun
+from featureaudit.result import Task
 from featureaudit.scanning.column import Column
-from featureaudit.scanning.evidence import Evidence
-from featureaudit.scanning.first_pass import placed, survey
-from featureaudit.scanning.outline import Outline
-from featureaudit.scanning.periods import evident_time, plan_periods
-from featureaudit.scanning.placeholders import find_placeholders
-from featureaudit.scanning.plan import ColumnPlan, plan_column, real_levels, task_of
-from featureaudit.scanning.row_hashes import hash_share, merge_hashes
-from featureaudit.scanning.sampling import class_rates, lots
-from featureaudit.scanning.second_pass import ColumnCounts, Counter
+from featureaudit.scanning.periods import Periods
+from featureaudit.scanning.rereading import Rereader
+from featureaudit.scanning.sampling import ROWS_PER_CLASS
 
 
-def scan(table: Table, settings: Settings, workers: Workers) -> Evidence:
-    found = survey(table, settings, _roles(table, settings), workers)
-    outlines = found.outlines
-    masks = settings.checks.get("quality/disguised-missing", CheckOptions()).enabled
-    placeholders = find_placeholders(outlines) if masks else [()] * len(outlines)
-    target, time, group = (_with_role(outlines, role) for role in ("target", "time", "group"))
-    task = task_of(target, placeholders[target.position]) if target else None
-    if time:
-        _check_time(time)
-    time = time or evident_time(outlines)
+@dataclass(frozen=True, eq=False)
+class Scan:
+    """Counts of every row, and a sample.
 
-    classes = target.distinct if target and task != "regression" else settings.bins
-    plans = [plan_column(o, placeholders[o.position], settings, classes) for o in outlines]
-    tops_up = target and task != "regression" and found.rate < 1
-    counter = Counter(
-        plans=plans,
-        target=target.position if target else None,
-        time=time.position if time else None,
-        periods=plan_periods(time, placeholders[time.position]) if time else None,
-        rate=found.rate,
-        class_rates=_class_rates(target, plans, found.rate) if target and tops_up else None,
-        compared=[o.position for o in outlines if o.kind != "identifier" and o is not target],
-        hash_share=hash_share(table.rows),
-    )
-    counts: list[ColumnCounts] = []
-    hashes, extras, places = [], [], []
-    for part in workers.map(counter, placed(table)):
-        counts = list(map(ColumnCounts.merge, counts, part.columns)) if counts else part.columns
-        hashes.append(part.row_hashes)
-        extras.append(part.extra)
-        places.append(part.extra_positions)
+    The sample's rows stand in random order: first the uniform draw, then any extra rows of rare
+    classes. Index a column's `values` or `codes` with `uniform()` or `labelled()`.
+    """
 
-    extra_positions = np.concatenate(places)
-    shuffle = np.argsort(lots(extra_positions), kind="stable")
-    extra = pl.concat(extras)[shuffle]
-    columns = tuple(map(_column, outlines, plans, counts, extra))
-    return Evidence(
-        table=table,
-        settings=settings,
-        workers=workers,
-        columns=columns,
-        target=columns[target.position] if target else None,
-        task=task,
-        time=columns[time.position] if time else None,
-        periods=counter.periods,
-        group=columns[group.position] if group else None,
-        positions=np.concatenate([found.positions, extra_positions[shuffle]]),
-        drawn=len(found.positions),
-        row_hashes=merge_hashes(hashes),
-        hash_share=counter.hash_share,
-    )
+    table: Rereader
+    columns: tuple[Column, ...]
+    target: Column | None
+    task: Task | None
+    time: Column | None  # Given or, if its role is still "feature", inferred.
+    periods: Periods | None
+    group: Column | None
+    positions: np.ndarray  # Where each row of the sample stands in the table.
+    drawn: int  # The rows of the uniform draw.
+    row_hashes: pl.DataFrame  # See `row_hashes.py`; identifiers are left out of `features`.
+    hash_share: float
+    aside: frozenset[Column] = frozenset()  # Features that this view leaves out of searches.
 
+    @property
+    def rows(self) -> int:
+        return self.columns[0].rows
 
-def _roles(table: Table, settings: Settings) -> dict[int, Role]:
-    named: dict[Role, str | None] = {
-        "target": settings.target,
-        "time": settings.time,
-        "group": settings.group,
-    }
-    roles = {table.position(n, f"--{role}"): role for role, n in named.items() if n is not None}
-    for name in settings.edges:
-        if table.fields[table.position(name, "--edges")].storage not in ("integer", "float"):
-            raise InputError(f"--edges needs a column of numbers, and {name!r} is not one.")
-    return roles
+    @property
+    def complete(self) -> bool:
+        """Whether the sample is the whole table."""
+        return self.drawn == self.rows
 
+    @cached_property
+    def features(self) -> tuple[Column, ...]:
+        return tuple(column for column in self.columns if column.role == "feature")
 
-def _with_role(outlines: Sequence[Outline], role: str) -> Outline | None:
-    return next((outline for outline in outlines if outline.role == role), None)
+    @cached_property
+    def by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
 
+    @property
+    def classifies(self) -> bool:
+        """Whether the target's `codes` are classes."""
+        return self.task in ("binary", "multiclass")
 
-def _check_time(time: Outline) -> None:
-    if time.field.day_order_guessed:
-        raise InputError(
-            f"The dates in the time column {time.name!r} are ambiguous: the day, the month and "
-            "the year fit more than one order. Settle it with --date-format, such as '%d/%m/%Y' "
-            "for day first or '%m/%d/%Y' for month first."
-        )
-    if not time.ordered or not np.isfinite(time.levels).any():
-        raise InputError(
-            f"The time column {time.name!r} holds neither dates nor numbers. If they are dates, "
-            "give their form with --date-format, such as '%d.%m.%Y'."
-        )
+    def need_target(self) -> Column:
+        if self.target is None:
+            raise NotRun("No target was given.")
+        return self.target
 
+    def uniform(self, most: int | None = None) -> slice:
+        """A simple random sample of the table."""
+        return slice(min(most or self.drawn, self.drawn))
 
-def _class_rates(target: Outline, plans: list[ColumnPlan], rate: float) -> np.ndarray:
-    plan = plans[target.position]
-    levels, rows = real_levels(target, plan.placeholders)
-    class_rows = np.bincount(plan.binning(levels), rows, plan.binning.size - 1)
-    return np.append(class_rates(class_rows, rate), 0.0)  # A missing target needs no topping up.
+    def labelled(self, most: int | None = None) -> np.ndarray:
+        """About `most` sample rows with a known target; rare classes get more than their share."""
+        target = self.need_target()
+        known = np.flatnonzero(~np.isnan(target.values))
+        if most is None or len(known) <= most:
+            return known
+        if not self.classifies:
+            return known[:most]
+        codes = target.codes[known]
+        order = np.argsort(codes, kind="stable")
+        place_in_class = np.empty(len(known), int)
+        place_in_class[order] = np.arange(len(known)) - np.searchsorted(codes[order], codes[order])
+        each = min(ROWS_PER_CLASS, most // (2 * (target.size - 1)))
+        return known[(np.arange(len(known)) < most) | (place_in_class < each)]
 
+    def weights(self, rows: np.ndarray) -> np.ndarray:
+        """Weights, with a mean of 1, that give `labelled` rows the table's class shares."""
+        if not self.classifies:
+            return np.ones(len(rows))
+        target = self.need_target()
+        codes = target.codes[rows]
+        weights = target.bin_rows[codes] / np.bincount(codes)[codes]
+        return weights / weights.mean()
 
-def _column(outline: Outline, plan: ColumnPlan, counts: ColumnCounts, extra: pl.Series) -> Column:
-    known = {field.name: getattr(outline, field.name) for field in fields(outline)}
-    if len(extra):
-        known["cells"] = pl.concat([outline.cells, extra])
-        known["raw"] = np.concatenate([outline.raw, outline.encoder(extra)])
-    return Column(**known, plan=plan, counts=counts)
+    def setting_aside(self, names: Iterable[str]) -> "Scan":
+        """A view of the same counts and sample, with analyses of its own."""
+        return replace(self, aside=frozenset(self.by_name[name] for name in names))
+
+    @cached_property
+    def candidates(self) -> tuple[Column, ...]:
+        """The features that vary, and are not set aside."""
+        return tuple(c for c in self.features if c.varies and c not in self.aside)
+
+    @cached_property
+    def usable(self) -> tuple[Column, ...]:
+        """The candidates of a kind that a model can take."""
+        return tuple(c for c in self.candidates if c.kind not in ("identifier", "text", "nested"))

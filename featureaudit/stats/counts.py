@@ -34,3 +34,10 @@ def equal_shares(values: np.ndarray, counts: np.ndarray, parts: int) -> np.ndarr
 def average_ranks(values: np.ndarray) -> np.ndarray:
     """Ranks from 1, with ties averaged. The values hold no NaN."""
     return ranked(values[:, None])[:, 0] + 1
+
+
+def rank_correlation(x: np.ndarray, y: np.ndarray) -> float:
+    known = ~(np.isnan(x) | np.isnan(y))
+    if known.sum() < 3 or np.ptp(x[known]) == 0 or np.ptp(y[known]) == 0:
+        return 0.0
+    return float(np.corrcoef(average_ranks(x[known]), average_ranks(y[known]))[0, 1])

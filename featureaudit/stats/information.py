@@ -20,3 +20,8 @@ def gain_ratio(table: np.ndarray) -> float:
     """Mutual information per bit of the rows' variable (Quinlan)."""
     spent = entropy(table.sum(axis=1))
     return mutual_information(table) / spent if spent else 0.0
+
+
+def bits_of(table: np.ndarray) -> float:
+    """The evidence in a count table against independence: half its G statistic, in bits."""
+    return mutual_information(table) * float(table.sum())

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from featureaudit.stats.information import mutual_information
+from featureaudit.stats.effect_sizes import correlation_ratio, cramers_v
 
 
 def standardised(columns: np.ndarray) -> np.ndarray:
@@ -58,8 +58,7 @@ def correlation_ratios(codes: np.ndarray, scores: np.ndarray) -> np.ndarray:
     sizes, sums = groups @ known.astype(scores.dtype), groups @ np.where(known, scores, 0)
     rows, filled = sizes.sum(axis=0), np.count_nonzero(sizes, axis=0)
     explained = (sums**2 / np.maximum(sizes, 1)).sum(axis=0) / np.maximum(rows, 1)
-    adjusted = 1 - (1 - explained) * (rows - 1) / np.maximum(rows - filled, 1)
-    return np.sqrt(np.clip(np.where(rows > filled, adjusted, 0), 0, 1))
+    return correlation_ratio(explained, rows, filled)
 
 
 def table_associations(codes: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
@@ -76,27 +75,11 @@ def table_associations(codes: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndar
     def by_pair(cells: np.ndarray) -> np.ndarray:
         return np.add.reduceat(np.add.reduceat(cells, starts, axis=0), starts, axis=1)
 
-    freedom, fewer = np.outer(levels - 1, levels - 1), max(rows - 1, 1)
-    phi = by_pair(joint * lift) - 1 - freedom / fewer
-    corrected = levels - (levels - 1) ** 2 / fewer - 1
-    room = np.minimum.outer(corrected, corrected)
-    cramer = np.sqrt(np.clip(phi / np.where(room > 1e-9, room, np.inf), 0, 1))
+    freedom = np.outer(levels - 1, levels - 1)
+    cramer = cramers_v(by_pair(joint * lift) - 1, rows, levels[:, None], levels)
     information, chance = by_pair(joint * np.log(np.where(joint, lift, 1))), freedom / (2 * rows)
     most = np.minimum.outer(information.diagonal(), information.diagonal()) - chance
     return cramer, np.clip((information - chance) / np.where(most > 1e-9, most, np.inf), 0, 1)
-
-
-def surely_related(table: np.ndarray, z: float = 3.72) -> bool:
-    """Whether a count table departs from independence beyond chance; by default, 1 in 10,000.
-
-    This is the G-test, with Wilson and Hilferty's approximation to the χ² distribution.
-    """
-    freedom = (np.count_nonzero(table.sum(axis=0)) - 1) * (np.count_nonzero(table.sum(axis=1)) - 1)
-    if freedom <= 0 or not table.any():
-        return False
-    deviance = 2 * np.log(2) * table.sum() * mutual_information(table)
-    variance = 2 / (9 * freedom)
-    return bool(np.cbrt(deviance / freedom) > 1 - variance + z * np.sqrt(variance))
 
 
 def inflation_factors(correlation: np.ndarray) -> np.ndarray:

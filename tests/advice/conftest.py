@@ -13,6 +13,8 @@ def messy_table(rows, seed):
     signal, wave = rng.normal(size=rows), rng.uniform(-3, 3, rows)
     shop, deck = rng.integers(0, 150, rows), rng.integers(0, 5, rows)
     odds = signal + 0.8 * np.cos(2 * wave) + 2 * (shop % 2) + (deck > 2) - 1.4
+    zip_code = rng.integers(10_000, 10_060, rows)
+    odds += 2.5 * (zip_code % 2) - 1.25
     y = (odds + rng.logistic(size=rows) > 0).astype(int)
 
     def spoilt(values, fault, share):
@@ -38,7 +40,7 @@ def messy_table(rows, seed):
             "wave": wave,
             "bytes": rng.normal(0, 1e7, rows),
             "budget": rng.uniform(0, 1e7, rows),
-            "zip_code": rng.integers(10_000, 10_030, rows),
+            "zip_code": zip_code,
             "born": [
                 datetime(1975, 1, 2) + timedelta(int(d)) for d in rng.integers(0, 9_000, rows)
             ],

@@ -6,11 +6,12 @@ from msgspec.structs import replace
 
 from featureaudit.advice.decide import recommend
 from featureaudit.config.settings import Acceptance, CheckOptions
-from featureaudit.ranking.analysis import Analysis
+from featureaudit.ranking.ranking import Ranking
 from featureaudit.result import Ranked, Score, Scores
 from featureaudit.result.advice import Operation
 from featureaudit.result.storage import dumps
-from tests.helpers import audit_of, evidence_of
+from featureaudit.triage.triage import Triaged
+from tests.helpers import audit_of, scan_of
 
 EXPECTED = {
     "id": ("drop", []),
@@ -67,12 +68,12 @@ def test_only_what_is_shown_useless_is_dropped(selected_score, noise):
         Score(metric="AUC", value=value, error=0.01, rows=2_000, folds="")
         for value in (0.8, selected_score)
     )
-    analysis = Analysis(
+    analysis = Ranking(
         ranking=tuple(Ranked(column=name, rank=1, boruta=v) for name, v in verdicts.items()),
         selected=("a",),
         scores=Scores(honest=everything, selected=selection),
     )
-    actions = [r.action for r in recommend(evidence_of(columns, target="y"), analysis)]
+    actions = [r.action for r in recommend(scan_of(columns, target="y"), Triaged(), analysis)]
     assert actions == ["keep", "keep", noise, "keep", noise, "keep"]
 
 
@@ -85,7 +86,7 @@ def test_nothing_is_dropped_for_its_rank_without_a_target():
 def test_a_redacted_audit_holds_no_values_in_its_advice(train):
     audit = audit_of(train, target="y", depth="quick", redact=True)
     steps = [step for r in audit.recommendations for step in r.steps]
-    assert {step.operation for step in steps if step.numbers} == {"log"}
+    assert {step.operation for step in steps if step.numbers} == {"log", "group-rare-levels"}
     told = dumps(replace(audit, checks=()))
     assert not [word for word in (b'"NY', b"refused", b"-999") if word in told]
 
@@ -106,7 +107,9 @@ def test_a_fault_in_a_column_that_goes_as_a_leak_is_minor_and_says_why():
 
     assert mixed().severity == "medium" and "drop" not in mixed().remedy
     moot = mixed(target="y")
-    assert moot.severity == "low" and moot.remedy.startswith("The advice is to drop it as leakage.")
+    assert moot.severity == "low" and moot.remedy.startswith(
+        "The advice is to leave out boat as leakage."
+    )
     insisted = {"quality/mixed-types": CheckOptions(severity="high")}
     assert mixed(target="y", checks=insisted).severity == "high"
 

@@ -12,7 +12,7 @@ from click.testing import CliRunner
 from featureaudit.checks import runner
 from featureaudit.checks.catalogue import SECTIONS, Check
 from featureaudit.cli import main
-from featureaudit.result import Finding
+from featureaudit.facts.fact import Fact
 
 ROOT = Path(__file__).parents[2]
 COMMAND = [sys.executable, "-m", "featureaudit"]
@@ -51,21 +51,21 @@ def with_leak(table):
 
 def finding(column="weight", severity="high", **fields):
     message = f"{column} is at fault."
-    return Finding(severity=severity, columns=(column,), message=message, remedy="Fix.", **fields)
+    return Fact(severity=severity, columns=(column,), message=message, remedy="Fix.", **fields)
 
 
 def script_checks(monkeypatch):
     """Replace the checks with one that yields, or raises, what the returned list holds."""
     script = []
 
-    def run(evidence, *, limit=0.5):
+    def run(scan, *, limit=0.5):
         for item in script:
             if isinstance(item, BaseException):
                 raise item
             yield item
 
     manual = dict.fromkeys(SECTIONS, "Because.")
-    check = Check("quality/scripted", "Scripted fault", manual, {"limit": 0.5}, 1, run)
+    check = Check("quality/scripted", "Scripted fault", manual, {"limit": 0.5}, (), False, run)
     monkeypatch.setattr(runner, "all_checks", lambda: (check,))
     monkeypatch.setattr("featureaudit.checks.catalogue.all_checks", lambda: (check,))
     return script

@@ -5,18 +5,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from featureaudit.checks.drift.history.timeline import timeline_of
-from featureaudit.checks.drift.overview import exhibits
+from featureaudit.analyses.timeline.timeline import timeline_of
 from featureaudit.errors import NotRun
+from featureaudit.exhibits.drift import exhibits
 from featureaudit.result import Finding, Proposal
 from tests.drift.tables import Days, drift
-from tests.helpers import evidence_of
+from tests.helpers import scan_of
 
 
 def test_the_heat_map_and_the_distances_put_the_changed_column_first():
     t = Days()
     frame = t.frame(x=t.noise() + t.since("2024-01-01"))
-    over_time, halves = exhibits(evidence_of(frame, time="date", depth="quick"))
+    over_time, halves = exhibits(scan_of(frame, time="date"), "quick", ())
     heat = over_time.charts[0]
     assert heat.rows == ("x", "other") and heat.columns[0] == "2023-01"
     assert np.mean(heat.values[0]) > 4 * np.mean(heat.values[1])
@@ -30,7 +30,7 @@ def test_the_forward_score_stands_beside_the_random_one(time):
     # The model can read the date from `clock`, which helps only on dates that it has seen.
     frame = t.frame(clock=t.day + t.noise(), y=np.sin(t.day / 15) + t.noise(spread=0.3))
     options = {"time": time, "target": "y", "depth": "standard"}
-    figures = exhibits(evidence_of(frame, **options))[-1].figures
+    figures = exhibits(scan_of(frame, **options), "standard", ())[-1].figures
     assert figures["random"] > 0.5 > figures["forward"]
     assert "drift/forward-score" in [finding.check for finding in drift(frame, **options)]
 
@@ -52,7 +52,7 @@ def test_an_inferred_date_that_leaks_is_no_axis():
         proposals=(Proposal(column="date", action="drop", reason=""),),
     )
     with pytest.raises(NotRun, match="leakage"):
-        timeline_of(evidence_of(Days().frame()).after([accusation]))
+        timeline_of(scan_of(Days().frame()).after([accusation]))
 
 
 def test_redaction_hides_labels_and_values():
@@ -64,7 +64,7 @@ def test_redaction_hides_labels_and_values():
     )
     findings = drift(frame, time="date", redact=True)
     assert {name for finding in findings for name in finding.columns} == {"city", "pay"}
-    shown = [findings, exhibits(evidence_of(frame, time="date", redact=True))]
+    shown = [findings, exhibits(scan_of(frame, time="date", redact=True), "standard", ())]
     text = msgspec.json.encode(shown).decode()
     assert not [word for word in ("Oslo", "Lima", "Quito", " 7777", " 75", " 78") if word in text]
     assert max(y for finding in findings for y in finding.chart.series[0].y if y) <= 1
@@ -93,4 +93,4 @@ def test_odd_stretches_break_no_check(stretches, rows_per_time, redact):
     options = {"time": "t", "target": "y", "redact": redact, "depth": "quick"}
     for finding in drift(frame, **options):
         assert set(finding.columns) <= set(frame.columns) and "nan" not in finding.message.split()
-    exhibits(evidence_of(frame, **options))
+    exhibits(scan_of(frame, **options), "standard", ())

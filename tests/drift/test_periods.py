@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.helpers import evidence_of
+from tests.helpers import scan_of
 
 DATES = np.datetime64("2022-03-10") + np.arange(900)
 SECONDS = DATES.astype("M8[s]").astype(np.int64)
@@ -12,16 +12,16 @@ DIGITS = np.char.replace(DATES.astype(str), "-", "").astype(int)
 
 
 def periods_of(times):
-    return evidence_of({"t": times}, time="t").periods
+    return scan_of({"t": times}, time="t").periods
 
 
 @pytest.mark.parametrize(
     "times", [DATES, SECONDS, SECONDS * 10**3, SECONDS * 10**6, SECONDS * 10**9, DIGITS]
 )
 def test_every_way_to_write_the_dates_gives_the_same_months(times):
-    evidence = evidence_of({"t": times}, time="t")
-    assert evidence.periods.names[:2] == ["2022-03", "2022-04"]
-    assert evidence.time.counts.by_period.sum(axis=0)[:3].tolist() == [22, 30, 31]
+    scan = scan_of({"t": times}, time="t")
+    assert scan.periods.names[:2] == ["2022-03", "2022-04"]
+    assert scan.time.counts.by_period.sum(axis=0)[:3].tolist() == [22, 30, 31]
 
 
 @pytest.mark.parametrize(
@@ -52,13 +52,20 @@ def test_a_stray_date_does_not_stretch_the_span():
 @pytest.mark.parametrize(
     ("columns", "chosen"),
     [
-        ({"date_of_birth": DATES, "last_seen": DATES, "ordered": DATES}, "ordered"),
+        (
+            {
+                "date_of_birth": DATES,
+                "seen": np.random.default_rng(0).permutation(DATES),
+                "ordered": DATES,
+            },
+            "ordered",
+        ),
         ({"timestamp": SECONDS}, "timestamp"),
         ({"population": SECONDS, "birth_date": DATES}, None),
     ],
 )
-def test_the_evident_time(columns, chosen):
-    time = evidence_of(columns).time
+def test_the_inferred_time(columns, chosen):
+    time = scan_of(columns).time
     assert (time and time.name) == chosen
 
 
@@ -67,16 +74,14 @@ def test_the_evident_time(columns, chosen):
     st.lists(st.floats(-1e19, 1e19) | st.integers(1900, 2030) | st.none(), min_size=1, max_size=30)
 )
 def test_every_row_falls_in_one_period_in_order(times):
-    evidence = evidence_of(
-        {"t": pl.Series([5.0, *times], dtype=pl.Float64, strict=False)}, time="t"
-    )
-    periods, values = evidence.periods, np.sort(evidence.time.values)
+    scan = scan_of({"t": pl.Series([5.0, *times], dtype=pl.Float64, strict=False)}, time="t")
+    periods, values = scan.periods, np.sort(scan.time.values)
     assert periods.size <= 65
     assert (np.diff(periods(values)) >= 0).all()
-    assert evidence.time.counts.by_period.sum() == len(values)
+    assert scan.time.counts.by_period.sum() == len(values)
 
 
 def test_a_spreadsheets_serial_numbers_are_dates_if_so_named():
     serials = np.arange(45_292, 45_992)
-    assert evidence_of({"date": serials}, time="date").periods.names[0] == "2024-01"
+    assert scan_of({"date": serials}, time="date").periods.names[0] == "2024-01"
     assert not periods_of(serials).clock.calendar

@@ -3,7 +3,7 @@ import uuid
 import numpy as np
 import pytest
 
-from tests.helpers import evidence_of, findings_of
+from tests.helpers import findings_of, scan_of
 
 ROWS = 3_000
 RNG = np.random.default_rng(5)
@@ -54,7 +54,7 @@ def test_many_levels_that_help_or_only_memorise(helps, action):
     y = RNG.random(ROWS) < (RNG.random(200)[level] if helps else 0.4)
     (finding,) = found(np.char.add("v", level.astype(str)), y)
     assert finding.proposals[0].action == action
-    assert ("truly helps" in finding.message) == helps
+    assert ("does tell about" in finding.message) == helps
 
 
 def test_code_stored_as_a_number_and_a_smooth_quantity():
@@ -66,7 +66,7 @@ def test_code_stored_as_a_number_and_a_smooth_quantity():
 
 
 def test_identifier_values_are_private():
-    column = evidence_of({"x": [f"key-{k}" for k in range(50)]}).columns[0]
+    column = scan_of({"x": [f"key-{k}" for k in range(50)]}).columns[0]
     assert "key" not in column.show(0)
 
 

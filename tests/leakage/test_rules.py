@@ -6,11 +6,11 @@ import pytest
 from scipy import stats
 from sklearn.datasets import load_breast_cancer, load_iris, load_wine
 
-from featureaudit.checks.leakage.cut_rules import fit_cuts
-from featureaudit.checks.leakage.inquiry import bits_of
-from featureaudit.checks.leakage.strength import rank_correlation
 from featureaudit.config.settings import Settings
 from featureaudit.pipeline import run_audit
+from featureaudit.rules.cuts import fit_cuts
+from featureaudit.stats.counts import rank_correlation
+from featureaudit.stats.information import bits_of
 from tests.helpers import findings_of
 
 ROWS = 1_000

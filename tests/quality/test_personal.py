@@ -3,7 +3,7 @@ import pytest
 
 from featureaudit.result.storage import dumps
 from featureaudit.scanning.personal import personal_data
-from tests.helpers import audit_of, evidence_of
+from tests.helpers import audit_of, scan_of
 
 TEST_CARDS = ["4111 1111 1111 1111", "5555-5555-5555-4444", "378282246310005", "4012888888881881"]
 
@@ -39,5 +39,5 @@ def test_the_audit_names_the_column_and_holds_none_of_its_values():
 
 @pytest.mark.parametrize("form", ["555 123 {}", "192.168.100.{}"])
 def test_what_looks_like_thousands_is_still_guarded(form):
-    column = evidence_of({"x": [form.format(n) for n in range(100, 110)] * 10}).columns[0]
-    assert column.personal and column.private
+    column = scan_of({"x": [form.format(n) for n in range(100, 110)] * 10}).columns[0]
+    assert column.personal and column.show.private

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from featureaudit.config.settings import CheckOptions
-from tests.helpers import audit_of, evidence_of, findings_of
+from tests.helpers import audit_of, findings_of, scan_of
 
 ROWS = 1_000
 
@@ -20,7 +20,7 @@ def planted(values, code, rows=30):
 
 
 def masked(values, name="x", **others):
-    column = evidence_of({name: values, **others}).columns[0]
+    column = scan_of({name: values, **others}).columns[0]
     return [column.show(value) for value in column.plan.placeholders]
 
 
@@ -67,7 +67,6 @@ def test_a_planted_placeholder_is_found(values, code, shown):
         "visits": draw().poisson(1.5, ROWS),
         "skewed_amount": planted(draw().lognormal(8, 1, ROWS).round(), 0.0, 800),
         "unnamed_skew": planted(draw().gamma(2, 1, ROWS).round(1), 0.0, 300),
-        "hours_worked": planted(draw().normal(40, 4, ROWS).round(1), 0.0, 150),
         "top_of_scale": np.minimum(draw().normal(80, 20, ROWS).round(), 99),
         "through_minus_one": np.maximum(draw().normal(4, 2, ROWS).round(), -1),
         "centred": planted(draw().lognormal(0, 1, ROWS), -0.31, 800),
@@ -114,14 +113,14 @@ def test_doubtful_zeros_count_when_they_fall_on_unmeasured_rows():
 
 @pytest.mark.parametrize("classes", [["known", "unknown"], [0, -999]])
 def test_a_target_never_loses_one_of_two_classes(classes):
-    evidence = evidence_of({"x": range(100), "y": classes * 50}, target="y")
-    assert (evidence.task, evidence.target.plan.placeholders) == ("binary", ())
+    scan = scan_of({"x": range(100), "y": classes * 50}, target="y")
+    assert (scan.task, scan.target.plan.placeholders) == ("binary", ())
 
 
 def test_one_finding_for_many_columns_and_one_for_the_target():
     rng = draw()
     columns = {name: planted(rng.normal(size=ROWS), -999.0) for name in "abcy"}
-    features, target = findings_of("quality/disguised-missing", columns, target="y")
+    target, features = findings_of("quality/disguised-missing", columns, target="y")
     assert (features.columns, features.severity, features.size) == (tuple("abc"), "medium", 0.03)
     assert (target.columns, target.severity) == (("y",), "high")
 
@@ -133,7 +132,7 @@ def test_a_year_of_zero_is_a_placeholder_however_common():
 def test_turning_the_check_off_masks_nothing():
     values = planted(draw().normal(10, 1, ROWS), -999.0)
     off = {"quality/disguised-missing": CheckOptions(enabled=False)}
-    assert evidence_of({"x": values}, checks=off).columns[0].percentiles[0] == -999
+    assert scan_of({"x": values}, checks=off).columns[0].percentiles[0] == -999
 
 
 def test_placeholders_stay_out_of_the_statistics():
@@ -157,3 +156,9 @@ def test_the_zeros_of_an_interaction_term_are_meant():
     height, flag = draw().normal(170, 8, ROWS).round(1), np.arange(ROWS) % 2
     assert masked(height * flag, flag=flag) == ["0"]
     assert masked(height * flag, flag=flag, height=height) == []
+
+
+@pytest.mark.parametrize("name", ["salary", "gehalt", "log_pressure"])
+def test_the_name_does_not_decide_whether_a_zero_is_missing(name):
+    values = planted(draw().normal(40, 4, ROWS).round(1), 0.0, 150)
+    assert scan_of({name: values}).columns[0].plan.placeholders == (0.0,)

@@ -62,11 +62,13 @@ def test_columns_missing_together_are_reported_once(rng):
     columns |= {name: gaps(rng.normal(size=ROWS), rng.random(ROWS) < 0.2) for name in "cd"}
     columns |= {name: gaps(rng.normal(size=ROWS), rng.random(ROWS) < 0.985) for name in "ef"}
     found = [(f.check, f.key, sorted(f.columns)) for f in findings_of("quality/missing", columns)]
-    assert found == [
-        ("quality/missing-together", "", ["a", "b"]),
-        ("quality/missing", "mostly", ["e", "f"]),
-        ("quality/missing", "some", ["c", "d"]),
-    ]
+    assert sorted(found) == sorted(
+        [
+            ("quality/missing-together", "", ["a", "b"]),
+            ("quality/missing", "mostly", ["e", "f"]),
+            ("quality/missing", "some", ["c", "d"]),
+        ]
+    )
 
 
 @pytest.mark.parametrize("far", [[1e15], [-400.0], [310.0, 350.0, 420.0]])

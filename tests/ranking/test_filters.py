@@ -5,13 +5,12 @@ from sklearn.metrics import mutual_info_score, r2_score, roc_auc_score
 
 from featureaudit.models.folds import Fold
 from featureaudit.models.inputs import rank_shares
-from featureaudit.models.outcome import Outcome
+from featureaudit.models.response import Response
 from featureaudit.ranking import association, boruta, mrmr, own_score
-from featureaudit.ranking.analysis import analyse
 from featureaudit.ranking.binned import bins_for, cut
 from featureaudit.stats.chance_information import information
 from featureaudit.stats.counts import crosstab
-from tests.helpers import evidence_of
+from tests.helpers import ranking_of
 
 
 @pytest.fixture
@@ -21,7 +20,7 @@ def random():
 
 def test_information_by_hand():
     table = {"x": ["a", "a", "b", "b", None, None, None, None], "y": [0, 0, 1, 1, 0, 0, 1, 1]}
-    [entry] = analyse(evidence_of(table, target="y", depth="quick")).ranking
+    [entry] = ranking_of(table, target="y", depth="quick").ranking
     figures = entry.entropy, entry.mutual_information, entry.gain_ratio
     assert figures == pytest.approx((1.5, 0.5, 1 / 3))
 
@@ -38,7 +37,7 @@ def test_chance_is_what_shuffling_gives(random, levels, classes):
 def test_an_identifier_has_all_the_information_and_none_beyond_chance(random):
     y = np.arange(400) % 2
     table = {"key": [f"k{n}" for n in range(400)], "x": y + random.normal(size=400), "y": y}
-    feature, key = analyse(evidence_of(table, target="y", depth="quick")).ranking
+    feature, key = ranking_of(table, target="y", depth="quick").ranking
     assert (feature.column, key.column) == ("x", "key")
     assert (key.mutual_information, key.adjusted_information) == pytest.approx((1, 0), abs=1e-6)
 
@@ -53,7 +52,7 @@ def test_spearman_matches_scipy_with_ties_and_missing_values(random):
 def test_the_correlation_ratio_goes_with_kruskal_wallis(random):
     groups = random.integers(0, 3, 200)
     x = np.append(random.integers(0, 9, 190) + groups[:190], [np.nan] * 10)
-    effect, statistic, freedom = association.correlation_ratio(rank_shares(x[None]), groups)
+    effect, statistic, freedom = association.kruskal_wallis(rank_shares(x[None]), groups)
     h = stats.kruskal(*(x[groups == group] for group in range(3)), nan_policy="omit").statistic
     assert (statistic[0], freedom[0]) == pytest.approx((h, 2), rel=1e-4)
     assert effect[0] == pytest.approx(np.sqrt((h - 2) / (190 - 3)), rel=1e-4)
@@ -61,7 +60,7 @@ def test_the_correlation_ratio_goes_with_kruskal_wallis(random):
 
 def test_cramers_v_is_a_little_below_the_uncorrected_one():
     table = np.array([[300, 100, 50], [80, 200, 90]])
-    effect, statistic, freedom = association.cramers_v(table)
+    effect, statistic, freedom = association.chi_square_test(table)
     assert (statistic, freedom) == pytest.approx((stats.chi2_contingency(table).statistic, 2))
     assert 0 < stats.contingency.association(table) - effect < 0.005
 
@@ -70,10 +69,12 @@ def test_cramers_v_is_a_little_below_the_uncorrected_one():
 def test_own_scores_from_bin_totals_equal_those_from_rows(random, classes):
     x = random.random(600)
     truth = x + random.normal(size=600) / 2
-    outcome = Outcome.of_classes(truth * 3 // 1 % classes) if classes else Outcome.of_numbers(truth)
+    response = (
+        Response.of_classes(truth * 3 // 1 % classes) if classes else Response.of_numbers(truth)
+    )
     train, test = np.arange(400), np.arange(400, 600)
     codes = cut(x, bins_for(400))
-    y = np.eye(classes)[outcome.values] if classes else outcome.values
+    y = np.eye(classes)[response.values] if classes else response.values
     prior = own_score.SMOOTHING_ROWS
     peers = [y[train][codes[train] == code] for code in codes[test]]
     predicted = np.array([(p.sum(0) + prior * y[train].mean(0)) / (len(p) + prior) for p in peers])
@@ -82,7 +83,7 @@ def test_own_scores_from_bin_totals_equal_those_from_rows(random, classes):
     else:
         trivial = r2_score(y[test], np.full(200, y[train].mean()))
         expected = 1 - (1 - r2_score(y[test], predicted)) / (1 - trivial)
-    assert own_score.own_scores(x[None], outcome, Fold(train, test))[0] == pytest.approx(expected)
+    assert own_score.own_scores(x[None], response, Fold(train, test))[0] == pytest.approx(expected)
 
 
 def test_mrmr_makes_a_copy_wait():

@@ -12,11 +12,11 @@ from featureaudit.models.folds import make_folds, split_rows
 from featureaudit.models.forest import grow_forest
 from featureaudit.models.inputs import MISSING, Inputs, rank_shares
 from featureaudit.models.metrics import auc, mean_auc, r_squared
-from featureaudit.models.outcome import Outcome
+from featureaudit.models.response import Response
 from featureaudit.models.scoring import held_out_score
-from featureaudit.ranking.analysis import analyse
-from featureaudit.result import Finding
-from tests.helpers import evidence_of
+from featureaudit.ranking.ranking import rank_features
+from featureaudit.triage.triage import Triaged
+from tests.helpers import scan_of
 
 
 @pytest.fixture
@@ -48,7 +48,7 @@ def test_the_matrix_knows_nothing_of_held_out_targets(random, levels, classes):
     inputs, train = Inputs.of_arrays([codes.astype(float)], [False]), np.arange(700)
     truth = codes % classes
     changed = np.append(truth[:700], random.permutation(truth[700:]))
-    first, second = (inputs.matrix(Outcome(y, classes), train) for y in (truth, changed))
+    first, second = (inputs.matrix(Response(y, classes), train) for y in (truth, changed))
     assert (first == second).all()
     assert (first != inputs.ranks.T).any()
 
@@ -57,8 +57,8 @@ def test_a_category_of_many_levels_scores_by_its_real_effect(random):
     codes = random.integers(0, 400, 2_000)
     table = {"place": [f"p{code}" for code in codes]}
     for target, low, high in ((random.random(2_000) < 0.5, 0.45, 0.55), (codes % 2, 0.95, 1)):
-        evidence = evidence_of(table | {"y": target}, target="y")
-        assert low <= held_out_score(evidence, evidence.usable).value <= high
+        scan = scan_of(table | {"y": target}, target="y")
+        assert low <= held_out_score(scan, scan.usable, "standard").value <= high
 
 
 @settings(max_examples=60, derandomize=True, deadline=None)
@@ -66,8 +66,8 @@ def test_a_category_of_many_levels_scores_by_its_real_effect(random):
 def test_folds_respect_time_and_group(seed, size, distinct, timed, grouped):
     random = np.random.default_rng(seed)
     times, groups = random.choice([*range(distinct), np.nan], (2, size))
-    outcome = Outcome.of_classes(random.integers(0, 3, size))
-    folds = split_rows(outcome, 4, times if timed else None, groups if grouped else None)
+    response = Response.of_classes(random.integers(0, 3, size))
+    folds = split_rows(response, 4, times if timed else None, groups if grouped else None)
     tested = [row for fold in folds for row in fold.test]
     assert len(set(tested)) == len(tested)
     assert timed or len(tested) == size
@@ -80,15 +80,15 @@ def test_folds_respect_time_and_group(seed, size, distinct, timed, grouped):
 def test_an_inferred_time_does_not_steer_the_folds():
     days = np.arange(100).astype("datetime64[D]")
     for time, words in ((None, "4 random folds"), ("day", "later in day")):
-        evidence = evidence_of({"day": days, "y": np.arange(100) % 2}, target="y", time=time)
-        rows = evidence.labelled()
-        assert words in make_folds(evidence, rows, Outcome.of_target(evidence, rows)).description
+        scan = scan_of({"day": days, "y": np.arange(100) % 2}, target="y", time=time)
+        rows = scan.labelled()
+        assert words in make_folds(scan, rows, Response.of_target(scan, rows)).description
 
 
 def test_draws_keep_a_rare_class_and_repeat_no_row():
-    outcome = Outcome.of_classes(np.arange(1_000) < 20)
-    draws = outcome.draws(np.arange(1_000), 200, 5, seed=0)
-    assert [(len(set(draw)), outcome.values[draw].sum()) for draw in draws] == [(200, 20)] * 5
+    response = Response.of_classes(np.arange(1_000) < 20)
+    draws = response.draws(np.arange(1_000), 200, 5, seed=0)
+    assert [(len(set(draw)), response.values[draw].sum()) for draw in draws] == [(200, 20)] * 5
     assert len(set(np.concatenate(draws))) > 900
 
 
@@ -96,32 +96,31 @@ def test_the_forest_neither_overfits_noise_nor_blurs_a_rule(random):
     matrix = random.random((2_000, 1)).astype(np.float32)
     train, test = np.arange(1_000), np.arange(1_000, 2_000)
     for truth, least in ((random.normal(size=2_000), -0.1), (matrix[:, 0] // 0.25 % 2, 0.95)):
-        outcome = Outcome.of_numbers(truth)
-        predicted = grow_forest(matrix, outcome, train).predict(matrix[test])
-        assert outcome.score(predicted, test, train) > least
+        response = Response.of_numbers(truth)
+        predicted = grow_forest(matrix, response, train).predict(matrix[test])
+        assert response.score(predicted, test, train) > least
 
 
 def test_one_wild_target_does_not_decide_the_score(random):
     x = random.normal(size=400)
-    evidence = evidence_of({"x": x, "y": np.append(x[:-1], 1e12)}, target="y")
-    assert held_out_score(evidence, evidence.usable).value > 0.6
+    scan = scan_of({"x": x, "y": np.append(x[:-1], 1e12)}, target="y")
+    assert held_out_score(scan, scan.usable, "standard").value > 0.6
 
 
 def test_scores_are_cached_for_the_scan_and_agree_with_the_ranking(random):
     x, z = random.normal(size=(2, 200))
-    evidence = evidence_of({"x": x, "z": z, "y": x + random.normal(size=200)}, target="y")
-    score = held_out_score(evidence, evidence.usable)
-    later = evidence.after([Finding(severity="low", columns=(), message="", remedy="")])
-    assert held_out_score(later, later.usable[::-1], "random") is score
-    assert analyse(evidence).scores.honest == score
+    scan = scan_of({"x": x, "z": z, "y": x + random.normal(size=200)}, target="y")
+    score = held_out_score(scan, scan.usable, "standard")
+    assert held_out_score(scan, scan.usable[::-1], "standard", "random") is score
+    assert rank_features(scan, "standard", Triaged()).scores.honest == score
 
 
 @pytest.mark.parametrize(("rows", "depth", "why"), [(50, "quick", "quick"), (9, "deep", "too few")])
 def test_a_score_that_cannot_be_had_says_why(rows, depth, why):
     table = {"x": np.arange(rows) / 7, "y": np.arange(rows) % 2}
-    evidence = evidence_of(table, target="y", depth=depth)
+    scan = scan_of(table, target="y", depth=depth)
     with pytest.raises(NotRun, match=why):
-        held_out_score(evidence, evidence.usable)
+        held_out_score(scan, scan.usable, depth)
 
 
 def test_global_state_is_left_as_found(random):
@@ -130,6 +129,6 @@ def test_global_state_is_left_as_found(random):
         return list(warnings.filters), np.random.get_state()[1].tolist(), threads
 
     x = random.normal(size=60)
-    evidence, before = evidence_of({"x": x, "y": x > 0}, target="y"), state()
-    analyse(evidence)
+    scan, before = scan_of({"x": x, "y": x > 0}, target="y"), state()
+    rank_features(scan, "standard", Triaged())
     assert state() == before

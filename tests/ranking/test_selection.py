@@ -3,9 +3,9 @@ import numpy as np
 import pytest
 
 from featureaudit.models import quiet
-from featureaudit.ranking.analysis import analyse
-from featureaudit.result import Finding, Proposal
-from tests.helpers import evidence_of
+from featureaudit.ranking.ranking import rank_features
+from featureaudit.triage.triage import Exclusion, Triaged
+from tests.helpers import ranking_of, scan_of
 
 
 @pytest.fixture
@@ -18,7 +18,7 @@ def noise(random, rows, columns):
 
 
 def analysis_of(table, target="y", **settings):
-    analysis = analyse(evidence_of(table, target=target, **settings))
+    analysis = ranking_of(table, target=target, **settings)
     msgspec.json.encode(analysis)  # Fails on a stray numpy value.
     return analysis
 
@@ -119,11 +119,9 @@ def test_a_feature_that_only_names_the_group_is_not_selected(random):
 
 def test_a_leak_is_measured_but_neither_ranked_nor_used(random):
     x, y = random.normal(size=200), random.random(200) < 0.5
-    evidence = evidence_of({"x": x + y, "result": y * 3, "y": y}, target="y")
-    proposal = Proposal(column="result", action="review", reason="")
-    words = {"check": "leakage/any", "message": "", "remedy": ""}
-    finding = Finding(severity="high", columns=("result",), proposals=(proposal,), **words)
-    analysis = analyse(evidence.after([finding]))
+    scan = scan_of({"x": x + y, "result": y * 3, "y": y}, target="y")
+    done = Triaged(excluded={"result": Exclusion("leak", "drop", "")})
+    analysis = rank_features(scan, "standard", done)
     leak = analysis.ranking[-1]
     assert (leak.rank, leak.set_aside, leak.gain_ratio) == (None, "leak", pytest.approx(1))
     assert analysis.selected == ("x",)

@@ -9,9 +9,11 @@ from sklearn.linear_model import LinearRegression
 from sklearn.metrics import mutual_info_score
 from sklearn.preprocessing import scale
 
-from featureaudit.checks.redundancy.overview import exhibits
+from featureaudit.exhibits.associations import exhibits
+from featureaudit.exhibits.components import principal_components
 from featureaudit.stats import pairwise
-from tests.helpers import evidence_of
+from featureaudit.stats.chi_square import surely_related
+from tests.helpers import scan_of
 
 
 @pytest.fixture
@@ -58,7 +60,7 @@ def test_inflation_factor(matrix):
 def test_the_g_test(tilt):
     table = np.array([[100 + tilt, 100, 90], [100 - tilt, 100, 110]])
     p = stats.chi2_contingency(table, lambda_="log-likelihood").pvalue
-    assert pairwise.surely_related(table) == (p < 1e-4)
+    assert surely_related(table) == (p < 1e-4)
 
 
 def test_every_cluster_is_contiguous_in_the_order(matrix):
@@ -76,7 +78,7 @@ def test_principal_components(shape):
     matrix = rng.normal(size=(shape[0], 3)) @ rng.normal(size=(3, shape[1])) + rng.normal(
         size=shape
     )
-    found = exhibits(evidence_of({f"x{k}": column for k, column in enumerate(matrix.T)}))[-1]
+    [found] = principal_components(scan_of({f"x{k}": x for k, x in enumerate(matrix.T)}))
     pca = PCA(0.95).fit(scale(matrix))
     assert found.figures["components_for_95"] == pca.n_components_
     assert found.figures["first_share"] == pytest.approx(pca.explained_variance_ratio_[0])
@@ -89,7 +91,7 @@ def test_each_pair_gets_the_measure_that_suits_it():
     columns = {"a": a, "line": a + rng.normal(size=1_000), "b": b, "bend": np.exp(2 * b), "c": c}
     columns |= {"u": c**2, "d": d, "side": np.where(d > 0, "up", "down")}
     columns |= {"band": np.array(["low", "mid", "high"])[np.digitize(d, [-0.5, 0.5])]}
-    rows = exhibits(evidence_of(columns))[0].tables[0].rows
+    rows = exhibits(scan_of(columns))[0].tables[0].rows
     assert {row[:2]: row[2] for row in rows} == {
         ("a", "line"): "Pearson's r",
         ("b", "bend"): "Spearman's ρ",

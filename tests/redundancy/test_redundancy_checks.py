@@ -141,7 +141,8 @@ def test_copies_among_leaks_are_reported_without_a_keeper(rng):
     y = rng.integers(0, 2, ROWS)
     score = 0.9 * y + rng.uniform(0, 0.1, ROWS)
     (finding,) = found({"p": score, "q": 1 - score, "y": y}, prefix="", target="y")
-    assert finding.columns == ("p", "q") and finding.remedy.startswith("Keep none")
+    assert finding.columns == ("p", "q") and finding.severity == "low"
+    assert finding.remedy.startswith("The advice is to leave out p and q as leakage.")
 
 
 def test_many_clusters_make_one_finding(rng):

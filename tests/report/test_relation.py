@@ -2,15 +2,15 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from featureaudit.describing.contrast import Contrast
+from featureaudit.describing.contrast import BinComparison
 from featureaudit.describing.relation import MOST_FEATURES, relations
 from featureaudit.report.charts.target import wilson
 from featureaudit.result import Ranked
-from tests.helpers import evidence_of
+from tests.helpers import scan_of
 
 
 def relation_of(x, y, **settings):
-    return relations(evidence_of({"x": x, "y": y}, target="y", **settings), []).get("x")
+    return relations(scan_of({"x": x, "y": y}, target="y", **settings), []).get("x")
 
 
 def test_shares_are_read_out():
@@ -44,7 +44,7 @@ def test_the_statistic_and_its_bar_agree_with_scipy():
     rng = np.random.default_rng(3)
     for _ in range(200):
         table = rng.integers(25, 60, (rng.integers(2, 12), 2))
-        contrast = Contrast(None, None, [], table, np.array([0, 1]))
+        contrast = BinComparison(None, None, [], table, np.array([0, 1]))
         expected = stats.chi2_contingency(table, correction=False)
         assert contrast.statistic == pytest.approx(expected.statistic)
         assert contrast.clear == (expected.pvalue < 0.01) or 0.009 < expected.pvalue < 0.011
@@ -104,8 +104,8 @@ def test_a_wide_table_keeps_the_best_ranked():
     rng = np.random.default_rng(0)
     columns = {f"x{place}": rng.integers(0, 2, 30) for place in range(MOST_FEATURES + 5)}
     last = f"x{MOST_FEATURES + 4}"
-    evidence = evidence_of(columns | {"y": [0, 1] * 15}, target="y")
-    found = relations(evidence, [Ranked(column=last, rank=1)])
+    scan = scan_of(columns | {"y": [0, 1] * 15}, target="y")
+    found = relations(scan, [Ranked(column=last, rank=1)])
     assert len(found) == MOST_FEATURES and last in found
 
 

@@ -14,11 +14,11 @@ from featureaudit.describing.profile import profile
 from featureaudit.errors import InputError
 from featureaudit.execution.workers import Threads
 from featureaudit.reading.table import Field, Table, key
-from featureaudit.scanning.scan import scan
+from featureaudit.scanning.passes import scan_table
 from featureaudit.scanning.tally import Tally
 from featureaudit.stats.chi_square import upper_tail
 from featureaudit.stats.information import entropy, gain_ratio, mutual_information
-from tests.helpers import evidence_of
+from tests.helpers import scan_of
 
 FIELDS = (Field("x", "float"), Field("label", "label"), Field("y", "integer"))
 
@@ -39,7 +39,7 @@ class Part:
 
 def scanned(frame, partition_rows):
     parts = tuple(map(Part, frame.iter_slices(partition_rows)))
-    return scan(Table("t", FIELDS, parts), Settings(target="y"), Threads())
+    return scan_table(Table("t", FIELDS, parts), Settings(target="y"), Threads())
 
 
 def generated(rows, seed, rare=0.3):
@@ -75,11 +75,15 @@ def test_sample_does_not_depend_on_partitions_and_tops_up_a_rare_class():
     assert one.target.values[rows].sum() == frame["c2"].sum()
     mean = np.average(one.target.values[rows], weights=one.weights(rows))
     assert mean == pytest.approx(frame["c2"].mean())
-    assert one.count([one.target], np.sum) == frame["c2"].sum()
+    assert one.table.count([one.target], np.sum) == frame["c2"].sum()
 
 
 def test_scan_reads_each_partition_twice():
-    assert [part.loads for part in scanned(generated(300, 0), 100).table.partitions] == [2, 2, 2]
+    assert [part.loads for part in scanned(generated(300, 0), 100).table.source.partitions] == [
+        2,
+        2,
+        2,
+    ]
 
 
 def test_sketch_of_distinct_values_is_close_and_merges_in_any_order():
@@ -105,7 +109,7 @@ def test_chi_square_tail_matches_scipy(freedom):
 
 def test_moments_match_scipy_far_from_zero():
     values = 1e9 + np.random.default_rng(0).gamma(2, 3, 2_000)
-    found = profile(evidence_of({"x": np.append(values, [np.inf, np.nan])}).columns[0])
+    found = profile(scan_of({"x": np.append(values, [np.inf, np.nan])}).columns[0])
     expected = values.mean(), values.std(ddof=1), stats.skew(values), stats.kurtosis(values)
     assert (found.mean, found.std, found.skewness, found.kurtosis) == pytest.approx(expected)
     assert (found.missing, found.infinite) == (1, 1)
@@ -132,7 +136,7 @@ def test_information_matches_scikit_learn():
     ],
 )
 def test_task(y, task):
-    assert evidence_of({"y": pl.Series(list(y) * 5, strict=False)}, target="y").task == task
+    assert scan_of({"y": pl.Series(list(y) * 5, strict=False)}, target="y").task == task
 
 
 @pytest.mark.parametrize(
@@ -146,30 +150,31 @@ def test_task(y, task):
 )
 def test_refusals(options, words):
     with pytest.raises(InputError, match=words):
-        evidence_of({"same": [1, 1], "label": ["a", "b"]}, **options)
+        scan_of({"same": [1, 1], "label": ["a", "b"]}, **options)
 
 
 def test_infinities_are_no_classes():
     with pytest.raises(InputError, match="no values besides infinities"):
-        evidence_of({"x": range(4), "y": [-np.inf, np.inf] * 2}, target="y")
+        scan_of({"x": range(4), "y": [-np.inf, np.inf] * 2}, target="y")
 
 
 @pytest.mark.parametrize("times", [[0.5, 1.5, 1.7e308], [-1e308, 0.0, 1e308], [0, 5e-324, 1e-323]])
 def test_a_time_column_may_hold_the_extremes_of_floats(times):
-    periods = evidence_of({"t": np.array(times), "x": range(3)}, time="t").periods
+    periods = scan_of({"t": np.array(times), "x": range(3)}, time="t").periods
     assert np.isfinite(periods.starts).all()
 
 
 def test_years_and_finishing_times_are_no_identifiers():
     times = [f"02:{row // 60:02}:{row % 60:02}" for row in range(100)]
     columns = {"Year": range(1900, 2000), "year_id": range(100), "finish": times}
-    kinds = [column.kind for column in evidence_of(columns).columns]
+    kinds = [column.kind for column in scan_of(columns).columns]
     assert kinds == ["numeric", "identifier", "categorical"]
 
 
-def test_ranks_and_large_amounts_are_no_identifiers():
+@pytest.mark.parametrize("name", ["volume", "order_no", "x"])
+def test_large_numbers_are_identifiers_by_their_form_alone(name):
     rng = np.random.default_rng(0)
-    large = rng.integers(10**7, 10**8, 100)
-    columns = {"sales_rank": rng.permutation(100), "volume": large, "traded": large // 100 * 100}
-    kinds = [column.kind for column in evidence_of(columns | {"sales_order": large}).columns]
-    assert kinds == ["numeric", "numeric", "numeric", "identifier"]
+    large, long = rng.integers(10**7, 10**8, 100), rng.integers(10**11, 10**12, 100)
+    found = [scan_of({name: values}).columns[0] for values in (large, long // 100 * 100, long)]
+    assert [column.kind for column in found] == ["numeric", "numeric", "identifier"]
+    assert found[0].like_a_key

@@ -1,7 +1,8 @@
 """A code is stored as a number.
 
 Finds: repeating whole numbers whose size means nothing: equal values agree on the target while
-neighbouring ones do not, or the column is named as a key or a postal code.
+neighbouring ones do not, or the column is named as a key or a postal code. A name alone
+leads to no step.
 
 Why: a model takes 90210 for more than 10001, and splits on an order that does not exist.
 
@@ -10,67 +11,77 @@ Wrong when: the number is a quantity with a very jagged effect.
 Do: treat it as a category, with `--kind COL=categorical` here and in your model.
 """
 
+from contextlib import suppress
+from functools import partial
+
 import numpy as np
 
-from featureaudit.checks.cardinality.many_levels import propose
-from featureaudit.checks.cardinality.memorising import Information
-from featureaudit.checks.cardinality.reporting import suspects
-from featureaudit.checks.catalogue import Outcome
+from featureaudit.analyses.entities import could_be_entities, likeliest_entities
+from featureaudit.analyses.labelled import Labelled
+from featureaudit.analyses.memorising import MAX_LEVELS, HeldOutInformation
+from featureaudit.errors import NotRun
+from featureaudit.facts.cardinality import for_many_levels, suspects
+from featureaudit.facts.fact import Facts, propose
 from featureaudit.result import Proposal, Step
+from featureaudit.scanning import names
 from featureaudit.scanning.column import Column
-from featureaudit.scanning.evidence import Evidence
-from featureaudit.scanning.kinds import words_of
+from featureaudit.scanning.scan import Scan
 from featureaudit.stats.counts import average_ranks
 
-ORDER = 40
 ROWS = 20_000
-_CODE_WORDS = {"id", "code", "key", "zip", "zipcode", "postcode", "postal", "fips", "sku"}
 
 
-def run(evidence: Evidence, *, min_levels: float = 20, min_jaggedness: float = 0.1) -> Outcome:
+def run(scan: Scan, *, min_levels: float = 20, min_jaggedness: float = 0.1) -> Facts:
     repeating = [
         column
-        for column in evidence.usable
+        for column in scan.features
         if column.kind == "numeric"
         and column.distinct >= min_levels
         and column.whole
         and column.real[1].max(initial=0) < column.present / 2
         and column.real[0].min(initial=0) >= 0
     ]
-    columns = [column for column in repeating if _CODE_WORDS & set(words_of(column.name))]
+    jagged = _jaggedness(scan, [c for c in repeating if c.distinct <= c.present / 8])
+    worst = max(jagged, key=jagged.__getitem__, default=None)
     # Where entities repeat, each of their measurements is jagged too, so only the worst counts.
-    if not columns and not any(f.check == "leakage/repeated-entities" for f in evidence.findings):
-        jagged = _jaggedness(evidence, [c for c in repeating if c.distinct <= c.present / 8])
-        worst = max(jagged, key=jagged.__getitem__, default=None)
-        columns = [worst] if worst and jagged[worst] >= min_jaggedness else []
+    if worst and (jagged[worst] < min_jaggedness or _entities_repeat(scan)):
+        worst = None
+    columns = [c for c in repeating if c is worst or names.like_a_code(c.name)]
     yield f"Whole-number columns examined: {len(repeating):,}."
-    if columns:
-        yield suspects(
-            evidence,
-            columns,
-            "low",
-            ("looks like a code stored as a number", "look like codes stored as numbers"),
-            "Treat codes as categories: their size and order mean nothing.",
-            _propose,
+    yield from suspects(
+        scan,
+        columns,
+        "low",
+        ("looks like a code stored as a number", "look like codes stored as numbers"),
+        "Treat codes as categories: their size and order mean nothing.",
+        partial(_propose, worst),
+    )
+
+
+def _propose(jagged: Column | None, column: Column, found: HeldOutInformation | None) -> Proposal:
+    if column is not jagged:
+        return propose(
+            column, "review", "It is named like a code. If it is one, make it a category."
         )
-
-
-def _propose(column: Column, found: Information | None) -> Proposal:
-    if not _CODE_WORDS & set(words_of(column.name)):
-        reason = "It behaves like a code. If it is one, treat it as a category."
-        return Proposal(column=column.name, action="review", reason=reason)
-    if found and column.distinct > 100:
-        return propose(column, found)
+    if found and column.distinct > MAX_LEVELS:
+        return for_many_levels(column, found)
     reason, step = "It is a code, not a quantity.", Step(operation="to-category")
-    return Proposal(column=column.name, action="transform", reason=reason, step=step)
+    return propose(column, "transform", reason, step)
 
 
-def _jaggedness(evidence: Evidence, columns: list[Column]) -> dict[Column, float]:
+def _entities_repeat(scan: Scan) -> bool:
+    columns = [scan.group] if scan.group else list(filter(could_be_entities, scan.candidates))
+    with suppress(NotRun):
+        return likeliest_entities(Labelled.of(scan), columns).repeat()
+    return False
+
+
+def _jaggedness(scan: Scan, columns: list[Column]) -> dict[Column, float]:
     """How much more alike the target is at equal values than at neighbouring ones."""
-    if evidence.target is None or not columns or evidence.task == "multiclass":
+    if scan.target is None or not columns or scan.task == "multiclass":
         return {}
-    rows = evidence.labelled(ROWS)
-    y = average_ranks(evidence.target.values[rows])
+    rows = scan.labelled(ROWS)
+    y = average_ranks(scan.target.values[rows])
     y = (y - y.mean()) / (y.std() or 1)
     found = {}
     for column in columns:

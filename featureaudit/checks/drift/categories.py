@@ -11,18 +11,16 @@ Wrong when: The table covers about a year or less and the category is seasonal.
 Do: Map renamed labels to one spelling. Make sure that the encoder copes with unseen ones.
 """
 
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.drift.history.change import Change
-from featureaudit.checks.drift.history.timeline import Timeline
-from featureaudit.checks.drift.reporting import findings_of, owned_by
-from featureaudit.checks.drift.stakes import SERIOUS
-from featureaudit.scanning.evidence import Evidence
-
-ORDER = 23
+from featureaudit.analyses.stakes import SERIOUS
+from featureaudit.analyses.timeline.change import Change
+from featureaudit.analyses.timeline.timeline import Timeline
+from featureaudit.facts.drift.reporting import findings_of, owned_by
+from featureaudit.facts.fact import Facts
+from featureaudit.scanning.scan import Scan
 
 
-def run(evidence: Evidence, *, serious: float = SERIOUS) -> Outcome:
-    yield from findings_of(evidence, owned_by(evidence, "categories"), _remedy, serious)
+def run(scan: Scan, *, serious: float = SERIOUS) -> Facts:
+    yield from findings_of(scan, owned_by(scan, "categories"), _remedy, serious)
 
 
 def _remedy(change: Change, timeline: Timeline) -> str:

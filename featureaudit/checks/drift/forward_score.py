@@ -12,25 +12,25 @@ Do: Quote the forward score, and choose between models on forward splits.
 
 import math
 
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.drift.history.timeline import timeline_of
-from featureaudit.checks.drift.reporting import axis_note
+from featureaudit.analyses.copies import model_inputs
+from featureaudit.analyses.timeline.timeline import timeline_of
+from featureaudit.config.settings import Depth
+from featureaudit.facts.drift.reporting import axis_note
+from featureaudit.facts.fact import Fact, Facts
 from featureaudit.models.scoring import held_out_score
-from featureaudit.result import Finding, Score
-from featureaudit.scanning.evidence import Evidence
-
-ORDER = 35
+from featureaudit.result import Score
+from featureaudit.scanning.scan import Scan
 
 
-def both_scores(evidence: Evidence) -> tuple[Score, Score]:
+def both_scores(scan: Scan, depth: Depth) -> tuple[Score, Score]:
     """Forward in time, and at random."""
-    timeline_of(evidence)  # Declines without a time column that can be trusted.
-    forward = held_out_score(evidence, evidence.usable, "forward")
-    return forward, held_out_score(evidence, evidence.usable, "random")
+    timeline_of(scan)  # Declines without a time column that can be trusted.
+    forward = held_out_score(scan, model_inputs(scan), depth, "forward")
+    return forward, held_out_score(scan, model_inputs(scan), depth, "random")
 
 
-def run(evidence: Evidence, *, lost_share: float = 0.25) -> Outcome:
-    forward, random = both_scores(evidence)
+def run(scan: Scan, depth: Depth, *, lost_share: float = 0.25) -> Facts:
+    forward, random = both_scores(scan, depth)
     figures = (
         f"{forward.metric} {forward.value:.2f} forward in time, "
         f"against {random.value:.2f} on a random split"
@@ -42,13 +42,13 @@ def run(evidence: Evidence, *, lost_share: float = 0.25) -> Outcome:
         lost >= max(lost_share * skill, 2 * math.hypot(forward.error, random.error))
         and skill >= 0.1
     ):
-        groups = ("The forward split also keeps each group to one side.",) if evidence.group else ()
-        yield Finding(
+        groups = ("The forward split also keeps each group to one side.",) if scan.group else ()
+        yield Fact(
             severity="low",
             columns=(),
             message=f"A random split flatters a model of this table: it scores {figures}.",
             remedy="Quote the forward score, and choose between models on forward splits.",
-            details=(*axis_note(timeline_of(evidence)), *groups),
-            sampled=forward.rows < int(evidence.need_target().bin_rows[:-1].sum()),
+            details=(*axis_note(timeline_of(scan)), *groups),
+            sampled=forward.rows < int(scan.need_target().bin_rows[:-1].sum()),
             size=round(lost / skill, 3),
         )

@@ -13,18 +13,16 @@ Do: Drop a column that has stopped. Otherwise backfill it, or train on the perio
 filled.
 """
 
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.drift.history.change import Change
-from featureaudit.checks.drift.history.timeline import Timeline
-from featureaudit.checks.drift.reporting import SERIOUS_SHARE, findings_of, owned_by
-from featureaudit.scanning.evidence import Evidence
-
-ORDER = 21
+from featureaudit.analyses.timeline.change import Change
+from featureaudit.analyses.timeline.timeline import Timeline
+from featureaudit.facts.drift.reporting import SERIOUS_SHARE, findings_of, owned_by
+from featureaudit.facts.fact import Facts
+from featureaudit.scanning.scan import Scan
 
 
-def run(evidence: Evidence, *, serious_share: float = SERIOUS_SHARE) -> Outcome:
-    incidents = owned_by(evidence, "outage")
-    yield from findings_of(evidence, incidents, _remedy, serious_share=serious_share)
+def run(scan: Scan, *, serious_share: float = SERIOUS_SHARE) -> Facts:
+    incidents = owned_by(scan, "outage")
+    yield from findings_of(scan, incidents, _remedy, serious_share=serious_share)
 
 
 def _remedy(change: Change, timeline: Timeline) -> str:

@@ -11,22 +11,26 @@ Wrong when: New labels are in the column's nature, as with product codes.
 Do: Map renamed labels to one spelling, and make sure that the encoder copes with unseen ones.
 """
 
-from featureaudit import phrasing
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.drift.comparison import Pair, Side, comparisons_of
-from featureaudit.checks.drift.comparison_charts import side_by_side
-from featureaudit.checks.drift.history.levels import describe_levels
-from featureaudit.checks.drift.stakes import by_size, review, stake_of
-from featureaudit.result import Finding
-from featureaudit.scanning.evidence import Evidence
+from collections.abc import Sequence
 
-ORDER = 42
+from featureaudit import phrasing
+from featureaudit.analyses.comparison import Pair, Side, comparisons_of
+from featureaudit.analyses.references import Reference
+from featureaudit.analyses.stakes import by_size, review, stake_of
+from featureaudit.analyses.timeline.levels import describe_levels
+from featureaudit.facts.drift.comparison_charts import side_by_side
+from featureaudit.facts.fact import Fact, Facts
+from featureaudit.scanning.scan import Scan
 
 
 def run(
-    evidence: Evidence, *, smallest_share: float = 0.005, serious_share: float = 0.05
-) -> Outcome:
-    for comparison in comparisons_of(evidence):
+    scan: Scan,
+    references: Sequence[Reference],
+    *,
+    smallest_share: float = 0.005,
+    serious_share: float = 0.05,
+) -> Facts:
+    for comparison in comparisons_of(scan, references):
         yield comparison.covered([p for p in comparison.comparable if not p.column.ordered])
         for pair in comparison.comparable:
             if pair.column.ordered:
@@ -38,8 +42,8 @@ def run(
             column, share = pair.column, max(sum(new.values()), sum(old.values()))
             change = _wording(pair, old, new)
             rows = f"{phrasing.percent(round(share, 3))} of the rows"
-            yield Finding(
-                severity=by_size(share, serious_share, stake_of(evidence, column)),
+            yield Fact(
+                severity=by_size(share, serious_share, stake_of(scan, column)),
                 columns=(column.name,),
                 message=f"Against {comparison.name}, {column.name} {change} ({rows}).",
                 remedy="Map renamed labels back. Make sure the encoder copes with unseen ones.",
@@ -47,7 +51,7 @@ def run(
                 key=comparison.reference.role,
                 size=round(share, 4),
                 proposals=review(
-                    evidence, column, f"Its categories differ from those of {comparison.name}."
+                    scan, column, f"Its categories differ from those of {comparison.name}."
                 )
                 if share >= serious_share
                 else (),

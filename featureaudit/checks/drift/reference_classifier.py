@@ -10,24 +10,27 @@ Wrong when: The tables cover different seasons, or different people with many ro
 Do: Look at the named columns. Leave out one that only marks the batch.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from featureaudit import phrasing
-from featureaudit.checks import catalogue
-from featureaudit.checks.drift.comparison import Comparison, Pair, comparisons_of
+from featureaudit.analyses.comparison import Comparison, Pair, comparisons_of
+from featureaudit.analyses.references import Reference
+from featureaudit.config.settings import Depth
 from featureaudit.errors import NotRun
+from featureaudit.facts.fact import Fact, Facts
 from featureaudit.models.folds import split_rows
 from featureaudit.models.forest import grow_forest
 from featureaudit.models.inputs import Inputs
-from featureaudit.models.outcome import Outcome
 from featureaudit.models.quiet import quietly
-from featureaudit.result import Finding, Plot, Series
+from featureaudit.models.response import Response
+from featureaudit.result import Plot, Series
+from featureaudit.scanning.cache import analysis
 from featureaudit.scanning.column import Column
-from featureaudit.scanning.evidence import Evidence
+from featureaudit.scanning.scan import Scan
 
-ORDER = 45
 FEWEST_ROWS, MOST_ROWS = 30, 3_000  # Of each table.
 MOST_COLUMNS, MOST_SHUFFLED = 200, 8
 
@@ -39,8 +42,15 @@ class TwoSampleTest:
     losses: dict[str, float]  # The AUC that is lost when a column is shuffled; largest first.
 
 
-def run(evidence: Evidence, *, smallest: float = 0.6, serious: float = 0.7) -> catalogue.Outcome:
-    tests = {each: two_sample_test(evidence, each) for each in comparisons_of(evidence)}
+def run(
+    scan: Scan,
+    references: Sequence[Reference],
+    depth: Depth,
+    *,
+    smallest: float = 0.6,
+    serious: float = 0.7,
+) -> Facts:
+    tests = {each: two_sample_test(scan, each, depth) for each in comparisons_of(scan, references)}
     if not any(tests.values()):
         raise NotRun(
             f"It needs two tables of {FEWEST_ROWS} rows or more, and more than quick depth."
@@ -50,39 +60,40 @@ def run(evidence: Evidence, *, smallest: float = 0.6, serious: float = 0.7) -> c
             continue
         yield f"AUC {test.auc:.2f} against {comparison.name}."
         if test.auc >= max(smallest, 0.5 + 3.5 * test.error):
-            yield _finding(evidence, comparison, test, serious)
+            yield _finding(scan, comparison, test, serious)
 
 
-def two_sample_test(evidence: Evidence, comparison: Comparison) -> TwoSampleTest | None:
-    return evidence.once(_test_if_possible, comparison)
+def two_sample_test(scan: Scan, comparison: Comparison, depth: Depth) -> TwoSampleTest | None:
+    return _test_if_possible(scan, comparison, depth)
 
 
-def _test_if_possible(evidence: Evidence, comparison: Comparison) -> TwoSampleTest | None:
-    other = comparison.reference.evidence
+@analysis
+def _test_if_possible(scan: Scan, comparison: Comparison, depth: Depth) -> TwoSampleTest | None:
+    other = comparison.reference.scan
     pairs = [pair for pair in comparison.comparable if pair.column.role == "feature"]
-    if other is None or evidence.settings.depth == "quick" or not pairs:
+    if other is None or depth == "quick" or not pairs:
         return None
-    if min(evidence.drawn, other.drawn) < FEWEST_ROWS:
+    if min(scan.drawn, other.drawn) < FEWEST_ROWS:
         return None
     pairs = sorted(pairs, key=lambda pair: -pair.shift)[:MOST_COLUMNS]
     with quietly():
-        return _test(pairs, other, min(evidence.drawn, other.drawn, MOST_ROWS))
+        return _test(pairs, other, min(scan.drawn, other.drawn, MOST_ROWS))
 
 
-def _test(pairs: list[Pair], other: Evidence, each: int) -> TwoSampleTest:
+def _test(pairs: list[Pair], other: Scan, each: int) -> TwoSampleTest:
     columns = [pair.column for pair in pairs]
     values = [_stacked(column, other.by_name[column.name], each) for column in columns]
     inputs = Inputs.of_arrays(values, [column.ordered for column in columns])
-    outcome = Outcome.of_classes(np.repeat([0, 1], each))
+    response = Response.of_classes(np.repeat([0, 1], each))
     random, scores, losses = np.random.default_rng(0), [], np.zeros(len(columns))
-    for fold in split_rows(outcome, 2):
-        matrix = inputs.matrix(outcome, fold.train)
-        forest, held = grow_forest(matrix, outcome, fold.train, trees=24), matrix[fold.test]
-        scores.append(float(outcome.score(forest.predict(held), fold.test, fold.train)))
+    for fold in split_rows(response, 2):
+        matrix = inputs.matrix(response, fold.train)
+        forest, held = grow_forest(matrix, response, fold.train, trees=24), matrix[fold.test]
+        scores.append(float(response.score(forest.predict(held), fold.test, fold.train)))
         for place in np.argsort(-forest.importances, kind="stable")[:MOST_SHUFFLED]:
             shuffled = held.copy()
             shuffled[:, place] = random.permutation(held[:, place])
-            losses[place] += scores[-1] - outcome.score(
+            losses[place] += scores[-1] - response.score(
                 forest.predict(shuffled), fold.test, fold.train
             )
     order = np.argsort(-losses, kind="stable")[:MOST_SHUFFLED]
@@ -100,14 +111,12 @@ def _stacked(column: Column, other: Column, each: int) -> np.ndarray:
     return np.concatenate([old, column.values[:each]])
 
 
-def _finding(
-    evidence: Evidence, comparison: Comparison, test: TwoSampleTest, serious: float
-) -> Finding:
+def _finding(scan: Scan, comparison: Comparison, test: TwoSampleTest, serious: float) -> Fact:
     role, largest = comparison.reference.role, max(test.losses.values())
     names = [name for name, loss in test.losses.items() if loss >= largest / 5]
-    said = {name for f in evidence.findings if f.key == role for name in f.columns}
+    said = {p.column.name for p in comparison.comparable if p.unit or p.shift >= 0.2}
     news = test.auc >= serious and not said & set(names)
-    return Finding(
+    return Fact(
         severity="medium" if news else "low",
         columns=tuple(names),
         message=(

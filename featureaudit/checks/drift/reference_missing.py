@@ -10,35 +10,38 @@ Wrong when: The latest rows are filled in later.
 Do: Check the column's source and its joins.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from featureaudit import phrasing
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.drift.comparison import Pair, comparisons_of, differ
-from featureaudit.checks.drift.comparison_charts import share_bars
-from featureaudit.checks.drift.stakes import SERIOUS, by_size, review, stake_of
+from featureaudit.analyses.comparison import Pair, comparisons_of, differ
+from featureaudit.analyses.references import Reference
+from featureaudit.analyses.stakes import SERIOUS, by_size, review, stake_of
 from featureaudit.config.settings import SEVERITIES
-from featureaudit.result import Finding
-from featureaudit.scanning.evidence import Evidence
+from featureaudit.facts.drift.comparison_charts import share_bars
+from featureaudit.facts.fact import Fact, Facts
+from featureaudit.scanning.scan import Scan
 from featureaudit.stats.distances import cohens_h
 
-ORDER = 43
 MOST_DRAWN = 12
 
 
-def run(evidence: Evidence, *, smallest: float = 0.25, serious: float = SERIOUS) -> Outcome:
-    for comparison in comparisons_of(evidence):
+def run(
+    scan: Scan, references: Sequence[Reference], *, smallest: float = 0.25, serious: float = SERIOUS
+) -> Facts:
+    for comparison in comparisons_of(scan, references):
         yield comparison.covered(comparison.pairs)
         sizes = {pair: _size(pair) for pair in comparison.pairs}
         pairs = sorted((p for p in sizes if sizes[p] >= smallest), key=lambda pair: -sizes[pair])
         if not pairs:
             continue
-        grades = [by_size(sizes[p], serious, stake_of(evidence, p.column)) for p in pairs]
+        grades = [by_size(sizes[p], serious, stake_of(scan, p.column)) for p in pairs]
         names, shares = [pair.column.name for pair in pairs], np.array(list(map(_shares, pairs))).T
         was, now = (phrasing.percent(round(share, 3)) for share in shares[:, 0])
         others = f" That share has changed in {phrasing.listed(names[1:])} too." * (len(names) > 1)
         reason = f"Its share of missing values differs from that in {comparison.name}."
-        yield Finding(
+        yield Fact(
             severity=min(grades, key=SEVERITIES.index),
             columns=tuple(names),
             message=(
@@ -55,7 +58,7 @@ def run(evidence: Evidence, *, smallest: float = 0.25, serious: float = SERIOUS)
                 proposal
                 for pair, grade in zip(pairs, grades, strict=True)
                 if grade != "low"
-                for proposal in review(evidence, pair.column, reason)
+                for proposal in review(scan, pair.column, reason)
             ),
         )
 

@@ -11,22 +11,24 @@ independent ones than it seems.
 Do: Find out whether the population or the measurement changed. Retrain, or reweight.
 """
 
+from collections.abc import Sequence
+
 from featureaudit import phrasing
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.drift.comparison import Comparison, Pair, comparisons_of
-from featureaudit.checks.drift.comparison_charts import distance_table, side_by_side
-from featureaudit.checks.drift.reporting import MOST_LISTED
-from featureaudit.checks.drift.stakes import SERIOUS, by_size, review, stake_of, weighed
+from featureaudit.analyses.comparison import Comparison, Pair, comparisons_of
+from featureaudit.analyses.references import Reference
+from featureaudit.analyses.stakes import SERIOUS, by_size, review, stake_of, weighed
 from featureaudit.config.settings import Severity
-from featureaudit.result import Finding
-from featureaudit.scanning.evidence import Evidence
+from featureaudit.facts.drift.comparison_charts import distance_table, side_by_side
+from featureaudit.facts.drift.reporting import MOST_LISTED
+from featureaudit.facts.fact import Fact, Facts
+from featureaudit.scanning.scan import Scan
 from featureaudit.stats.distances import shares_of
 
-ORDER = 44
 
-
-def run(evidence: Evidence, *, smallest: float = 0.25, serious: float = SERIOUS) -> Outcome:
-    for comparison in comparisons_of(evidence):
+def run(
+    scan: Scan, references: Sequence[Reference], *, smallest: float = 0.25, serious: float = SERIOUS
+) -> Facts:
+    for comparison in comparisons_of(scan, references):
         yield comparison.covered(comparison.comparable)
         if comparison.withheld:
             yield f"It does not hold the values of {phrasing.listed(comparison.withheld)}."
@@ -34,18 +36,16 @@ def run(evidence: Evidence, *, smallest: float = 0.25, serious: float = SERIOUS)
         for pair in sorted(comparison.comparable, key=lambda p: -weighed(p.column, p.shift)):
             size = weighed(pair.column, pair.shift)
             if size >= smallest and not pair.unit:
-                severity = by_size(size, serious, stake_of(evidence, pair.column))
+                severity = by_size(size, serious, stake_of(scan, pair.column))
                 graded.setdefault(severity, []).append(pair)
         for severity, pairs in graded.items():
-            yield _finding(evidence, comparison, pairs, severity)
+            yield _finding(scan, comparison, pairs, severity)
 
 
-def _finding(
-    evidence: Evidence, comparison: Comparison, pairs: list[Pair], severity: Severity
-) -> Finding:
+def _finding(scan: Scan, comparison: Comparison, pairs: list[Pair], severity: Severity) -> Fact:
     names, lead = [pair.column.name for pair in pairs], pairs[0]
     verb = "is" if len(names) == 1 else "are"
-    return Finding(
+    return Fact(
         severity=severity,
         columns=tuple(names),
         message=(
@@ -60,9 +60,7 @@ def _finding(
         proposals=tuple(
             proposal
             for pair in (pairs if severity != "low" else ())
-            for proposal in review(
-                evidence, pair.column, f"It has shifted against {comparison.name}."
-            )
+            for proposal in review(scan, pair.column, f"It has shifted against {comparison.name}.")
         ),
     )
 

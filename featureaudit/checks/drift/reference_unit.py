@@ -10,18 +10,18 @@ Wrong when: The quantity itself grew by such a factor, and its spread with it.
 Do: Convert one table to the other's unit, and fix the source.
 """
 
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.drift.comparison import comparisons_of
-from featureaudit.checks.drift.comparison_charts import side_by_side
-from featureaudit.checks.drift.stakes import review, stake_of, unit_severity
-from featureaudit.result import Finding
-from featureaudit.scanning.evidence import Evidence
+from collections.abc import Sequence
 
-ORDER = 41
+from featureaudit.analyses.comparison import comparisons_of
+from featureaudit.analyses.references import Reference
+from featureaudit.analyses.stakes import review, stake_of, unit_severity
+from featureaudit.facts.drift.comparison_charts import side_by_side
+from featureaudit.facts.fact import Fact, Facts
+from featureaudit.scanning.scan import Scan
 
 
-def run(evidence: Evidence) -> Outcome:
-    for comparison in comparisons_of(evidence):
+def run(scan: Scan, references: Sequence[Reference]) -> Facts:
+    for comparison in comparisons_of(scan, references):
         yield comparison.covered([p for p in comparison.comparable if p.column.ordered])
         for pair in comparison.comparable:
             if pair.unit is None:
@@ -30,12 +30,12 @@ def run(evidence: Evidence) -> Outcome:
             change = f"has changed unit ({pair.unit.name}) against {comparison.name}"
             old, new = (column.show(side.percentiles[50]) for side in (pair.old, pair.new))
             medians = "" if pair.hidden or old == new else f": its median was {old} and is {new}"
-            yield Finding(
-                severity=unit_severity(pair.unit, stake_of(evidence, column)),
+            yield Fact(
+                severity=unit_severity(pair.unit, stake_of(scan, column)),
                 columns=(column.name,),
                 message=f"{column.name} {change}{medians}.",
                 remedy=f"Confirm the unit. To match {comparison.name}, {pair.unit.undoing}.",
                 chart=side_by_side(comparison, pair),
                 key=comparison.reference.role,
-                proposals=review(evidence, column, f"It {change}."),
+                proposals=review(scan, column, f"It {change}."),
             )

@@ -11,17 +11,15 @@ Wrong when: The business really did pause or grow at a stroke.
 Do: Compare with the source's own counts. Reload what is missing.
 """
 
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.drift.history.change import Change
-from featureaudit.checks.drift.history.timeline import Timeline
-from featureaudit.checks.drift.reporting import findings_of, owned_by
-from featureaudit.scanning.evidence import Evidence
-
-ORDER = 26
+from featureaudit.analyses.timeline.change import Change
+from featureaudit.analyses.timeline.timeline import Timeline
+from featureaudit.facts.drift.reporting import findings_of, owned_by
+from featureaudit.facts.fact import Facts
+from featureaudit.scanning.scan import Scan
 
 
-def run(evidence: Evidence, *, serious: float = 0.8) -> Outcome:
-    yield from findings_of(evidence, owned_by(evidence, "row_count"), _remedy, serious)
+def run(scan: Scan, *, serious: float = 0.8) -> Facts:
+    yield from findings_of(scan, owned_by(scan, "row_count"), _remedy, serious)
 
 
 def _remedy(change: Change, timeline: Timeline) -> str:

@@ -10,20 +10,18 @@ Do: Train and test on whole cycles, and consider the hour, weekday or month as a
 """
 
 from featureaudit import phrasing
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.drift.movement_findings import movement_finding, movements_of
-from featureaudit.scanning.evidence import Evidence
-
-ORDER = 31
+from featureaudit.facts.drift.movement_findings import movement_finding, movements_of
+from featureaudit.facts.fact import Facts
+from featureaudit.scanning.scan import Scan
 
 
-def run(evidence: Evidence) -> Outcome:
-    movements = movements_of(evidence, seasonal=True)
+def run(scan: Scan) -> Facts:
+    movements = movements_of(scan, seasonal=True)
     yield f"Columns with a season: {len(movements):,}."
     if movements:
         names = [movement.column.name for movement in movements]
         yield movement_finding(
-            evidence,
+            scan,
             movements,
             f"{phrasing.listed(names)} repeat{'s' * (len(names) == 1)} with the clock or the "
             "calendar. That is a season, not a fault.",

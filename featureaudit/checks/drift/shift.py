@@ -14,24 +14,22 @@ validate forward in time.
 """
 
 from featureaudit import phrasing
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.drift.history.change import Change
-from featureaudit.checks.drift.history.search import history_of
-from featureaudit.checks.drift.history.timeline import Timeline
-from featureaudit.checks.drift.reporting import findings_of, owned_by
-from featureaudit.checks.drift.stakes import SERIOUS
-from featureaudit.scanning.evidence import Evidence
-
-ORDER = 25
+from featureaudit.analyses.stakes import SERIOUS
+from featureaudit.analyses.timeline.change import Change
+from featureaudit.analyses.timeline.search import history_of
+from featureaudit.analyses.timeline.timeline import Timeline
+from featureaudit.facts.drift.reporting import findings_of, owned_by
+from featureaudit.facts.fact import Facts
+from featureaudit.scanning.scan import Scan
 
 
-def run(evidence: Evidence, *, serious: float = SERIOUS) -> Outcome:
-    history = history_of(evidence)
+def run(scan: Scan, *, serious: float = SERIOUS) -> Facts:
+    history = history_of(scan)
     followed = phrasing.counted(len(history.columns), "column")
     yield f"Followed {followed} by {history.timeline.time.name}."
     if history.unexamined:
         yield f"The {history.unexamined:,} least restless of those that move were not dated."
-    yield from findings_of(evidence, owned_by(evidence, "shift"), _remedy, serious)
+    yield from findings_of(scan, owned_by(scan, "shift"), _remedy, serious)
 
 
 def _remedy(change: Change, timeline: Timeline) -> str:

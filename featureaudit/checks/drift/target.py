@@ -12,19 +12,17 @@ be complete yet.
 Do: Find out whether the labelling changed. Train and calibrate on the later rows.
 """
 
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.drift.history.change import Change
-from featureaudit.checks.drift.history.timeline import Timeline
-from featureaudit.checks.drift.reporting import findings_of, owned_by
-from featureaudit.checks.drift.stakes import SERIOUS
-from featureaudit.scanning.evidence import Evidence
-
-ORDER = 24
+from featureaudit.analyses.stakes import SERIOUS
+from featureaudit.analyses.timeline.change import Change
+from featureaudit.analyses.timeline.timeline import Timeline
+from featureaudit.facts.drift.reporting import findings_of, owned_by
+from featureaudit.facts.fact import Facts
+from featureaudit.scanning.scan import Scan
 
 
-def run(evidence: Evidence, *, serious: float = SERIOUS) -> Outcome:
-    evidence.need_target()
-    yield from findings_of(evidence, owned_by(evidence, "target"), _remedy, serious)
+def run(scan: Scan, *, serious: float = SERIOUS) -> Facts:
+    scan.need_target()
+    yield from findings_of(scan, owned_by(scan, "target"), _remedy, serious)
 
 
 def _remedy(change: Change, timeline: Timeline) -> str:

@@ -11,11 +11,10 @@ Do: Validate forward in time and plan to retrain. Consider changes or ratios in 
 """
 
 from featureaudit import phrasing
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.drift.movement_findings import movement_finding, movements_of
-from featureaudit.scanning.evidence import Evidence
+from featureaudit.facts.drift.movement_findings import movement_finding, movements_of
+from featureaudit.facts.fact import Facts
+from featureaudit.scanning.scan import Scan
 
-ORDER = 30
 WORDING = {  # For one column, and for several.
     "rises": ("rises gradually", "rise gradually"),
     "falls": ("falls gradually", "fall gradually"),
@@ -27,8 +26,8 @@ WORDING = {  # For one column, and for several.
 }
 
 
-def run(evidence: Evidence) -> Outcome:
-    movements = movements_of(evidence, seasonal=False)
+def run(scan: Scan) -> Facts:
+    movements = movements_of(scan, seasonal=False)
     yield f"Columns that move slowly: {len(movements):,}."
     if not movements:
         return
@@ -39,7 +38,7 @@ def run(evidence: Evidence) -> Outcome:
         f"{phrasing.listed(some)} {WORDING[kind][len(some) > 1]}" for kind, some in names.items()
     )
     yield movement_finding(
-        evidence,
+        scan,
         movements,
         f"Over time, {'; '.join(parts)}.",
         "Validate forward in time, not on a random split, and plan to retrain.",

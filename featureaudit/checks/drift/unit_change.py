@@ -10,17 +10,15 @@ Wrong when: The quantity itself jumped by such a factor, and its spread with it.
 Do: Convert one side of the date to the other's unit, and fix the source.
 """
 
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.drift.history.change import Change
-from featureaudit.checks.drift.history.timeline import Timeline
-from featureaudit.checks.drift.reporting import findings_of, owned_by, when
-from featureaudit.scanning.evidence import Evidence
-
-ORDER = 20
+from featureaudit.analyses.timeline.change import Change
+from featureaudit.analyses.timeline.timeline import Timeline
+from featureaudit.facts.drift.reporting import findings_of, owned_by, when
+from featureaudit.facts.fact import Facts
+from featureaudit.scanning.scan import Scan
 
 
-def run(evidence: Evidence) -> Outcome:
-    yield from findings_of(evidence, owned_by(evidence, "unit_change"), _remedy)
+def run(scan: Scan) -> Facts:
+    yield from findings_of(scan, owned_by(scan, "unit_change"), _remedy)
 
 
 def _remedy(change: Change, timeline: Timeline) -> str:

@@ -17,43 +17,41 @@ from functools import partial
 import numpy as np
 
 from featureaudit import phrasing
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.drift.history.incidents import Incident
-from featureaudit.checks.drift.history.timeline import Timeline, timeline_of
-from featureaudit.checks.drift.reporting import axis_note, found_in, listing, names_in, owned_by
-from featureaudit.checks.drift.stakes import Stake, stake_of
-from featureaudit.checks.drift.timeline_charts import timeline_chart
-from featureaudit.result import Finding
+from featureaudit.analyses.stakes import Stake, stake_of
+from featureaudit.analyses.timeline.incidents import Incident
+from featureaudit.analyses.timeline.timeline import Timeline, timeline_of
+from featureaudit.facts.drift.reporting import axis_note, found_in, listing, names_in, owned_by
+from featureaudit.facts.drift.timeline_charts import timeline_chart
+from featureaudit.facts.fact import Fact, Facts
 from featureaudit.scanning.clock import Clock
-from featureaudit.scanning.evidence import Evidence
 from featureaudit.scanning.outline import DAY
+from featureaudit.scanning.scan import Scan
 
-ORDER = 10
 FEWEST_ROWS = 15  # Lags alone leave a few rows empty at the start of a series.
 STATES = {"empty": "empty", "missing": "empty", "frozen": "frozen"}
 
 
-def run(evidence: Evidence, *, serious_share: float = 0.05) -> Outcome:
-    incidents = owned_by(evidence, "unreliable_period")
-    yield found_in(timeline_of(evidence), len(incidents), "unreliable spell")
+def run(scan: Scan, *, serious_share: float = 0.05) -> Facts:
+    incidents = owned_by(scan, "unreliable_period")
+    yield found_in(timeline_of(scan), len(incidents), "unreliable spell")
     for turn, incident in enumerate(incidents, 1):
-        yield _finding(evidence, incident, str(turn), serious_share)
+        yield _finding(scan, incident, str(turn), serious_share)
 
 
-def _finding(evidence: Evidence, incident: Incident, key: str, serious_share: float) -> Finding:
+def _finding(scan: Scan, incident: Incident, key: str, serious_share: float) -> Fact:
     assert incident.unreliable is not None
-    timeline, (start, stop) = timeline_of(evidence), incident.unreliable
+    timeline, (start, stop) = timeline_of(scan), incident.unreliable
     low, high = _bounds(timeline, start, stop)
     claim = partial(_rows_between, clock=timeline.periods.clock, low=low, high=high)
-    rows = int(evidence.count([timeline.time], claim))
-    share, ends = rows / evidence.rows, start > 0 and stop < timeline.size
+    rows = int(scan.table.count([timeline.time], claim))
+    share, ends = rows / scan.rows, start > 0 and stop < timeline.size
     first, last = timeline.moments[[start, stop - 1]].tolist()
     dates = f"from {timeline.when(start)} " + (f"to {timeline.spell(last)}" if ends else "onwards")
     if ends and timeline.when(start) == timeline.spell(last):
         dates = f"at {timeline.when(start)}"
     if not start:
         dates = f"before {timeline.when(stop)}"
-    stake = max(stake_of(evidence, change.column) for change in incident.changes)
+    stake = max(stake_of(scan, change.column) for change in incident.changes)
     # Extreme values alone may be a real event.
     broken = any(change.kind in STATES for change in incident.changes)
     serious = broken and share >= serious_share and rows >= FEWEST_ROWS and stake >= Stake.USEFUL
@@ -62,7 +60,7 @@ def _finding(evidence: Evidence, incident: Incident, key: str, serious_share: fl
         f"{_states(incident)}."
     )
     lead = incident.lead
-    return Finding(
+    return Fact(
         severity="high" if serious else "medium" if stake > Stake.SET_ASIDE else "low",
         columns=names_in(incident),
         message=message,
@@ -103,7 +101,7 @@ def _filter(timeline: Timeline, start: int, stop: int) -> str:
             f"'{timeline.spell(m)}'" if np.isfinite(m) else ""
             for m in _bounds(timeline, start, stop)
         ]
-    elif time.hidden:
+    elif not time.show.values:
         return "leave those rows out"
     else:
         values = time.values[timeline.rows[[start, min(stop, timeline.size - 1)]]]

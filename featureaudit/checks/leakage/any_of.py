@@ -14,21 +14,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.leakage import charts
-from featureaudit.checks.leakage.inquiry import Inquiry, accuse, support
+from featureaudit.analyses.labelled import Labelled, most_telling
 from featureaudit.errors import NotRun
-from featureaudit.result import Finding
+from featureaudit.facts import charts
+from featureaudit.facts.accusations import accuse
+from featureaudit.facts.fact import Fact, Facts
+from featureaudit.phrasing import support
 from featureaudit.scanning.column import Column
-from featureaudit.scanning.evidence import Evidence
+from featureaudit.scanning.scan import Scan
 from featureaudit.stats.counts import crosstab
 
-ORDER = 18
 ROWS = 10_000
 MOST_COLUMNS = 20
 MOST_CONDITIONS = 10
 MOST_LIMITS = 3  # With more cuts of numbers, any two distant classes can be pieced together.
-SLIP_COST = 6
+ERROR_COST = 6
+MOST_COVERED = 0.88
 
 
 @dataclass(frozen=True)
@@ -48,37 +49,38 @@ class Condition:
         return f"{self.column.name} {relation} {self.column.show(self.sign * self.limit + 0.0)}"
 
 
-def run(evidence: Evidence, *, min_coverage: float = 0.95) -> Outcome:
-    inquiry = Inquiry.of(evidence, ROWS)
-    if evidence.task != "binary":
+def run(scan: Scan, *, min_coverage: float = 0.95) -> Facts:
+    sample = Labelled.of(scan, ROWS)
+    if scan.task != "binary":
         raise NotRun("It applies to a target of two classes.")
-    usable = [c for c in inquiry.suspects if c.kind == "numeric" or c.distinct == 2]
-    columns = sorted(usable, key=lambda c: c.share_explained, reverse=True)[:MOST_COLUMNS]
-    sorted_rows = {c: np.argsort(inquiry.values(c), kind="stable") for c in columns}
+    usable = [c for c in scan.candidates if c.kind == "numeric" or c.distinct == 2]
+    columns = most_telling(usable, MOST_COLUMNS)
+    sorted_rows = {c: np.argsort(sample.values(c), kind="stable") for c in columns}
     best = 0.0
-    for outcome in np.argsort(np.bincount(inquiry.classes, minlength=2), kind="stable")[:2]:
-        wanted = inquiry.classes == outcome
+    for outcome in np.argsort(np.bincount(sample.classes, minlength=2), kind="stable")[:2]:
+        wanted = sample.classes == outcome
         found = (
-            _purest_tail(inquiry, c, sorted_rows[c], wanted, s) for c in columns for s in (1, -1)
+            _purest_tail(sample, c, sorted_rows[c], wanted, s) for c in columns for s in (1, -1)
         )
-        conditions = list(filter(None, found))
+        # The parts of a definition each add their own rows; a copy of the target adds them all.
+        conditions = [c for c in found if c and c.met[wanted].mean() <= MOST_COVERED]
         for pool in ([c for c in conditions if c.is_flag], conditions):
             chosen = _cover(pool, wanted)
             coverage = _union(chosen, len(wanted))[wanted].mean() if wanted.any() else 0.0
             best = max(best, coverage)
-            if coverage >= min_coverage and _is_definition(inquiry, chosen, wanted):
-                yield _finding(inquiry, chosen, int(outcome))
+            if coverage >= min_coverage and _is_definition(sample, chosen, wanted):
+                yield _finding(sample, chosen, int(outcome))
                 return
     yield f"Conditions that imply a class cover at most {best:.0%} of it."
 
 
 def _purest_tail(
-    inquiry: Inquiry, column: Column, order: np.ndarray, wanted: np.ndarray, sign: int
+    sample: Labelled, column: Column, order: np.ndarray, wanted: np.ndarray, sign: int
 ) -> Condition | None:
-    values = sign * inquiry.values(column)
+    values = sign * sample.values(column)
     order = order[~np.isnan(values[order])][::-sign]
     ends = np.flatnonzero(np.diff(values[order]))
-    gains = np.cumsum(np.where(wanted[order], 1, -SLIP_COST))[ends]
+    gains = np.cumsum(np.where(wanted[order], 1, -ERROR_COST))[ends]
     if not len(ends) or gains.max() < 5:
         return None
     limit = float(values[order[ends[gains.argmax()]]])
@@ -102,12 +104,9 @@ def _cover(pool: list[Condition], wanted: np.ndarray) -> list[Condition]:
     return chosen
 
 
-def _is_definition(inquiry: Inquiry, chosen: list[Condition], wanted: np.ndarray) -> bool:
+def _is_definition(sample: Labelled, chosen: list[Condition], wanted: np.ndarray) -> bool:
     limits = [condition for condition in chosen if not condition.is_flag]
     if len({c.column for c in chosen}) < 2 or len(limits) > MOST_LIMITS:
-        return False
-    # Two noisy signs of the same thing overlap; the parts of a definition each add their own.
-    if max(condition.met[wanted].mean() for condition in chosen) > 0.88:
         return False
     union = _union(chosen, len(wanted))
     wrong = union != wanted
@@ -117,25 +116,25 @@ def _is_definition(inquiry: Inquiry, chosen: list[Condition], wanted: np.ndarray
         decides = ~_union([other for other in chosen if other is not condition], len(wanted))
         alone = int((condition.met & decides & wanted).sum())
         bits = -alone * np.log2(wanted[decides].mean()) if alone else 0.0
-        if not inquiry.beyond_chance(bits, 1 if condition.is_flag else len(wanted)):
+        if not sample.beyond_chance(bits, 1 if condition.is_flag else len(wanted)):
             return False
-        if not condition.is_flag and not _sharp(inquiry, condition, decides, wrong):
+        if not condition.is_flag and not _sharp(sample, condition, decides, wrong):
             return False
     return True
 
 
-def _sharp(inquiry: Inquiry, condition: Condition, decides: np.ndarray, wrong: np.ndarray) -> bool:
+def _sharp(sample: Labelled, condition: Condition, decides: np.ndarray, wrong: np.ndarray) -> bool:
     """Whether the rule holds just below the limit as well as it does anywhere."""
-    values = condition.sign * inquiry.values(condition.column)
+    values = condition.sign * sample.values(condition.column)
     below = np.flatnonzero(decides & (values < condition.limit))
     nearest = below[np.argsort(-values[below], kind="stable")[: max(15, len(below) // 10)]]
     expected = wrong[below].mean() * len(nearest) if len(below) else 0
     return len(below) >= 100 and wrong[nearest].sum() <= expected + 2 * expected**0.5
 
 
-def _finding(inquiry: Inquiry, chosen: list[Condition], outcome: int) -> Finding:
+def _finding(sample: Labelled, chosen: list[Condition], outcome: int) -> Fact:
     chosen = sorted(chosen, key=lambda condition: condition.column.position)
-    target, limits = inquiry.target, [(condition.sign, condition.limit) for condition in chosen]
+    target, limits = sample.target, [(condition.sign, condition.limit) for condition in chosen]
     binning = target.plan.binning
 
     def count(y: np.ndarray, *arrays: np.ndarray) -> np.ndarray:
@@ -143,7 +142,7 @@ def _finding(inquiry: Inquiry, chosen: list[Condition], outcome: int) -> Finding
         return crosstab(np.any(met, axis=0), binning(y), (2, binning.size))[:, :2]
 
     columns = [condition.column for condition in chosen]
-    table = inquiry.evidence.count([target, *columns], count)
+    table = sample.scan.table.count([target, *columns], count)
     holding, rows = int(table[1, outcome] + table[0, 1 - outcome]), int(table.sum())
     rule = " or ".join(condition.wording for condition in chosen)
     return accuse(

@@ -1,7 +1,7 @@
 """A column determines the target.
 
 Finds: a copy or a recoding of the target, a finer label of it, or a number that gives its classes
-when cut at exact points. A few exceptions are allowed if they look like slips.
+when cut at exact points. A few exceptions are allowed if they look like data errors.
 
 Why: the target was made from this column, or the column from the target. A model that is given it
 scores almost perfectly in testing and learns nothing that it can use.
@@ -11,102 +11,121 @@ Wrong when: the classes really are that far apart, and the column is measured be
 Do: drop the column. If it is known in advance, you need a rule and not a model.
 """
 
+from functools import partial
+
 import numpy as np
 
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.leakage import charts
-from featureaudit.checks.leakage.cut_findings import cut_finding
-from featureaudit.checks.leakage.cut_rules import NEGLIGIBLE, CutRule, fit_cuts
-from featureaudit.checks.leakage.inquiry import Contrast, Inquiry, accuse, support
-from featureaudit.checks.leakage.level_rules import LevelFit
-from featureaudit.checks.leakage.repeated_entities import FEWEST_ENTITIES
-from featureaudit.checks.leakage.strength import classes_lie_apart, explained_by
-from featureaudit.phrasing import percent
-from featureaudit.result import Finding
+from featureaudit.analyses.entities import FEWEST_ENTITIES
+from featureaudit.analyses.labelled import Contrast, Labelled
+from featureaudit.analyses.strength import NATURAL_CLASSES, classes_lie_apart
+from featureaudit.facts import charts
+from featureaudit.facts.accusations import accuse, accuse_of_cuts, excused
+from featureaudit.facts.fact import Fact, Facts
+from featureaudit.phrasing import percent, support
+from featureaudit.rules.cuts import NEGLIGIBLE, CutRule, fit_cuts
+from featureaudit.rules.lookup import Lookup
+from featureaudit.scanning.binning import Binning
 from featureaudit.scanning.column import Column
-from featureaudit.scanning.evidence import Evidence
+from featureaudit.scanning.scan import Scan
 from featureaudit.stats.counts import crosstab, dense_codes
+from featureaudit.stats.group_means import explained_by
 
-ORDER = 10
 MOST_LEVELS = 50  # With more, a label that fixes the target is taken for a repeated entity.
 WORTH_A_LOOK = 0.15
 REASON = "It determines the target."
 
 
 def run(
-    evidence: Evidence, *, max_exceptions: float = 0.03, max_exceptions_at_clean_cut: float = 0.1
-) -> Outcome:
-    inquiry = Inquiry.of(evidence)
-    shares = {c: c.share_explained for c in inquiry.suspects if c.kind != "identifier"}
-    for column in (column for column, share in shares.items() if share >= WORTH_A_LOOK):
-        if not evidence.classifies:
-            finding = _fixes_the_number(inquiry, column)
-        else:
-            finding = _by_cuts(inquiry, column, max_exceptions_at_clean_cut) or _by_levels(
-                inquiry, column, max_exceptions
-            )
-        if finding:
-            yield finding
+    scan: Scan, *, max_exceptions: float = 0.03, max_exceptions_at_clean_cut: float = 0.1
+) -> Facts:
+    sample = Labelled.of(scan)
+    shares = {c: c.share_explained for c in scan.candidates if c.kind != "identifier"}
+    likely = [column for column, share in shares.items() if share >= WORTH_A_LOOK]
+    if scan.classifies:
+        yield from _classes_from(sample, likely, max_exceptions, max_exceptions_at_clean_cut)
+    else:
+        yield from filter(None, (_fixes_the_number(sample, column) for column in likely))
     most = max(shares.values(), default=0)
     yield f"The most that one column's bins explain of the target: {percent(most)}."
 
 
-def _by_cuts(inquiry: Inquiry, column: Column, max_exceptions: float) -> Finding | None:
-    if not column.ordered or len(column.real[0]) <= inquiry.class_count:
+def _classes_from(sample: Labelled, columns: list[Column], by_level: float, at_cut: float) -> Facts:
+    target = sample.target
+    cuts = {column: found for column in columns if (found := _cuts(sample, column, at_cut))}
+    lookups = [column for column in columns if _may_be_a_lookup(sample, column)]
+    tables = sample.scan.table.count_each(
+        [(partial(_by_stretch, rule, c), [column, target]) for column, (rule, c, _) in cuts.items()]
+        + [(partial(_by_level, c.real[0], target.plan.binning), [c, target]) for c in lookups]
+    )
+    for (column, (rule, contrast, natural)), table in zip(cuts.items(), tables, strict=False):
+        fact = accuse_of_cuts(
+            [column], REASON, rule, table,
+            outcome=target.name, names=contrast.names, subject=column.name, show=column.show,
+        )  # fmt: skip
+        yield excused(fact, NATURAL_CLASSES) if natural else fact
+    for column, table in zip(lookups, tables[len(cuts) :], strict=True):
+        if by_levels := _by_levels(sample, column, table, by_level):
+            yield by_levels
+
+
+def _by_stretch(rule: CutRule, contrast: Contrast, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return rule.table(x, contrast(y), len(contrast.names))
+
+
+def _by_level(levels: np.ndarray, binning: Binning, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return crosstab(np.searchsorted(levels, x), binning(y), (len(levels) + 1, binning.size))[:, :-1]
+
+
+def _cuts(
+    sample: Labelled, column: Column, max_exceptions: float
+) -> tuple[CutRule, Contrast, bool] | None:
+    """A rule, the classes that it gives, and whether they may be natural kinds."""
+    if not column.ordered or len(column.real[0]) <= sample.class_count:
         return None
-    values = inquiry.values(column)
-    for contrast in inquiry.contrasts:
-        fit = fit_cuts(values, contrast(inquiry.y))
+    values = sample.values(column)
+    for contrast in sample.contrasts:
+        fit = fit_cuts(values, contrast(sample.y))
         if not fit or len(fit.numbers) < len(values) / 4 or fit.remaining > 0.4:
             continue
-        whole = contrast is inquiry.contrasts[0]
+        whole = contrast is sample.contrasts[0]
         # With few values, "beside the cut" is most of the table, and the levels are a better test.
         exact = fit.remaining <= NEGLIGIBLE
         if not fit.within(max_exceptions) or not (exact or (whole and column.distinct > 10)):
             continue
-        if not (fit.clean and inquiry.beyond_chance(fit.bits)):
+        if not (fit.clean and sample.beyond_chance(fit.bits)):
             continue
         # Several exceptions that lie anywhere are as good a mark of derivation as none.
         scattered = fit.errors >= 4 and fit.within(max_exceptions / 2)
-        marks = np.count_nonzero([whole, exact or scattered, fit.gapless])
-        if marks == 3 or (
-            (whole or marks == 2) and not classes_lie_apart(inquiry, contrast(inquiry.y), [column])
-        ):
-            return _cut_finding(inquiry, column, fit.rule, contrast)
+        marks = sum([whole, exact or scattered, fit.gapless])
+        if whole or marks == 2:
+            return (
+                fit.rule,
+                contrast,
+                marks < 3 and classes_lie_apart(sample, contrast(sample.y), [column]),
+            )
     return None
 
 
-def _cut_finding(inquiry: Inquiry, column: Column, rule: CutRule, contrast: Contrast) -> Finding:
-    target, names = inquiry.target, contrast.names
-    table = inquiry.evidence.count(
-        [column, target], lambda x, y: rule.table(x, contrast(y), len(names))
-    )
-    return cut_finding(
-        [column],
-        REASON,
-        rule,
-        table,
-        outcome=target.name,
-        names=names,
-        subject=column.name,
-        show=column.show,
-    )
-
-
-def _by_levels(inquiry: Inquiry, column: Column, max_exceptions: float) -> Finding | None:
+def _may_be_a_lookup(sample: Labelled, column: Column) -> bool:
     codes_or_labels = column.whole or not column.ordered
-    most = max(MOST_LEVELS if codes_or_labels else 0, 3 * inquiry.class_count)
+    most = max(MOST_LEVELS if codes_or_labels else 0, 3 * sample.class_count)
     entities = not column.ordered and column.distinct > max(column.present / 8, FEWEST_ENTITIES)
     if column.distinct > most or entities:
-        return None
-    table = _levels_by_class(inquiry, column)
+        return False
+    table = _by_level(column.real[0], sample.target.plan.binning, sample.values(column), sample.y)
+    return Lookup.of_table(table[:-1]).remaining <= 0.5
+
+
+def _by_levels(
+    sample: Labelled, column: Column, table: np.ndarray, max_exceptions: float
+) -> Fact | None:
     # Blank for one outcome and filled for the other is a mechanism with a check of its own.
-    fit = LevelFit.of(table[:-1])
+    fit = Lookup.of_table(table[:-1])
     if fit.rows < table.sum() / 4 or not fit.holds(max_exceptions):
         return None
-    if not inquiry.beyond_chance(fit.bits):
+    if not sample.beyond_chance(fit.bits):
         return None
-    target, levels = inquiry.target.name, len(fit.table)
+    target, levels = sample.target.name, len(fit.keys)
     claim = (
         f"{column.name} is {target} under other labels"
         if fit.one_to_one
@@ -120,38 +139,25 @@ def _by_levels(inquiry: Inquiry, column: Column, max_exceptions: float) -> Findi
         REASON,
         size=fit.holding / fit.rows,
         chart=charts.stacked(
-            f"{target} by {column.name}", names, inquiry.target.bin_names[:-1], table
+            f"{target} by {column.name}", names, sample.target.bin_names[:-1], table
         ),
     )
 
 
-def _levels_by_class(inquiry: Inquiry, column: Column) -> np.ndarray:
-    levels, binning = column.real[0], inquiry.target.plan.binning
-    shape = len(levels) + 1, binning.size
-
-    def count(values: np.ndarray, y: np.ndarray) -> np.ndarray:
-        return crosstab(np.searchsorted(levels, values), binning(y), shape)[:, :-1]
-
-    sample = count(inquiry.values(column), inquiry.y)
-    if LevelFit.of(sample[:-1]).remaining > 0.5:
-        return sample
-    return inquiry.evidence.count([column, inquiry.target], count)
-
-
-def _fixes_the_number(inquiry: Inquiry, column: Column) -> Finding | None:
-    if column.ordered or column.distinct > min(MOST_LEVELS, len(inquiry.rows) / 5):
+def _fixes_the_number(sample: Labelled, column: Column) -> Fact | None:
+    if column.ordered or column.distinct > min(MOST_LEVELS, len(sample.rows) / 5):
         return None
-    groups, levels = dense_codes(inquiry.values(column))
-    explained = explained_by(groups, inquiry.y)
+    groups, levels = dense_codes(sample.values(column))
+    explained = explained_by(groups, sample.y)
     if explained < 0.995:
         return None
     return accuse(
         [column],
         "high",
-        f"{column.name} gives {inquiry.target.name} away: its {levels} values explain "
+        f"{column.name} gives {sample.target.name} away: its {levels} values explain "
         f"{percent(explained)} of the variance on held-out rows.",
         REASON,
         size=explained,
-        sampled=inquiry.sampled,
-        chart=charts.by_bins(inquiry, column),
+        sampled=sample.sampled,
+        chart=charts.by_bins(sample, column),
     )

@@ -7,62 +7,62 @@ Why: the column was computed from the target. It gives away part of the answer, 
 when the model is used.
 
 Wrong when: the column is a trait that defines a class, as feathers do birds. Where several other
-columns nearly follow the target too, the classes look like natural kinds and nothing is reported.
+columns nearly follow the target too, the classes look like natural kinds and the finding is low.
 
 Do: drop the column.
 """
 
 import numpy as np
 
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.leakage import charts
-from featureaudit.checks.leakage.cut_findings import cut_finding
-from featureaudit.checks.leakage.cut_rules import MOST_CLASSES, fit_cuts
-from featureaudit.checks.leakage.inquiry import Inquiry, accuse, searched, support
-from featureaudit.checks.leakage.level_rules import LevelFit
-from featureaudit.result import Finding
+from featureaudit.analyses.labelled import Labelled
+from featureaudit.facts import charts
+from featureaudit.facts.accusations import accuse, accuse_of_cuts, excused, searched
+from featureaudit.facts.fact import Fact, Facts
+from featureaudit.phrasing import support
+from featureaudit.rules.cuts import MOST_CLASSES, fit_cuts
+from featureaudit.rules.lookup import Lookup
 from featureaudit.scanning.column import Column
-from featureaudit.scanning.evidence import Evidence
+from featureaudit.scanning.scan import Scan
 from featureaudit.stats.information import gain_ratio
 
-ORDER = 14
 REASON = "It is computed from the target."
 MANY_TRAITS = 3
+TRAITS = "Several other columns nearly follow the target too, as the traits of natural kinds do."
 
 
-def run(evidence: Evidence, *, max_exceptions: float = 0.03) -> Outcome:
-    inquiry = Inquiry.of(evidence)
+def run(scan: Scan, *, max_exceptions: float = 0.03) -> Facts:
+    sample = Labelled.of(scan)
     likely = [
         column
-        for column in inquiry.suspects
+        for column in scan.candidates
         if column.distinct <= MOST_CLASSES and gain_ratio(column.target_table) > 0.2
     ]
-    if evidence.classifies:
-        yield from _coarser_labels(inquiry, likely, max_exceptions)
+    if scan.classifies:
+        yield from _coarser_labels(sample, likely, max_exceptions)
     else:
-        yield from filter(None, (_bands(inquiry, column, max_exceptions) for column in likely))
-    yield searched(inquiry.suspects)
+        yield from filter(None, (_bands(sample, column, max_exceptions) for column in likely))
+    yield searched(scan.candidates)
 
 
-def _coarser_labels(inquiry: Inquiry, columns: list[Column], max_exceptions: float) -> Outcome:
-    fits = {c: LevelFit.of(c.target_table[:-1].T) for c in columns if c.distinct < c.size}
+def _coarser_labels(sample: Labelled, columns: list[Column], max_exceptions: float) -> Facts:
+    fits = {c: Lookup.of_table(c.target_table[:-1].T) for c in columns if c.distinct < c.size}
     rules = {c: fit for c, fit in fits.items() if fit.holds(max_exceptions)}
-    if sum(fit.remaining <= 0.5 for fit in fits.values()) - len(rules) >= MANY_TRAITS:
-        return
+    traits = sum(fit.remaining <= 0.5 for fit in fits.values()) - len(rules)
     for column, fit in rules.items():
-        if inquiry.beyond_chance(fit.bits):
-            yield accuse(
+        if sample.beyond_chance(fit.bits):
+            fact = accuse(
                 [column],
                 "high",
-                f"{_wording(inquiry, column)}, {support(fit.holding, fit.rows)}.",
+                f"{_wording(sample, column)}, {support(fit.holding, fit.rows)}.",
                 REASON,
                 size=fit.holding / fit.rows,
-                chart=charts.by_bins(inquiry, column),
+                chart=charts.by_bins(sample, column),
             )
+            yield excused(fact, TRAITS) if traits >= MANY_TRAITS else fact
 
 
-def _wording(inquiry: Inquiry, column: Column) -> str:
-    target, table = inquiry.target, column.target_table[:-1]
+def _wording(sample: Labelled, column: Column) -> str:
+    target, table = sample.target, column.target_table[:-1]
     given = table.argmax(axis=0)
     alone = np.flatnonzero(np.bincount(given) == 1)
     if len(set(given)) == 2 and len(alone):
@@ -72,22 +72,22 @@ def _wording(inquiry: Inquiry, column: Column) -> str:
     return f"{column.name} is a coarser label of {target.name}: each class has one value of it"
 
 
-def _bands(inquiry: Inquiry, column: Column, max_exceptions: float) -> Finding | None:
-    levels, target = column.real[0], inquiry.target
-    values = inquiry.values(column)
+def _bands(sample: Labelled, column: Column, max_exceptions: float) -> Fact | None:
+    levels, target = column.real[0], sample.target
+    values = sample.values(column)
     filled = ~np.isnan(values)
-    fit = fit_cuts(inquiry.y[filled], np.searchsorted(levels, values[filled]))
+    fit = fit_cuts(sample.y[filled], np.searchsorted(levels, values[filled]))
     if not fit or fit.error_share > 2 * max_exceptions or fit.remaining > 0.3 or not fit.clean:
         return None
     # A target that falls into clusters may honestly do so because of this column.
-    if not (inquiry.beyond_chance(fit.bits) and fit.gapless):
+    if not (sample.beyond_chance(fit.bits) and fit.gapless):
         return None
     rule, size = fit.rule, len(levels)
-    table = inquiry.evidence.count(
+    table = sample.scan.table.count(
         [target, column], lambda y, x: rule.table(y, levels.searchsorted(np.asarray(x)), size)
     )
     names = [column.show(level) for level in levels]
-    return cut_finding(
+    return accuse_of_cuts(
         [column],
         REASON,
         rule,

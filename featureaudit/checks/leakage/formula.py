@@ -15,52 +15,65 @@ Do: drop the columns, or keep only those known at prediction time and leave out 
 
 import numpy as np
 
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.leakage import charts
-from featureaudit.checks.leakage.formula_search import find_formula
-from featureaudit.checks.leakage.formulas import Formula
-from featureaudit.checks.leakage.inquiry import (
-    Inquiry,
-    accuse,
-    searched,
-    support,
-)
-from featureaudit.checks.leakage.near_sums import near_sum
-from featureaudit.phrasing import listed
-from featureaudit.result import Finding
+from featureaudit.analyses.labelled import Labelled, most_telling
+from featureaudit.facts import charts
+from featureaudit.facts.accusations import accuse, searched
+from featureaudit.facts.fact import Fact, Facts
+from featureaudit.phrasing import listed, percent, support
+from featureaudit.rules.formula import Formula
+from featureaudit.rules.formula_search import find_formula
+from featureaudit.rules.near_sum import FEW_VALUES, NearSum, near_sum
 from featureaudit.scanning.column import Column
-from featureaudit.scanning.evidence import Evidence
+from featureaudit.scanning.scan import Scan
 
-ORDER = 30
+JOINT = True
 ROWS = 1_500
 MOST_COLUMNS = 1_000
-MOST_FORMULAS = 8
 
 
-def run(evidence: Evidence, *, min_agreement: float = 0.6) -> Outcome:
-    inquiry = Inquiry.of(evidence, ROWS)
-    inquiry.need_numeric_target()
-    dates = [c for c in (*inquiry.suspects, evidence.time) if c and c.kind == "datetime"]
-    numbers = sorted(inquiry.numbers, key=lambda c: c.share_explained, reverse=True)[:MOST_COLUMNS]
+def run(scan: Scan, *, min_agreement: float = 0.6) -> Facts:
+    sample = Labelled.of(scan, ROWS)
+    sample.need_numeric_target()
+    dates = [c for c in (*scan.candidates, scan.time) if c and c.kind == "datetime"]
+    numbers = most_telling(sample.numbers, MOST_COLUMNS)
     columns = sorted({*numbers, *dates}, key=lambda c: (-c.share_explained, c.position))
     yield searched(columns)
-    for _ in range(MOST_FORMULAS):
-        formula = find_formula(inquiry.target, columns, inquiry.rows, min_agreement)
-        if formula is None:
-            break
-        finding = _finding(inquiry, formula)
+    if formula := find_formula(sample.target, columns, sample.rows, min_agreement):
+        finding = _finding(sample, formula)
         # One column that equals the target on most rows may only be its value a step earlier.
         needed = min_agreement if len(formula.columns) > 1 else max(min_agreement, 0.9)
-        if not finding.columns or (finding.size or 0) < needed - 0.02:
-            break
-        yield finding
-        columns = [column for column in columns if column.name not in finding.columns]
-    if partial := near_sum(inquiry, [column for column in columns if column.kind == "numeric"]):
-        yield partial
+        if finding.columns and (finding.size or 0) >= needed - 0.02:
+            yield finding
+            return
+    amounts = [column for column in columns if column.kind == "numeric"]
+    if amounts and not scan.classifies:
+        found = near_sum(np.column_stack([sample.values(column) for column in amounts]), sample.y)
+        if found:
+            yield _nearly(sample, [amounts[place] for place in found.parts], found)
 
 
-def _finding(inquiry: Inquiry, formula: Formula) -> Finding:
-    holding, rows = formula.count(inquiry.evidence)
+def _nearly(sample: Labelled, parts: list[Column], found: NearSum) -> Fact:
+    target, named = sample.target, sorted(parts, key=lambda column: column.position)
+    remainder = (
+        f"takes one of {FEW_VALUES} values on {percent(found.concentration)} of rows"
+        if found.formulaic
+        else f"varies only {percent(found.left_over)} as much as {target.name}"
+    )
+    total = sample.y - found.rest
+    return accuse(
+        named,
+        "high" if found.formulaic else "medium",
+        f"{target.name} = {' + '.join(c.name for c in named)} + a small remainder, "
+        f"which {remainder}.",
+        "It is a part of the total that is the target.",
+        size=1 - found.left_over,
+        sampled=sample.sampled,
+        chart=charts.against("the sum", total, target.name, sample.y, [target, *named]),
+    )
+
+
+def _finding(sample: Labelled, formula: Formula) -> Fact:
+    holding, rows = formula.count(sample.scan)
     message = f"{formula.wording} {support(holding, rows)}."
     accused = [column for column in formula.columns if column.role == "feature"]
     reason, details = "It is part of a formula that gives the target.", []
@@ -71,7 +84,7 @@ def _finding(inquiry: Inquiry, formula: Formula) -> Finding:
     left, right, _ = formula.sides
     if formula.left.shape.form == "log":
         left, right = np.exp(left), np.exp(right)
-    hidden = any(column.hidden for column in (inquiry.target, *formula.columns))
+    columns = [sample.target, *formula.columns]
     return accuse(
         sorted(accused, key=lambda column: column.position),
         "high",
@@ -79,7 +92,7 @@ def _finding(inquiry: Inquiry, formula: Formula) -> Finding:
         reason,
         details=tuple(details),
         size=holding / rows,
-        chart=charts.against("the formula", right, inquiry.target.name, left, hidden),
+        chart=charts.against("the formula", right, sample.target.name, left, columns),
     )
 
 

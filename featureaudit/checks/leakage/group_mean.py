@@ -12,19 +12,19 @@ Do: drop the column, and compute the encoding inside each training fold.
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.leakage import charts
-from featureaudit.checks.leakage.inquiry import Inquiry, accuse, searched, support
-from featureaudit.phrasing import percent
-from featureaudit.result import Finding
+from featureaudit.analyses.labelled import Labelled
+from featureaudit.facts import charts
+from featureaudit.facts.accusations import accuse, searched
+from featureaudit.facts.fact import Fact, Facts
+from featureaudit.phrasing import percent, support
 from featureaudit.scanning.column import Column
-from featureaudit.scanning.evidence import Evidence
+from featureaudit.scanning.scan import Scan
 from featureaudit.stats.chi_square import upper_tail
 
-ORDER = 8
 MOST_CLASSES = 10
 MOST_GROUPINGS = 20
 LARGE_GROUP = 200
@@ -47,29 +47,30 @@ class Measure:
         return y if self.level is None else (y == self.level).astype(float)
 
 
-def run(evidence: Evidence, *, max_misfit: float = 0.3) -> Outcome:
-    inquiry = Inquiry.of(evidence)
-    columns = [c for c in inquiry.numbers if c.distinct >= 3 and c.counts.moments]
-    measures = _measures(inquiry)
-    for column in columns:
-        for measure in measures:
-            scale = _scale(column, measure)
-            finding = scale and (
-                _own_mean(inquiry, column, measure, scale, max_misfit)
-                or _mean_of_the_others(inquiry, column, measure, scale)
-            )
-            if finding:
-                yield finding
-                break
+def run(scan: Scan, *, max_misfit: float = 0.3) -> Facts:
+    sample = Labelled.of(scan)
+    columns = [c for c in sample.numbers if c.distinct >= 3 and c.counts.moments]
+    measures = _measures(sample)
+    scaled = [(c, m, scale) for c in columns for m in measures if (scale := _scale(c, m))]
+    grouped = [(c, m) for c, m, _ in scaled if c.counted_exactly and c.distinct <= c.present / 2]
+    claims = [(partial(_sums, c.real[0], m), [c, sample.target]) for c, m in grouped]
+    sums = dict(zip(grouped, scan.table.count_each(claims), strict=True))
+    found: dict[Column, Fact | None] = {}
+    for column, measure, scale in scaled:
+        own = sums.get((column, measure))
+        if not found.get(column) and own is not None:
+            found[column] = _own_mean(sample, column, measure, own, scale, max_misfit)
+        found[column] = found.get(column) or _mean_of_the_others(sample, column, measure, scale)
+    yield from filter(None, found.values())
     yield searched(columns)
 
 
-def _measures(inquiry: Inquiry) -> list[Measure]:
-    target, found = inquiry.target, []
-    if (moments := target.counts.moments) and inquiry.evidence.task != "binary":
+def _measures(sample: Labelled) -> list[Measure]:
+    target, found = sample.target, []
+    if (moments := target.counts.moments) and sample.scan.task != "binary":
         mean, spread, _, _ = moments.describe()
         found.append(Measure(f"the mean of {target.name}", mean, spread, moments.low, moments.high))
-    if inquiry.evidence.classifies and target.distinct <= MOST_CLASSES:
+    if sample.scan.classifies and target.distinct <= MOST_CLASSES:
         for level, rows in zip(*target.real, strict=True):
             share = float(rows / target.real[1].sum())
             name = f"the share of rows where {target.name} is {target.show(level)}"
@@ -90,24 +91,22 @@ def _scale(column: Column, measure: Measure) -> float:
     return 0
 
 
-def _sums(inquiry: Inquiry, key: Column, measure: Measure) -> np.ndarray:
-    """For each level of `key`: its rows, and the sums of the measure and of its square."""
-    levels = key.real[0]
-
-    def count(keys: np.ndarray, y: np.ndarray) -> np.ndarray:
-        known = ~np.isnan(keys + y)
-        groups, y = np.searchsorted(levels, keys[known]), measure(y[known])
-        return np.array([np.bincount(groups, y**power, len(levels)) for power in range(3)])
-
-    return inquiry.evidence.count([key, inquiry.target], count)
+def _sums(levels: np.ndarray, measure: Measure, keys: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """For each level: its rows, and the sums of the measure and of its square."""
+    known = ~np.isnan(keys + y)
+    groups, y = np.searchsorted(levels, keys[known]), measure(y[known])
+    return np.array([np.bincount(groups, y**power, len(levels)) for power in range(3)])
 
 
 def _own_mean(
-    inquiry: Inquiry, column: Column, measure: Measure, scale: float, max_misfit: float
-) -> Finding | None:
-    if not column.counted_exactly or column.distinct > column.present / 2:
-        return None
-    rows, sums, squares = _sums(inquiry, column, measure)
+    sample: Labelled,
+    column: Column,
+    measure: Measure,
+    totals: np.ndarray,
+    scale: float,
+    max_misfit: float,
+) -> Fact | None:
+    rows, sums, squares = totals
     filled = rows > 0
     rows, sums, squares, claimed = (
         a[filled] for a in (rows, sums, squares, column.real[0] / scale)
@@ -120,7 +119,7 @@ def _own_mean(
     bits = -np.log2(max(1 - upper_tail(len(rows), misfit), 1e-15))
     # In a balanced design every group has the overall mean, and any number near it would fit.
     flat = float((rows * (sums / rows - sums.sum() / rows.sum()) ** 2).sum() / within)
-    if misfit > max_misfit * min(len(rows), flat) or not inquiry.beyond_chance(bits):
+    if misfit > max_misfit * min(len(rows), flat) or not sample.beyond_chance(bits):
         return None
     return accuse(
         [column],
@@ -131,32 +130,36 @@ def _own_mean(
         remedy=REMEDY,
         size=1 - misfit / len(rows),
         chart=charts.against(
-            column.name, inquiry.values(column), measure.name, measure(inquiry.y), column.hidden
+            column.name,
+            sample.values(column),
+            measure.name,
+            measure(sample.y),
+            [column, sample.target],
         ),
     )
 
 
 def _mean_of_the_others(
-    inquiry: Inquiry, column: Column, measure: Measure, scale: float
-) -> Finding | None:
-    values, y = inquiry.values(column) / scale, measure(inquiry.y)
+    sample: Labelled, column: Column, measure: Measure, scale: float
+) -> Fact | None:
+    values, y = sample.values(column) / scale, measure(sample.y)
     # Leaving each row out in turn keeps the overall mean, but for groups of one.
     assert column.counts.moments is not None
     if abs(column.counts.moments.describe()[0] / scale - measure.mean) > 0.03 * measure.spread:
         return None
     keys = [
         key
-        for key in inquiry.evidence.columns
-        if key not in (column, inquiry.target)
+        for key in sample.scan.columns
+        if key not in (column, sample.target)
         and key.counted_exactly
         and (key.whole or not key.ordered)
         and 2 <= key.distinct <= key.present / 3
     ]
     for key in sorted(keys, key=lambda key: -key.distinct)[:MOST_GROUPINGS]:
-        known = ~np.isnan(values + inquiry.values(key))
+        known = ~np.isnan(values + sample.values(key))
         if not known.any():
             continue
-        groups = np.searchsorted(key.real[0], inquiry.values(key)[known])
+        groups = np.searchsorted(key.real[0], sample.values(key)[known])
         others = np.maximum(key.real[1][groups] - 1, 1)
         # The mean of the others, times their number, plus the row's own value is the group's sum.
         totals = values[known] * others + y[known]
@@ -174,7 +177,7 @@ def _mean_of_the_others(
                 REASON,
                 remedy=REMEDY,
                 size=float(equal.mean()),
-                sampled=inquiry.sampled,
-                chart=charts.by_bins(inquiry, column),
+                sampled=sample.sampled,
+                chart=charts.by_bins(sample, column),
             )
     return None

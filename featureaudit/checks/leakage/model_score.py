@@ -12,34 +12,32 @@ Do: drop the column, or confirm that it was computed before each row's outcome w
 
 import numpy as np
 
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.leakage import charts
-from featureaudit.checks.leakage.inquiry import Inquiry, accuse
-from featureaudit.checks.leakage.strength import ROWS, metric, strongest
-from featureaudit.checks.leakage.terms import rounding_unit
+from featureaudit.analyses.labelled import Labelled
+from featureaudit.analyses.strength import ROWS, metric, strongest
+from featureaudit.facts import charts
+from featureaudit.facts.accusations import accuse
+from featureaudit.facts.fact import Facts
+from featureaudit.rules.terms import rounding_unit
+from featureaudit.scanning import names
 from featureaudit.scanning.column import Column
-from featureaudit.scanning.evidence import Evidence
-from featureaudit.scanning.kinds import words_of
+from featureaudit.scanning.scan import Scan
 
-ORDER = 60
+JOINT = True
 MOST_CLASSES = 10
-_PREDICTION = {"pred", "predicted", "prediction", "prob", "proba", "probability", "propensity"}
-_PREDICTION |= {"fitted", "yhat", "hat", "oof", "logit"}
-_RATING = {"score", "risk", "likelihood", "estimate", "estimated", "forecast", "expected"}
 
 
-def run(evidence: Evidence, *, min_auc: float = 0.7, min_named_auc: float = 0.88) -> Outcome:
-    inquiry = Inquiry.of(evidence, ROWS)
-    ranked = strongest(evidence)
+def run(scan: Scan, *, min_auc: float = 0.7, min_named_auc: float = 0.88) -> Facts:
+    sample = Labelled.of(scan, ROWS)
+    ranked = strongest(scan)
     floor, named_floor = (
-        (auc if evidence.classifies else (2 * auc - 1) ** 2) for auc in (min_auc, min_named_auc)
+        (auc if scan.classifies else (2 * auc - 1) ** 2) for auc in (min_auc, min_named_auc)
     )
     for place, (column, score) in enumerate(ranked[:3]):
         if column.kind != "numeric" or column.distinct < 20 or score < floor:
             continue
-        if score >= ranked[0][1] - 0.03 and _calibrated(inquiry, column):
+        if score >= ranked[0][1] - 0.03 and _calibrated(sample, column):
             mark = "is calibrated to it as only a fitted prediction would be"
-        elif score >= named_floor and _named_like_a_score(column, inquiry.target, place == 0):
+        elif score >= named_floor and _named_like_a_score(column, sample.target, place == 0):
             mark = "is named like a score"
         else:
             continue
@@ -47,36 +45,35 @@ def run(evidence: Evidence, *, min_auc: float = 0.7, min_named_auc: float = 0.88
             [column],
             "medium",
             f"{column.name} looks like another model's output: alone it predicts "
-            f"{inquiry.target.name} with {metric(inquiry)} {score:.3f}, and it {mark}.",
+            f"{sample.target.name} with {metric(sample)} {score:.3f}, and it {mark}.",
             "It looks like the score of a model that has seen the target.",
             size=score,
-            sampled=inquiry.sampled,
-            chart=charts.by_bins(inquiry, column),
+            sampled=sample.sampled,
+            chart=charts.by_bins(sample, column),
         )
-    yield f"Best {metric(inquiry)} of one column: {ranked[0][1]:.3f}." if ranked else "No columns."
+    yield f"Best {metric(sample)} of one column: {ranked[0][1]:.3f}." if ranked else "No columns."
 
 
 def _named_like_a_score(column: Column, target: Column, is_strongest: bool) -> bool:
-    words, about = set(words_of(column.name)), set(words_of(target.name))
-    rates_the_target = bool(words & _RATING - about and words & about - _RATING)
-    return bool(words & _PREDICTION) or (is_strongest and rates_the_target)
+    rates_the_target = is_strongest and names.like_a_rating_of(column.name, target.name)
+    return rates_the_target or names.like_a_prediction(column.name)
 
 
-def _calibrated(inquiry: Inquiry, column: Column) -> bool:
-    values = inquiry.values(column)
+def _calibrated(sample: Labelled, column: Column) -> bool:
+    values = sample.values(column)
     known = ~np.isnan(values)
     if known.sum() < 100:
         return False
-    x, weights = values[known], inquiry.evidence.weights(inquiry.rows)[known]
-    if not inquiry.evidence.classifies:
+    x, weights = values[known], sample.scan.weights(sample.rows)[known]
+    if not sample.scan.classifies:
         # Over time, a moving average of the past is just as unbiased, and honest.
-        return not inquiry.evidence.time and _unbiased(x, inquiry.y[known], column, inquiry.target)
-    if x.min() < 0 or x.max() > 100 or inquiry.class_count > MOST_CLASSES:
+        return not sample.scan.time and _unbiased(x, sample.y[known], column, sample.target)
+    if x.min() < 0 or x.max() > 100 or sample.class_count > MOST_CLASSES:
         return False
     x = x / 100 if x.max() > 1 else x
     tenths = np.argsort(np.argsort(x, kind="stable")) * 10 // len(x)
-    for outcome in range(inquiry.class_count):
-        y = inquiry.classes[known] == outcome
+    for outcome in range(sample.class_count):
+        y = sample.classes[known] == outcome
         rate = np.average(y, weights=weights)
         gaps = np.bincount(tenths, (y - x) * weights) / weights.sum()
         noise = np.sqrt(np.bincount(tenths, x * (1 - x))) / len(x)

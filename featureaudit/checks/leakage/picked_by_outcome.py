@@ -14,20 +14,15 @@ Do: drop the column that was picked, and keep those that it was picked from.
 
 import numpy as np
 
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.leakage import charts
-from featureaudit.checks.leakage.inquiry import (
-    Inquiry,
-    accuse,
-    searched,
-    support,
-)
-from featureaudit.phrasing import listed, percent
-from featureaudit.result import Finding
+from featureaudit.analyses.labelled import Labelled
+from featureaudit.facts import charts
+from featureaudit.facts.accusations import accuse, searched
+from featureaudit.facts.fact import Fact, Facts
+from featureaudit.phrasing import listed, percent, support
 from featureaudit.scanning.column import Column
-from featureaudit.scanning.evidence import Evidence
+from featureaudit.scanning.scan import Scan
 
-ORDER = 25
+JOINT = True
 ROWS = 2_000
 SCREEN_ROWS = 24
 MOST_COLUMNS = 1_000
@@ -35,17 +30,17 @@ MOST_CLASSES = 12
 FEWEST_ROWS = 15
 
 
-def run(evidence: Evidence, *, min_agreement: float = 0.9) -> Outcome:
-    inquiry = Inquiry.of(evidence, ROWS)
-    columns = [column for column in inquiry.suspects if column.distinct > 3][:MOST_COLUMNS]
+def run(scan: Scan, *, min_agreement: float = 0.9) -> Facts:
+    sample = Labelled.of(scan, ROWS)
+    columns = [column for column in scan.candidates if column.distinct > 3][:MOST_COLUMNS]
     yield searched(columns)
     if len(columns) < 2:
         return
-    matrix = np.array([_comparable(inquiry, column) for column in columns])
-    if not evidence.classifies:
-        yield from _target_among(inquiry, columns, matrix, min_agreement)
+    matrix = np.array([_comparable(sample, column) for column in columns])
+    if not scan.classifies:
+        yield from _target_among(sample, columns, matrix, min_agreement)
         return
-    sources = _sources(inquiry, matrix, min_agreement)
+    sources = _sources(sample, matrix, min_agreement)
     blamed: set[int] = set()
     for place in sorted(
         sources, key=lambda k: (-len(set(sources[k].values())), -columns[k].share_explained)
@@ -53,29 +48,29 @@ def run(evidence: Evidence, *, min_agreement: float = 0.9) -> Outcome:
         picks = sources[place]
         if not blamed & {place, *picks.values()}:
             blamed.add(place)
-            yield _finding(inquiry, columns, matrix, place, picks)
+            yield _finding(sample, columns, matrix, place, picks)
 
 
-def _comparable(inquiry: Inquiry, column: Column) -> np.ndarray:
+def _comparable(sample: Labelled, column: Column) -> np.ndarray:
     """Values that are equal across columns when the cells are; NaN for a column's usual value."""
-    values = inquiry.values(column)
+    values = sample.values(column)
     levels, rows = column.real
     if len(rows) and rows.max() > 0.3 * rows.sum():
         values = np.where(values == levels[rows.argmax()], np.nan, values)
     if column.ordered:
         return values
-    hashes = column.cells.gather(inquiry.rows).hash().to_numpy() >> np.uint64(12)
+    hashes = column.cells.gather(sample.rows).hash().to_numpy() >> np.uint64(12)
     return np.where(np.isnan(values), np.nan, hashes)
 
 
 def _sources(
-    inquiry: Inquiry, matrix: np.ndarray, min_agreement: float
+    sample: Labelled, matrix: np.ndarray, min_agreement: float
 ) -> dict[int, dict[int, int]]:
     """For each column, the column that it equals within a class, and in that class alone."""
     sources: dict[int, dict[int, int]] = {}
-    sizes = np.bincount(inquiry.classes)
+    sizes = np.bincount(sample.classes)
     for outcome in np.argsort(-sizes, kind="stable")[:MOST_CLASSES].tolist():
-        inside = inquiry.classes == outcome
+        inside = sample.classes == outcome
         hits = np.zeros((len(matrix), len(matrix)), np.uint8)
         for row in matrix[:, inside][:, :SCREEN_ROWS].T:
             hits += row[:, None] == row
@@ -84,25 +79,25 @@ def _sources(
             both = ~(np.isnan(matrix[a]) | np.isnan(matrix[b]))
             equal = matrix[a] == matrix[b]
             # The same column may be picked for several classes, but not for all.
-            hit, seen = (np.bincount(inquiry.classes, rows) for rows in (equal, both))
-            unpicked = (hit < min_agreement * seen)[inquiry.classes]
+            hit, seen = (np.bincount(sample.classes, rows) for rows in (equal, both))
+            unpicked = (hit < min_agreement * seen)[sample.classes]
             here, elsewhere = equal[inside & both], equal[unpicked & both]
             if min(len(here), len(elsewhere)) < FEWEST_ROWS or here.mean() < min_agreement:
                 continue
-            if elsewhere.mean() <= 0.25 and inquiry.beyond_chance(2 * here.sum(), len(matrix)):
+            if elsewhere.mean() <= 0.25 and sample.beyond_chance(2 * here.sum(), len(matrix)):
                 sources.setdefault(a, {})[outcome] = b
                 sources.setdefault(b, {})[outcome] = a
     return sources
 
 
 def _finding(
-    inquiry: Inquiry, columns: list[Column], matrix: np.ndarray, place: int, picks: dict[int, int]
-) -> Finding:
-    target, column = inquiry.target, columns[place]
+    sample: Labelled, columns: list[Column], matrix: np.ndarray, place: int, picks: dict[int, int]
+) -> Fact:
+    target, column = sample.target, columns[place]
     holding = rows = 0
-    groups = np.full(len(inquiry.rows), len(picks))
+    groups = np.full(len(sample.rows), len(picks))
     for turn, (outcome, source) in enumerate(picks.items()):
-        inside = (inquiry.classes == outcome) & ~np.isnan(matrix[place] + matrix[source])
+        inside = (sample.classes == outcome) & ~np.isnan(matrix[place] + matrix[source])
         equal = matrix[place] == matrix[source]
         holding, rows = holding + int(equal[inside].sum()), rows + int(inside.sum())
         groups[equal] = turn
@@ -119,15 +114,15 @@ def _finding(
         f"{column.name} equals {listed(cases)}, {support(holding, rows)}{only}.",
         "The outcome picks its value from other columns.",
         size=holding / rows,
-        sampled=inquiry.sampled,
-        chart=charts.by_groups(inquiry, column.name, names, groups),
+        sampled=sample.sampled,
+        chart=charts.by_groups(sample, column.name, names, groups),
     )
 
 
 def _target_among(
-    inquiry: Inquiry, columns: list[Column], matrix: np.ndarray, min_agreement: float
-) -> Outcome:
-    y = _comparable(inquiry, inquiry.target)
+    sample: Labelled, columns: list[Column], matrix: np.ndarray, min_agreement: float
+) -> Facts:
+    y = _comparable(sample, sample.target)
     equal = (matrix == y)[:, ~np.isnan(y)]
     by_chance = (matrix == np.roll(y, 1)).mean(axis=1)
     equal[by_chance > 0.05] = False
@@ -152,13 +147,13 @@ def _target_among(
     yield accuse(
         named,
         "medium",
-        f"{inquiry.target.name} equals one of {listed([c.name for c in named])} "
+        f"{sample.target.name} equals one of {listed([c.name for c in named])} "
         f"{support(int(covered.sum()), len(covered))}.",
         "On some rows it is the target itself.",
         details=(f"It equals {listed(shares)} of rows.",),
         size=float(covered.mean()),
-        sampled=inquiry.sampled,
+        sampled=sample.sampled,
         chart=charts.by_groups(
-            inquiry, "the column that it equals", [*(c.name for c in named), "none"], groups
+            sample, "the column that it equals", [*(c.name for c in named), "none"], groups
         ),
     )

@@ -11,42 +11,41 @@ target is accused.
 Do: drop the column, and check when the others in the formula are recorded.
 """
 
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.leakage import charts
-from featureaudit.checks.leakage.formula_search import find_formula
-from featureaudit.checks.leakage.inquiry import Inquiry, accuse, support
+from featureaudit.analyses.labelled import Labelled, most_telling
 from featureaudit.errors import NotRun
-from featureaudit.scanning.evidence import Evidence
+from featureaudit.facts import charts
+from featureaudit.facts.accusations import accuse
+from featureaudit.facts.fact import Facts
+from featureaudit.phrasing import support
+from featureaudit.rules.formula_search import find_formula
+from featureaudit.scanning.scan import Scan
+from featureaudit.stats.counts import rank_correlation
 
-ORDER = 22
+JOINT = True
 ROWS = 1_500
 MOST_COLUMNS = 300
 MOST_SEARCHES = 8
 
 
-def run(evidence: Evidence, *, min_agreement: float = 0.9) -> Outcome:
-    inquiry = Inquiry.of(evidence, ROWS)
+def run(scan: Scan, *, min_agreement: float = 0.9) -> Facts:
+    sample = Labelled.of(scan, ROWS)
     # What rebuilds a copy of the target rebuilds the target, and the formula check finds that.
-    alone = [
-        evidence.by_name[finding.columns[0]]
-        for finding in evidence.findings
-        if len(finding.columns) == 1
-        and finding.severity == "high"
-        and not finding.accepted
-        and finding.check != "leakage/transformed-target"
+    leaks = [
+        column
+        for column in most_telling(sorted(scan.aside, key=lambda c: c.position), MOST_COLUMNS)
+        if column.kind == "numeric"
+        and column.distinct > 10
+        and (scan.classifies or abs(rank_correlation(sample.values(column), sample.y)) < 0.9)
     ]
-    leaks = [column for column in alone if column.kind == "numeric" and column.distinct > 10]
     if not leaks:
         raise NotRun("No numeric leak was found.")
-    columns = sorted(inquiry.numbers, key=lambda c: c.share_explained, reverse=True)[:MOST_COLUMNS]
-    searches = 0
-    while leaks and columns and searches < MOST_SEARCHES:
-        leak, searches = leaks.pop(0), searches + 1
-        formula = find_formula(leak, columns, inquiry.rows, min_agreement)
+    columns = most_telling(sample.numbers, MOST_COLUMNS)
+    for leak in leaks[:MOST_SEARCHES]:
+        formula = find_formula(leak, columns, sample.rows, min_agreement) if columns else None
         if formula is None:
             continue
         culprit = max(formula.columns, key=lambda c: c.share_explained)
-        holding, rows = formula.count(evidence)
+        holding, rows = formula.count(scan)
         if holding < min_agreement * rows or culprit.share_explained < leak.share_explained / 5:
             continue
         yield accuse(
@@ -56,9 +55,7 @@ def run(evidence: Evidence, *, min_agreement: float = 0.9) -> Outcome:
             f"{formula.wording} {support(holding, rows)}.",
             f"With other columns, it rebuilds the leak {leak.name}.",
             size=holding / rows,
-            chart=charts.by_bins(inquiry, culprit),
+            chart=charts.by_bins(sample, culprit),
         )
         columns.remove(culprit)
-        if culprit.distinct > 10 and culprit.share_explained >= leak.share_explained / 2:
-            leaks.append(culprit)
-    yield f"Leaks traced: {searches}."
+    yield f"Leaks traced: {len(leaks[:MOST_SEARCHES])}."

@@ -7,7 +7,8 @@ Why: such a value is written once the outcome is known, as a reason for leaving 
 cancellation is. It is absent when the model is used.
 
 Wrong when: the value is a precondition or a certain cause of the outcome. Levels that imply the
-commonest outcome are therefore passed over, and so are tables where many columns have pure levels.
+commonest outcome are therefore passed over, and where many columns have pure levels the finding is
+low.
 
 Do: drop the column, or rebuild it as it stood at prediction time.
 """
@@ -20,19 +21,20 @@ from typing import Literal
 
 import numpy as np
 
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.leakage import charts
-from featureaudit.checks.leakage.inquiry import Inquiry, accuse, bits_of, searched, support
+from featureaudit.analyses.labelled import Labelled
 from featureaudit.errors import NotRun
-from featureaudit.phrasing import percent
-from featureaudit.result import Finding
+from featureaudit.facts import charts
+from featureaudit.facts.accusations import accuse, excused, searched
+from featureaudit.facts.fact import Fact, Facts
+from featureaudit.phrasing import percent, support
 from featureaudit.scanning.column import Column
-from featureaudit.scanning.evidence import Evidence
+from featureaudit.scanning.scan import Scan
 from featureaudit.stats.counts import crosstab
+from featureaudit.stats.information import bits_of
 
-ORDER = 20
 MOST_LEVELS = 50
 MANY_PURE_COLUMNS = 4
+NATURAL = "Many columns have such values, as the traits of natural kinds do."
 HINT = 8  # Bits of evidence that are too few to accuse a column, but say what sort of table it is.
 
 State = Literal["filled", "blank", "non-zero", "zero", "level"]
@@ -80,12 +82,13 @@ class Sign:
         return self.state != "filled" and 0.02 <= self.coverage < 0.9 and common
 
 
-def run(evidence: Evidence, *, min_purity: float = 0.95) -> Outcome:
-    inquiry = Inquiry.of(evidence)
-    merge, names = _outcomes(inquiry)
+def run(scan: Scan, *, min_purity: float = 0.95) -> Facts:
+    sample = Labelled.of(scan)
+    merge, names = _outcomes(sample)
+    zeros = _rows_at_zero(sample, merge)
     pure = {
-        column: [sign for sign in _signs(inquiry, column, merge) if _pure(sign, min_purity)]
-        for column in inquiry.suspects
+        column: [s for s in _signs(column, merge, zeros.get(column)) if _pure(s, min_purity)]
+        for column in scan.candidates
     }
     # Pure levels all over a table, and for a common outcome, are the mark of natural kinds.
     natural = Counter(
@@ -94,23 +97,21 @@ def run(evidence: Evidence, *, min_purity: float = 0.95) -> Outcome:
         for state in {sign.state for sign in signs if sign.mild and sign.bits >= HINT}
     )
     for column, signs in pure.items():
-        telling = [
-            sign
-            for sign in signs
-            if _remarkable(sign)
-            and inquiry.beyond_chance(sign.bits, column.size)
-            and not (sign.mild and natural[sign.state] >= MANY_PURE_COLUMNS)
-        ]
+        telling = [s for s in signs if _remarkable(s) and sample.beyond_chance(s.bits, column.size)]
+        odd = [s for s in telling if not (s.mild and natural[s.state] >= MANY_PURE_COLUMNS)]
         if telling:
-            best = max(telling, key=lambda s: (s.state == "filled", s.state != "level", s.coverage))
-            yield _finding(inquiry, best, names)
-    yield searched(inquiry.suspects)
+            best = max(
+                odd or telling, key=lambda s: (s.state == "filled", s.state != "level", s.coverage)
+            )
+            fact = _finding(sample, best, names)
+            yield fact if odd else excused(fact, NATURAL)
+    yield searched(scan.candidates)
 
 
-def _outcomes(inquiry: Inquiry) -> tuple[np.ndarray, list[str]]:
+def _outcomes(sample: Labelled) -> tuple[np.ndarray, list[str]]:
     """A matrix that merges the target's bins into outcomes, and their names."""
-    target = inquiry.target
-    if inquiry.evidence.classifies:
+    target = sample.target
+    if sample.scan.classifies:
         return np.eye(target.size - 1, dtype=int), target.bin_names[:-1]
     levels, rows = target.real
     usual = levels[[rows.argmax()]]
@@ -122,16 +123,14 @@ def _outcomes(inquiry: Inquiry) -> tuple[np.ndarray, list[str]]:
     return np.column_stack([own_bin, ~own_bin]).astype(int), [name, f"not {name}"]
 
 
-def _signs(inquiry: Inquiry, column: Column, merge: np.ndarray) -> Iterator[Sign]:
+def _signs(column: Column, merge: np.ndarray, zeros: np.ndarray | None) -> Iterator[Sign]:
     table = column.target_table @ merge
     totals = table.sum(axis=0)
     sign = partial(Sign, column, totals=totals)
     if table[-1].any():
         yield sign("filled", "is filled", totals - table[-1])
         yield sign("blank", "is blank", table[-1])
-    moments = column.counts.moments
-    if moments and moments.zeros and column.kind == "numeric" and column.distinct > 2:
-        zeros = _rows_at_zero(inquiry, column, merge)
+    if zeros is not None:
         yield sign("non-zero", "is not zero", totals - table[-1] - zeros)
         yield sign("zero", "is zero", zeros)
     if column.distinct <= min(MOST_LEVELS, column.size - 1) and column.kind != "datetime":
@@ -144,27 +143,33 @@ def _signs(inquiry: Inquiry, column: Column, merge: np.ndarray) -> Iterator[Sign
                 yield sign("level", f"is {column.bin_names[level]}", table[level])
 
 
-def _rows_at_zero(inquiry: Inquiry, column: Column, merge: np.ndarray) -> np.ndarray:
-    binning = inquiry.target.plan.binning
+def _rows_at_zero(sample: Labelled, merge: np.ndarray) -> dict[Column, np.ndarray]:
+    """Their outcomes on every row, for the columns whose zeros look nearly pure in the sample."""
+    binning = sample.target.plan.binning
 
     def count(values: np.ndarray, y: np.ndarray) -> np.ndarray:
         return crosstab(values == 0, binning(y), (2, binning.size))[:, :-1] @ merge
 
-    sample = count(inquiry.values(column), inquiry.y)
-    rates = sample / np.maximum(sample.sum(axis=1, keepdims=True), 1)
-    base = sample.sum(axis=0) / sample.sum()
-    if (1 - rates <= 0.3 * (1 - base)).any():
-        return inquiry.evidence.count([column, inquiry.target], count)[1]
-    return np.zeros(merge.shape[1], int)  # Far from pure, and not worth counting on every row.
+    def promising(column: Column) -> bool:
+        table = count(sample.values(column), sample.y)
+        rates = table / np.maximum(table.sum(axis=1, keepdims=True), 1)
+        return bool((1 - rates <= 0.3 * (1 - table.sum(axis=0) / table.sum())).any())
+
+    amounts = [
+        c for c in sample.numbers if c.distinct > 2 and c.counts.moments and c.counts.moments.zeros
+    ]
+    columns = list(filter(promising, amounts))
+    tables = sample.scan.table.count_each([(count, [c, sample.target]) for c in columns])
+    return {column: table[1] for column, table in zip(columns, tables, strict=True)}
 
 
 def _pure(sign: Sign, min_purity: float) -> bool:
     if not sign.inside.any() or sign.inside.sum() == sign.totals.sum():
         return False
-    slips = (1 - sign.purity) / (1 - sign.base_rate)  # Against what chance would give.
+    impurity = (1 - sign.purity) / (1 - sign.base_rate)  # Against what chance would give.
     if sign.state == "filled" or (sign.state != "level" and sign.coverage >= 0.6):
-        return sign.purity >= min_purity and slips <= 0.1
-    return 1 - sign.purity <= (1 - min_purity) / 2 and slips <= 0.04
+        return sign.purity >= min_purity and impurity <= 0.1
+    return 1 - sign.purity <= (1 - min_purity) / 2 and impurity <= 0.04
 
 
 def _remarkable(sign: Sign) -> bool:
@@ -182,8 +187,8 @@ def _remarkable(sign: Sign) -> bool:
     return sign.coverage >= (0.1 if an_event and sign.state == "non-zero" else 0.6)
 
 
-def _finding(inquiry: Inquiry, sign: Sign, names: list[str]) -> Finding:
-    column, target, outcome = sign.column, inquiry.target.name, names[sign.outcome]
+def _finding(sample: Labelled, sign: Sign, names: list[str]) -> Fact:
+    column, target, outcome = sign.column, sample.target.name, names[sign.outcome]
     hits, rows = int(sign.inside.max()), int(sign.inside.sum())
     certain = sign.state == "filled" or (sign.state != "level" and sign.coverage >= 0.6)
     groups = [f"{column.name} {sign.wording}", "other rows"]

@@ -10,34 +10,35 @@ Wrong when: the model will only ever predict for entities that it has seen.
 Do: split by that column, and give it as `--group` so that the audit's scores do the same.
 """
 
-import numpy as np
-
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.leakage.inquiry import Inquiry
+from featureaudit.analyses.entities import (
+    FEWEST_ENTITIES,
+    MIN_LIKENESS,
+    could_be_entities,
+    likeliest_entities,
+)
+from featureaudit.analyses.labelled import Labelled
+from featureaudit.facts.fact import Fact, Facts
 from featureaudit.phrasing import percent
-from featureaudit.result import Finding, Plot, Proposal, Series
+from featureaudit.result import Plot, Proposal, Series
+from featureaudit.scanning import names
 from featureaudit.scanning.column import Column
-from featureaudit.scanning.evidence import Evidence
-from featureaudit.scanning.kinds import named_like_a_key
-from featureaudit.stats.counts import average_ranks
+from featureaudit.scanning.scan import Scan
 
-ORDER = 70
-FEWEST_ENTITIES = 30
-MOST_COLUMNS = 30
+JOINT = True
 
 
-def run(evidence: Evidence, *, min_likeness: float = 0.5, fixed_likeness: float = 0.99) -> Outcome:
-    inquiry = Inquiry.of(evidence)
-    columns = [evidence.group] if evidence.group else list(filter(_entity, inquiry.suspects))
-    measured = [(*_likeness(inquiry, column), column) for column in columns[:MOST_COLUMNS]]
-    likeness, repeated, column = max(measured, key=lambda m: m[0] * m[1], default=(0.0, 0.0, None))
+def run(scan: Scan, *, min_likeness: float = MIN_LIKENESS, fixed_likeness: float = 0.99) -> Facts:
+    sample = Labelled.of(scan)
+    columns = [scan.group] if scan.group else list(filter(_entity, scan.candidates))
+    found = likeliest_entities(sample, columns)
+    column, likeness, repeated = found.column, found.likeness, found.repeated
     yield f"Greatest likeness of the target within an entity: {likeness:.2f}."
-    if column is None or likeness < min_likeness or repeated < 0.3:
+    if column is None or not found.repeat(min_likeness):
         return
-    given, target = column.role == "group", inquiry.target.name
+    given, target = column.role == "group", sample.target.name
     serious = likeness >= fixed_likeness and not given
     reason = "Its rows share their target, so it should define the split and not be a feature."
-    yield Finding(
+    yield Fact(
         severity="medium" if serious else "low",
         columns=(column.name,),
         message=f"{percent(repeated)} of rows share their {column.name} with another row, and such "
@@ -47,7 +48,7 @@ def run(evidence: Evidence, *, min_likeness: float = 0.5, fixed_likeness: float 
         if given
         else f"Split by {column.name}, and audit again with it as --group.",
         size=likeness,
-        sampled=inquiry.sampled,
+        sampled=sample.sampled,
         proposals=(Proposal(column=column.name, action="review", reason=reason),) * serious,
         chart=Plot(
             title=f"Likeness of {target} between two rows",
@@ -59,26 +60,5 @@ def run(evidence: Evidence, *, min_likeness: float = 0.5, fixed_likeness: float 
 
 
 def _entity(column: Column) -> bool:
-    named = column.whole and named_like_a_key(column.name)
-    labelled = not column.ordered and column.kind != "text"
-    return column.distinct >= FEWEST_ENTITIES and (labelled or named)
-
-
-def _likeness(inquiry: Inquiry, column: Column) -> tuple[float, float]:
-    """The agreement of pairs of rows of one entity, beyond chance; and the share that repeat."""
-    values = inquiry.values(column)
-    order = np.argsort(values, kind="stable")
-    paired = values[order][1:] == values[order][:-1]
-    first, second = order[1:][paired], order[:-1][paired]
-    rows = column.real[1]
-    if len(first) < 50 or not len(rows):
-        return 0.0, 0.0
-    if inquiry.evidence.classifies:
-        classes = inquiry.classes
-        by_chance = np.sum((np.bincount(classes[first]) / len(first)) ** 2)
-        agreeing = np.mean(classes[first] == classes[second])
-        likeness = (agreeing - by_chance) / (1 - by_chance) if by_chance < 0.98 else 0.0
-    else:
-        ranks = average_ranks(inquiry.y)
-        likeness = 1 - np.mean((ranks[first] - ranks[second]) ** 2) / (2 * ranks.var() or 1)
-    return max(float(likeness), 0.0), float(rows[rows > 1].sum() / rows.sum())
+    numbered = column.whole and column.distinct >= FEWEST_ENTITIES and names.like_a_key(column.name)
+    return numbered or could_be_entities(column)

@@ -11,27 +11,25 @@ table has a time column.
 Do: shuffle before splitting, and never use the row number as a feature.
 """
 
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.leakage.inquiry import Inquiry
-from featureaudit.checks.leakage.ordering import by_tenths, following, time_explains
-from featureaudit.result import Finding
-from featureaudit.scanning.evidence import Evidence
-
-ORDER = 85
+from featureaudit.analyses.labelled import Labelled
+from featureaudit.analyses.ordering import following, time_explains
+from featureaudit.facts import charts
+from featureaudit.facts.fact import Fact, Facts
+from featureaudit.scanning.scan import Scan
 
 
-def run(evidence: Evidence, *, min_strength: float = 0.8) -> Outcome:
-    inquiry = Inquiry.of(evidence)
-    order = evidence.positions[inquiry.rows].astype(float)
-    found, target = following(inquiry, order), inquiry.target
-    if found.strength >= min_strength and not time_explains(inquiry, order):
-        yield Finding(
+def run(scan: Scan, *, min_strength: float = 0.8) -> Facts:
+    sample = Labelled.of(scan)
+    order = scan.positions[sample.rows].astype(float)
+    found, target = following(sample, order), sample.target
+    if found.strength >= min_strength and not time_explains(sample, order):
+        yield Fact(
             severity="low",
             columns=(target.name,),
             message=f"The row order follows {target.name}: {found.wording}.",
             remedy="Shuffle the rows before splitting them, and never use the row number.",
             size=found.strength,
-            sampled=inquiry.sampled,
-            chart=by_tenths(inquiry, "position in the file", order),
+            sampled=sample.sampled,
+            chart=charts.by_tenths(sample, "position in the file", order),
         )
     yield f"How closely the row order follows the target: {found.strength:.2f}."

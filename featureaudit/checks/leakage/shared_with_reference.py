@@ -10,63 +10,63 @@ set. Rows that repeat within each table as often as across them are put down to 
 Do: remove the shared rows from one side, or split again by entity.
 """
 
+from collections.abc import Sequence
 from functools import partial
 
+import numpy as np
 import polars as pl
 
-from featureaudit.checks.catalogue import Outcome
+from featureaudit.analyses.references import Reference
 from featureaudit.errors import NotRun
+from featureaudit.facts.fact import Fact, Facts
 from featureaudit.phrasing import percent
-from featureaudit.reading.table import Partition, key
-from featureaudit.result import Finding, Plot, Series
+from featureaudit.reading.table import key
+from featureaudit.result import Plot, Series
 from featureaudit.scanning.column import Column
-from featureaudit.scanning.evidence import Evidence
 from featureaudit.scanning.row_hashes import hash_rows, hash_share, merge_hashes
+from featureaudit.scanning.scan import Scan
 
-ORDER = 90
 SERIOUS = 0.05
 
 
-def run(evidence: Evidence, *, min_share: float = 0.001) -> Outcome:
-    tables = [r for r in evidence.references if r.role == "reference" and r.evidence]
-    if not tables or (other := tables[0].evidence) is None:
+def run(scan: Scan, references: Sequence[Reference], *, min_share: float = 0.001) -> Facts:
+    tables = [r for r in references if r.role == "reference" and r.scan]
+    if not tables or (other := tables[0].scan) is None:
         raise NotRun("No reference was given.")
-    name, group = tables[0].name, evidence.group
+    name, group = tables[0].name, scan.group
     common = [
         column
-        for column in evidence.columns
-        if column.name in other.by_name and column.role != "target" and column.kind != "identifier"
+        for column in scan.columns
+        if column.name in other.by_name and column.role != "target" and not column.like_a_key
     ]
     if common:
-        share, repeated = _overlap(evidence, other, common)
+        share, repeated = _overlap(scan, other, common)
         yield f"Rows also in the reference: {percent(share)}."
         # A row finds a twin by chance about as often in the reference as in its own table.
-        by_chance = 1 - (1 - repeated) ** max(other.rows / evidence.rows, 1)
-        if share >= min_share and share > 2 * by_chance + 2 / evidence.rows:
+        by_chance = 1 - (1 - repeated) ** max(other.rows / scan.rows, 1)
+        if share >= min_share and share > 2 * by_chance + 2 / scan.rows:
             claim = f"{percent(share)} of rows are also in {name}, equal in {len(common)} columns."
-            yield _finding(evidence, other, (), share, claim, "Remove them from one of the tables.")
+            yield _finding(scan, other, (), share, claim, "Remove them from one of the tables.")
     if group and group.name in other.by_name:
-        share, _ = _overlap(evidence, other, [group])
+        share, _ = _overlap(scan, other, [group])
         if share >= min_share:
             claim = f"{percent(share)} of rows have a {group.name} that is also in {name}."
             remedy = f"Split again, keeping all the rows of each {group.name} on one side."
-            yield _finding(evidence, other, (group.name,), share, claim, remedy)
+            yield _finding(scan, other, (group.name,), share, claim, remedy)
 
 
-def _overlap(evidence: Evidence, other: Evidence, columns: list[Column]) -> tuple[float, float]:
+def _overlap(scan: Scan, other: Scan, columns: list[Column]) -> tuple[float, float]:
     """The share of rows that are in the other table, and of those that repeat in their own."""
-    share = hash_share(max(evidence.rows, other.rows))
+    share = hash_share(max(scan.rows, other.rows))
     mixed = [
         column.name
         for column in columns
         if {column.field.storage, other.by_name[column.name].field.storage} == {"integer", "float"}
     ]
     hashes = []
-    for side in (evidence, other):
-        positions = [side.by_name[column.name].position for column in columns]
-        widened = [side.by_name[name].position for name in mixed]
-        work = partial(_hashes, positions=positions, widened=widened, share=share)
-        hashes.append(merge_hashes(side.workers.map(work, side.table.partitions)))
+    for side in (scan, other):
+        work = partial(_hashes, widened=[c.name in mixed for c in columns], share=share)
+        hashes.append(merge_hashes(side.table.map([side.by_name[c.name] for c in columns], work)))
     rows = hashes[0]["rows"].to_numpy()
     shared = hashes[0]["features"].is_in(hashes[1]["features"].implode()).to_numpy()
     total = max(int(rows.sum()), 1)
@@ -74,26 +74,26 @@ def _overlap(evidence: Evidence, other: Evidence, columns: list[Column]) -> tupl
 
 
 def _hashes(
-    partition: Partition, positions: list[int], widened: list[int], share: float
+    _: np.ndarray, cells: list[pl.Series], widened: list[bool], share: float
 ) -> pl.DataFrame:
-    frame = partition.load(sorted(positions))
     # The same number may be whole in one table and fractional in the other.
-    frame = frame.cast(dict.fromkeys(map(key, widened), pl.Float64))
-    filled = frame.filter(pl.any_horizontal(pl.col(key(p)).is_not_null() for p in positions))
-    return hash_rows(filled, positions, None, share)
+    alike = (c.cast(pl.Float64) if wide else c for c, wide in zip(cells, widened, strict=True))
+    frame = pl.DataFrame({key(place): column for place, column in enumerate(alike)})
+    filled = frame.filter(pl.any_horizontal(pl.all().is_not_null()))
+    return hash_rows(filled, range(frame.width), None, share)
 
 
 def _finding(
-    evidence: Evidence, other: Evidence, columns: tuple[str, ...], share: float, message: str,
+    scan: Scan, other: Scan, columns: tuple[str, ...], share: float, message: str,
     remedy: str,
-) -> Finding:  # fmt: skip
-    return Finding(
+) -> Fact:  # fmt: skip
+    return Fact(
         severity="high" if share >= SERIOUS else "medium",
         columns=columns,
         message=message,
         remedy=remedy,
         size=share,
-        sampled=hash_share(max(evidence.rows, other.rows)) < 1,
+        sampled=hash_share(max(scan.rows, other.rows)) < 1,
         chart=Plot(
             title="Rows on both sides",
             categories=("shared", "only here"),

@@ -16,31 +16,26 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.leakage.cut_findings import cut_finding
-from featureaudit.checks.leakage.cut_rules import MOST_CLASSES, CutFit, CutRule, fit_cuts
-from featureaudit.checks.leakage.inquiry import (
-    Contrast,
-    Inquiry,
-    searched,
-)
-from featureaudit.checks.leakage.strength import classes_lie_apart
+from featureaudit.analyses.labelled import Contrast, Labelled, most_telling
+from featureaudit.analyses.strength import NATURAL_CLASSES, classes_lie_apart
 from featureaudit.errors import NotRun
-from featureaudit.phrasing import number
-from featureaudit.result import Finding
+from featureaudit.facts.accusations import accuse_of_cuts, excused, searched
+from featureaudit.facts.fact import Fact, Facts
+from featureaudit.rules.cuts import MOST_CLASSES, CutFit, CutRule, fit_cuts
+from featureaudit.rules.wording import as_product, as_sum
 from featureaudit.scanning.column import Column
-from featureaudit.scanning.evidence import Evidence
+from featureaudit.scanning.disclosure import strictest
+from featureaudit.scanning.scan import Scan
 
-ORDER = 32
+JOINT = True
 ROWS = 3_000
 MOST_COLUMNS = 300
 MOST_TERMS = 8
 BEST_PAIRS = 6
-MOST_FORMULAS = 3
 
 
 @dataclass(frozen=True)
-class Combination:
+class SumOrProduct:
     places: tuple[int, ...]
     weights: tuple[int, ...]
     multiplies: bool  # The weights are then powers.
@@ -56,46 +51,42 @@ class Combination:
         return np.where(np.abs(result) < 1e30, result, np.nan).astype(np.float32).astype(float)
 
     def wording(self, names: list[str]) -> str:
-        signs = ("/", "×") if self.multiplies else ("−", "+")
-        pairs = sorted(zip(self.weights, names, strict=True), key=lambda pair: pair[0] < 0)
-        return " ".join(f"{signs[w > 0]} {name}{'²' * (abs(w) == 2)}" for w, name in pairs)[2:]
+        return (as_product if self.multiplies else as_sum)(
+            list(zip(self.weights, names, strict=True))
+        )
 
 
-def run(evidence: Evidence, *, max_exceptions: float = 0.06) -> Outcome:
-    inquiry = Inquiry.of(evidence, ROWS)
-    inquiry.need_classes()
-    if inquiry.class_count > MOST_CLASSES:
+def run(scan: Scan, *, max_exceptions: float = 0.06) -> Facts:
+    sample = Labelled.of(scan, ROWS)
+    sample.need_classes()
+    if sample.class_count > MOST_CLASSES:
         raise NotRun(f"The target has more than {MOST_CLASSES} classes.")
-    columns = sorted(inquiry.numbers, key=lambda c: c.share_explained, reverse=True)[:MOST_COLUMNS]
+    columns = most_telling(sample.numbers, MOST_COLUMNS)
     yield searched(columns)
-    for _ in range(MOST_FORMULAS):
-        finding = _search(inquiry, columns, max_exceptions) if len(columns) > 1 else None
-        if finding is None:
-            return
-        yield finding
-        columns = [column for column in columns if column.name not in finding.columns]
+    if len(columns) > 1 and (fact := _search(sample, columns, max_exceptions)):
+        yield fact
 
 
-def _search(inquiry: Inquiry, columns: list[Column], max_exceptions: float) -> Finding | None:
-    matrix = np.column_stack([inquiry.values(column) for column in columns])
-    for contrast in inquiry.contrasts:
-        classes, fits = contrast(inquiry.y), []
+def _search(sample: Labelled, columns: list[Column], max_exceptions: float) -> Fact | None:
+    matrix = np.column_stack([sample.values(column) for column in columns])
+    for contrast in sample.contrasts:
+        classes, fits = contrast(sample.y), []
         for multiplies in (False, True):
-            for combination in _promising(matrix, classes, multiplies):
-                fit = fit_cuts(combination(*matrix.T[list(combination.places)]), classes)
+            for formula in _promising(matrix, classes, multiplies):
+                fit = fit_cuts(formula(*matrix.T[list(formula.places)]), classes)
                 if fit and fit.within(max_exceptions) and fit.remaining <= 0.3:
-                    fits.append((fit, combination))
-        for fit, combination in sorted(fits, key=lambda p: (p[0].error_share, len(p[1].places))):
-            named = [columns[place] for place in combination.places]
-            flawless = fit.errors == 0 and contrast is inquiry.contrasts[0] and len(classes) >= 500
-            if _is_definition(inquiry, fit, combination, matrix, classes) and (
-                flawless or not classes_lie_apart(inquiry, classes, named[1:])
-            ):
-                return _finding(inquiry, fit.rule, combination, named, contrast)
+                    fits.append((fit, formula))
+        for fit, formula in sorted(fits, key=lambda p: (p[0].error_share, len(p[1].places))):
+            named = [columns[place] for place in formula.places]
+            flawless = fit.errors == 0 and contrast is sample.contrasts[0] and len(classes) >= 500
+            if _is_definition(sample, fit, formula, matrix, classes):
+                fact = _finding(sample, fit.rule, formula, named, contrast)
+                natural = not flawless and classes_lie_apart(sample, classes, named[1:])
+                return excused(fact, NATURAL_CLASSES) if natural else fact
     return None
 
 
-def _promising(matrix: np.ndarray, classes: np.ndarray, multiplies: bool) -> Iterator[Combination]:
+def _promising(matrix: np.ndarray, classes: np.ndarray, multiplies: bool) -> Iterator[SumOrProduct]:
     """The combinations whose variance lies most between the classes."""
     with np.errstate(all="ignore"):
         space = np.log(np.where(matrix > 0, matrix, np.nan)) if multiplies else matrix
@@ -123,7 +114,7 @@ def _promising(matrix: np.ndarray, classes: np.ndarray, multiplies: bool) -> Ite
             while score > 0:
                 if score > 0.05:
                     places = np.flatnonzero(weights)
-                    yield Combination(
+                    yield SumOrProduct(
                         tuple(places.tolist()), tuple(weights[places].tolist()), multiplies
                     )
                 if turn or np.count_nonzero(weights) == MOST_TERMS:
@@ -142,12 +133,12 @@ def _promising(matrix: np.ndarray, classes: np.ndarray, multiplies: bool) -> Ite
 
 
 def _is_definition(
-    inquiry: Inquiry, fit: CutFit, combination: Combination, matrix: np.ndarray, classes: np.ndarray
+    sample: Labelled, fit: CutFit, formula: SumOrProduct, matrix: np.ndarray, classes: np.ndarray
 ) -> bool:
     """A clean cut through dense rows, which is lost without any one of the columns."""
-    terms = len(combination.places)
+    terms = len(formula.places)
     tries = float(2 * matrix.shape[1]) ** terms
-    if len(fit.numbers) < len(matrix) / 4 or not inquiry.beyond_chance(fit.bits, tries):
+    if len(fit.numbers) < len(matrix) / 4 or not sample.beyond_chance(fit.bits, tries):
         return False
     banded = len(set(fit.rule.classes)) < len(fit.rule.classes)
     if banded or not (fit.clean and fit.gapless):
@@ -155,9 +146,9 @@ def _is_definition(
     for spare in range(terms):
         places, weights = (
             tuple(item for k, item in enumerate(items) if k != spare)
-            for items in (combination.places, combination.weights)
+            for items in (formula.places, formula.weights)
         )
-        shorter = Combination(places, weights, combination.multiplies)
+        shorter = SumOrProduct(places, weights, formula.multiplies)
         rival = fit_cuts(shorter(*matrix.T[list(places)]), classes)
         gain = (rival.error_share - fit.error_share) * len(fit.numbers) if rival else np.inf
         if gain < max(fit.errors / 2, 8 + 2 * np.log2(matrix.shape[1])):
@@ -166,29 +157,26 @@ def _is_definition(
 
 
 def _finding(
-    inquiry: Inquiry,
+    sample: Labelled,
     rule: CutRule,
-    combination: Combination,
+    formula: SumOrProduct,
     columns: list[Column],
     contrast: Contrast,
-) -> Finding:
-    target, names = inquiry.target, contrast.names
-    table = inquiry.evidence.count(
+) -> Fact:
+    target, names = sample.target, contrast.names
+    table = sample.scan.table.count(
         [target, *columns],
-        lambda y, *arrays: rule.table(combination(*arrays), contrast(y), len(names)),
+        lambda y, *arrays: rule.table(formula(*arrays), contrast(y), len(names)),
     )
-    subject = combination.wording([column.name for column in columns])
-    hidden = any(column.hidden for column in columns)
+    subject = formula.wording([column.name for column in columns])
+    show = strictest(*(column.show for column in columns)).number
 
-    def show(value: float) -> str:
-        return "(hidden)" if hidden else number(value)
-
-    compared = len(columns) == 2 and sum(combination.weights) == 0
+    compared = len(columns) == 2 and sum(formula.weights) == 0
     goals = [c for c in columns if compared and _roundness(c) > 0.8]
     accused = [c for c in columns if c not in goals] if len(goals) == 1 else columns
     accused = sorted(accused, key=lambda column: column.position)
     reason = "It is part of the formula that defines the target."
-    return cut_finding(
+    return accuse_of_cuts(
         accused, reason, rule, table, outcome=target.name, names=names, subject=subject, show=show
     )
 

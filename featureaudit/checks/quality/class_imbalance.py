@@ -12,28 +12,24 @@ held-out rows. Never resample before splitting.
 
 import numpy as np
 
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.quality.listing import reported, rows_and_share
 from featureaudit.errors import NotRun
-from featureaudit.phrasing import percent
-from featureaudit.result import Finding
-from featureaudit.scanning.evidence import Evidence
+from featureaudit.facts.fact import Fact, Facts
+from featureaudit.phrasing import percent, rows_and_share
+from featureaudit.scanning.scan import Scan
 
-ORDER = 62
 OVERWHELMING = 0.99
 
 
-def run(evidence: Evidence, *, ratio: float = 15.0) -> Outcome:
-    target = evidence.need_target()
-    if not evidence.classifies:
+def run(scan: Scan, *, ratio: float = 15.0) -> Facts:
+    target = scan.need_target()
+    if not scan.classifies:
         raise NotRun("The target is a quantity.")
     sizes = target.bin_rows[:-1]
     smallest = int(np.where(sizes > 0, sizes, np.inf).argmin())
     found, rows = float(sizes.max() / sizes[smallest]), int(sizes.sum())
     yield f"The largest class is {found:,.1f} times the smallest."
-    told = reported(evidence, "quality/tiny-classes", "quality/spelling-variants")
-    if found >= ratio and target.name not in told:
-        yield Finding(
+    if found >= ratio:
+        yield Fact(
             severity="medium" if sizes.max() >= OVERWHELMING * rows else "low",
             columns=(target.name,),
             message=(

@@ -11,30 +11,27 @@ Wrong when: The rows are repeated trials of one case, and the outcome is partly 
 Do: Settle each case's label, or add the column that tells the rows apart.
 """
 
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.quality.listing import rows_and_share
-from featureaudit.checks.quality.repeats import repeats_of
-from featureaudit.phrasing import counted
-from featureaudit.result import Finding
-from featureaudit.scanning.evidence import Evidence
+from featureaudit.analyses.repeated_rows import repeats_of
+from featureaudit.facts.fact import Fact, Facts
+from featureaudit.phrasing import counted, rows_and_share
+from featureaudit.scanning.scan import Scan
 
-ORDER = 51
 HARMFUL = 0.02
 
 
-def run(evidence: Evidence, *, share: float = 0.002) -> Outcome:
-    target = evidence.need_target()
-    repeats = repeats_of(evidence)
-    found = repeats.conflicting_rows / evidence.rows
+def run(scan: Scan, *, share: float = 0.002) -> Facts:
+    target = scan.need_target()
+    repeats = repeats_of(scan)
+    found = repeats.conflicting_rows / scan.rows
     yield f"{counted(repeats.conflicting_rows, 'row')} with equal features and another target."
     if found >= share and repeats.beyond_chance(repeats.conflicts):
-        estimated = evidence.hash_share < 1
-        has_labels = evidence.task != "regression"  # Like cases seldom give the very same number.
-        yield Finding(
+        estimated = scan.hash_share < 1
+        has_labels = scan.task != "regression"  # Like cases seldom give the very same number.
+        yield Fact(
             severity="medium" if found >= HARMFUL and has_labels else "low",
             columns=(target.name,),
             message=(
-                f"{'About ' * estimated}{rows_and_share(repeats.conflicting_rows, evidence.rows)} "
+                f"{'About ' * estimated}{rows_and_share(repeats.conflicting_rows, scan.rows)} "
                 f"share all their features with a row that has another {target.name}."
             ),
             remedy="Settle which label is right, or add the column that tells such rows apart.",

@@ -10,27 +10,19 @@ Wrong when: The table is one slice of a larger one, in which the column does var
 Do: Drop them, and check that the model will only ever meet this value.
 """
 
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.quality.listing import names, propose, subject
 from featureaudit.errors import NotRun
+from featureaudit.facts.fact import Facts, about
 from featureaudit.phrasing import counted
-from featureaudit.result import Finding
-from featureaudit.scanning.evidence import Evidence
-
-ORDER = 12
+from featureaudit.scanning.scan import Scan
 
 
-def run(evidence: Evidence) -> Outcome:
-    if evidence.rows < 2:
+def run(scan: Scan) -> Facts:
+    if scan.rows < 2:
         raise NotRun("The table has a single row.")
-    columns = [c for c in evidence.columns if c.distinct == 1 and not c.missing]
-    if columns:
-        reason = "It has the same value on every row."
-        yield Finding(
-            severity="low",
-            columns=names(columns),
-            message=f"{subject(columns, 'has', 'each have')} one value on every row.",
-            remedy="Drop what is constant.",
-            proposals=tuple(propose(column, "drop", reason) for column in columns),
-        )
+    columns = [c for c in scan.columns if c.distinct == 1 and not c.missing]
+    for column in columns:
+        yield about(
+            column, "low", "has one value on every row", "are constant",
+            "Drop what is constant.", "drop",
+        )  # fmt: skip
     yield f"{counted(len(columns), 'constant column')}."

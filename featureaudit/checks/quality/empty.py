@@ -9,23 +9,16 @@ Wrong when: The column is new, or is filled only for cases that this table lacks
 Do: Find out whether it should have been filled; otherwise drop it.
 """
 
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.quality.listing import names, propose, subject
+from featureaudit.facts.fact import Facts, about
 from featureaudit.phrasing import counted
-from featureaudit.result import Finding
-from featureaudit.scanning.evidence import Evidence
-
-ORDER = 11
+from featureaudit.scanning.scan import Scan
 
 
-def run(evidence: Evidence) -> Outcome:
-    columns = [column for column in evidence.columns if not column.present]
-    if columns:
-        yield Finding(
-            severity="low",
-            columns=names(columns),
-            message=f"{subject(columns, 'has', 'have')} no value on any of {evidence.rows:,} rows.",
-            remedy="Check that no join or export has failed, then drop what is empty.",
-            proposals=tuple(propose(column, "drop", "It has no values.") for column in columns),
-        )
+def run(scan: Scan) -> Facts:
+    columns = [column for column in scan.columns if not column.present]
+    for column in columns:
+        yield about(
+            column, "low", f"has no value on any of {scan.rows:,} rows", "are empty",
+            "Check that no join or export has failed, then drop what is empty.", "drop",
+        )  # fmt: skip
     yield f"{counted(len(columns), 'empty column')}."

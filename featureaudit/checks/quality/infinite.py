@@ -9,41 +9,23 @@ Wrong when: Infinity is meant, as "no limit". It still needs another form.
 Do: Fix the division by zero that made them, or turn them into missing values.
 """
 
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.quality.listing import (
-    names,
-    propose,
-    rows_and_share,
-    spread,
-    subject,
-    table,
-)
-from featureaudit.phrasing import counted
-from featureaudit.result import Finding, Step
-from featureaudit.scanning.evidence import Evidence
-
-ORDER = 14
+from featureaudit.facts.fact import Facts, about
+from featureaudit.phrasing import counted, rows_and_share
+from featureaudit.result import Step
+from featureaudit.scanning.scan import Scan
 
 
-def run(evidence: Evidence) -> Outcome:
-    columns = [column for column in evidence.columns if column.infinite]
-    if columns:
-        counts = [column.infinite for column in columns]
-        step = Step(operation="infinities-to-missing")
-        yield Finding(
-            severity="high" if evidence.target in columns else "medium",
-            columns=names(columns),
-            message=f"{subject(columns, 'is', 'are')} infinite on {spread(counts, evidence.rows)}.",
-            remedy="Look for a division by zero upstream, or make the infinities missing.",
-            tables=table(
-                "Infinite values",
-                ("Column", "Rows"),
-                [(c.name, rows_and_share(c.infinite, evidence.rows)) for c in columns],
-            ),
-            size=max(counts) / evidence.rows,
-            proposals=tuple(
-                propose(c, "transform", f"It is infinite on {counted(c.infinite, 'row')}.", step)
-                for c in columns
-            ),
+def run(scan: Scan) -> Facts:
+    columns = [column for column in scan.columns if column.infinite]
+    for column in columns:
+        yield about(
+            column,
+            "high" if column is scan.target else "medium",
+            f"is infinite on {rows_and_share(column.infinite, scan.rows)}",
+            "hold infinities",
+            "Look for a division by zero upstream, or make the infinities missing.",
+            "transform",
+            Step(operation="infinities-to-missing"),
+            size=column.infinite / scan.rows,
         )
     yield f"{counted(len(columns), 'column')} with infinities."

@@ -10,19 +10,15 @@ Wrong when: They are the rows to be predicted, kept in the same table.
 Do: Leave them out of training, and never fill a target in. Ask why they lack one.
 """
 
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.quality.listing import rows_and_share
-from featureaudit.phrasing import counted
-from featureaudit.result import Finding
-from featureaudit.scanning.evidence import Evidence
-
-ORDER = 60
+from featureaudit.facts.fact import Fact, Facts
+from featureaudit.phrasing import counted, rows_and_share
+from featureaudit.scanning.scan import Scan
 
 
-def run(evidence: Evidence, *, share: float = 0.05) -> Outcome:
-    target = evidence.need_target()
+def run(scan: Scan, *, share: float = 0.05) -> Facts:
+    target = scan.need_target()
     if target.missing:
-        yield Finding(
+        yield Fact(
             severity="medium" if target.missing >= share * target.rows else "low",
             columns=(target.name,),
             message=(

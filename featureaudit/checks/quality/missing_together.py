@@ -12,33 +12,42 @@ Do: Find the cause. Add one flag for the whole group before imputing.
 
 import numpy as np
 
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.quality.listing import live, names, spread, subject, table
-from featureaudit.phrasing import counted, listed
-from featureaudit.result import Finding
+from featureaudit.analyses.copies import model_inputs
+from featureaudit.facts.fact import Fact, Facts
+from featureaudit.phrasing import counted, listed, rows_and_share
 from featureaudit.scanning.column import Column
-from featureaudit.scanning.evidence import Evidence
+from featureaudit.scanning.scan import Scan
 
-ORDER = 20
 ROWS = 10_000
 MOST_COLUMNS = 1_000
 FEWEST_ROWS = 10
 LEAST_SHARE = 0.01
 
 
-def run(evidence: Evidence, *, overlap: float = 0.95) -> Outcome:
-    fewest = max(FEWEST_ROWS, LEAST_SHARE * evidence.rows)
+def run(scan: Scan, *, overlap: float = 0.95) -> Facts:
+    inputs = set(model_inputs(scan))
+    fewest = max(FEWEST_ROWS, LEAST_SHARE * scan.rows)
     columns = [
         column
-        for column in live(evidence)
-        if column is not evidence.target
+        for column in scan.columns
+        if (column.role in ("time", "group") or column in inputs)
         and column.missing >= fewest
         and column.present >= FEWEST_ROWS
     ][:MOST_COLUMNS]
-    rows = evidence.uniform(ROWS if len(columns) < 200 else ROWS // 5)
+    rows = scan.uniform(ROWS if len(columns) < 200 else ROWS // 5)
     groups = _groups(columns, rows, overlap) if len(columns) > 1 else []
-    if groups:
-        yield _finding(groups, evidence.rows, sampled=rows.stop < evidence.rows)
+    for group in groups:
+        least, most = (pick(column.missing for column in group) for pick in (min, max))
+        gaps = f"{least:,} to " * (least < most) + rows_and_share(most, scan.rows)
+        yield Fact(
+            severity="low",
+            columns=(names := tuple(column.name for column in group)),
+            message=f"{listed(names)} go missing together, on {gaps}.",
+            plural="go missing in groups",
+            remedy="Look for the shared cause. Before imputing, add one flag for each group.",
+            sampled=rows.stop < scan.rows,
+            size=most / scan.rows,
+        )
     yield f"{counted(len(groups), 'group')}."
 
 
@@ -56,22 +65,3 @@ def _groups(columns: list[Column], rows: slice, overlap: float) -> list[list[Col
             groups.append([columns[member] for member in members])
             free[members] = False
     return sorted(groups, key=lambda group: -len(group))
-
-
-def _finding(groups: list[list[Column]], rows: int, sampled: bool) -> Finding:
-    gaps = [spread((column.missing for column in group), rows) for group in groups]
-    more = f" So do the columns of {counted(len(groups) - 1, 'more group')}." * (len(groups) > 1)
-    columns = [column for group in groups for column in group]
-    return Finding(
-        severity="low",
-        columns=names(columns),
-        message=f"{subject(groups[0], 'goes', 'go')} missing together, on {gaps[0]}.{more}",
-        remedy="Look for the shared cause. Before imputing, add one flag for each group.",
-        tables=table(
-            "Groups",
-            ("Columns", "Missing"),
-            [(listed(names(group), 12), gap) for group, gap in zip(groups, gaps, strict=True)],
-        ),
-        sampled=sampled,
-        size=max(column.missing for column in columns) / rows,
-    )

@@ -11,67 +11,42 @@ Wrong when: The numbers are codes, and the words are codes too.
 Do: Decide what each word stands for, convert the column to numbers, and audit it again.
 """
 
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.quality.listing import names, propose, subject, table
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from featureaudit.facts.fact import Facts, about
 from featureaudit.phrasing import counted, listed
-from featureaudit.result import Finding, Step
-from featureaudit.scanning.column import Column
-from featureaudit.scanning.evidence import Evidence
+from featureaudit.result import Step
 from featureaudit.scanning.mixed import as_numbers
+from featureaudit.scanning.scan import Scan
 
-ORDER = 40
 
-
-def run(evidence: Evidence) -> Outcome:
-    given = evidence.settings.reading.kinds
-    mixed = [
-        column
-        for column in evidence.columns
-        if column.kind == "categorical" and column.mixed and column.name not in given
-    ]
-    counts = [_count(evidence, column) for column in mixed]
-    found = {c: (_described(c, n), n) for c, n in zip(mixed, counts, strict=True) if n}
-    if found:
-        first = next(iter(found))
-        message = f"{first.name} holds numbers, but {found[first][0]}."
-        if len(found) > 1:
-            message = f"{subject(found, 'mixes', 'mix')} numbers and words. {message}"
-        yield Finding(
-            severity="high" if evidence.target in found else "medium",
-            columns=names(found),
-            message=message,
-            remedy="Replace each word by a number or a missing value, then audit again.",
-            tables=table(
-                "Words", ("Column", "Words"), [(c.name, t) for c, (t, _) in found.items()]
-            ),
-            size=max(counts) / evidence.rows,
-            proposals=tuple(
-                propose(
-                    column,
-                    "transform",
-                    f"It holds numbers, but {text}.",
-                    Step(operation="to-number", labels=(column.mixed or ".",)),
-                )
-                for column, (text, _) in found.items()
-            ),
+def run(scan: Scan) -> Facts:
+    mixed = [c for c in scan.columns if c.kind == "categorical" and c.mixed and not c.kind_given]
+    # Counted on every row, since one word in a million is enough to make a column labels.
+    marks = [column.mixed or "." for column in mixed]
+    counts = np.sum(list(scan.table.map(mixed, partial(_words, marks))), axis=0) if mixed else []
+    for column, mark, count in zip(mixed, marks, map(int, counts), strict=True):
+        if not count:
+            continue
+        words = column.cells.filter(as_numbers(column.cells, mark).is_null()).drop_nulls()
+        examples = listed(column.show.examples(np.unique(column.encoder(words))), 4)
+        yield about(
+            column,
+            "high" if column is scan.target else "medium",
+            f"holds numbers, but {counted(count, 'row holds a word', 'rows hold words')}"
+            + f" ({examples})" * bool(examples),
+            "mix numbers and words",
+            "Replace each word by a number or a missing value, then audit again.",
+            "transform",
+            Step(operation="to-number", labels=(mark,)),
+            size=count / scan.rows,
         )
-    yield f"{counted(len(found), 'column')} of numbers with words."
+    yield f"{counted(int(np.count_nonzero(counts)), 'column')} of numbers with words."
 
 
-def _count(evidence: Evidence, column: Column) -> int:
-    """Counted on every row, since one word in a million is enough to make a column labels."""
-    parts = [column.cells] if evidence.complete else (
-        partition.load([column.position]).to_series() for partition in evidence.table.partitions
-    )  # fmt: skip
-    mark = column.mixed or "."
-    return sum(as_numbers(cells, mark).null_count() - cells.null_count() for cells in parts)
-
-
-def _described(column: Column, count: int) -> str:
-    text = f"{counted(count, 'row holds a word', 'rows hold words')}"
-    if column.hidden:
-        return text
-    words = column.cells.filter(as_numbers(column.cells, column.mixed or ".").is_null())
-    places = sorted(set(column.encoder(words.drop_nulls()).tolist()))
-    examples = listed([f"“{column.show(place)}”" for place in places], 4)
-    return f"{text} ({examples})" if places else text
+def _words(marks: list[str], _: np.ndarray, columns: list[pl.Series]) -> list[int]:
+    pairs = zip(columns, marks, strict=True)
+    return [as_numbers(cells, mark).null_count() - cells.null_count() for cells, mark in pairs]

@@ -10,45 +10,28 @@ Wrong when: The rare value marks something that matters and that more data would
 Do: Drop the column, unless you know that the rare value matters.
 """
 
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.quality.listing import names, propose, rows_and_share, subject, table
-from featureaudit.phrasing import counted, percent
-from featureaudit.result import Finding
+from featureaudit.facts.fact import Facts, about
+from featureaudit.phrasing import counted, percent, rows_and_share
 from featureaudit.scanning.column import Column
-from featureaudit.scanning.evidence import Evidence
-from featureaudit.stats.pairwise import surely_related
-
-ORDER = 13
+from featureaudit.scanning.scan import Scan
+from featureaudit.stats.chi_square import surely_related
 
 
-def run(evidence: Evidence, *, share: float = 0.995) -> Outcome:
+def run(scan: Scan, *, share: float = 0.995) -> Facts:
     others = {
         column: _other_rows(column)
-        for column in evidence.usable
+        for column in scan.features
         if column.counted_exactly
+        and column.kind not in ("text", "nested")
         and 0 < _other_rows(column) <= (1 - share) * column.present
         and not surely_related(column.target_table)
     }
-    if others:
-        most = "" if len(others) == 1 else "at most "
-        yield Finding(
-            severity="low",
-            columns=names(others),
-            message=(
-                f"{subject(others, 'has', 'each have')} one value on all but {most}"
-                f"{rows_and_share(max(others.values()), evidence.rows)}."
-            ),
-            remedy="Drop what is nearly constant, unless you know that the rare values matter.",
-            tables=table(
-                "Nearly constant",
-                ("Column", "Rows with another value"),
-                [(c.name, rows_and_share(rows, evidence.rows)) for c, rows in others.items()],
-            ),
-            proposals=tuple(
-                propose(column, "review", f"It has one value on all but {counted(rows, 'row')}.")
-                for column, rows in others.items()
-            ),
-        )
+    for column, rows in others.items():
+        yield about(
+            column, "low", f"has one value on all but {rows_and_share(rows, scan.rows)}",
+            "are nearly constant",
+            "Drop what is nearly constant, unless you know that the rare values matter.", "review",
+        )  # fmt: skip
     yield f"{counted(len(others), 'column')} with one value on {percent(share)} of the rows."
 
 

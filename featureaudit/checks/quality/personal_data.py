@@ -12,27 +12,18 @@ knows only these forms.
 Do: Remove them before the table is shared. Derive what is needed, such as the e-mail's domain.
 """
 
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.quality.listing import names, propose
-from featureaudit.phrasing import counted, listed
-from featureaudit.result import Finding
-from featureaudit.scanning.evidence import Evidence
-
-ORDER = 70
+from featureaudit.facts.fact import Facts, about
+from featureaudit.phrasing import counted
+from featureaudit.scanning.scan import Scan
 
 
-def run(evidence: Evidence) -> Outcome:
-    columns = [column for column in evidence.columns if column.personal]
-    if columns:
-        each = listed([f"{column.name} ({column.personal})" for column in columns])
-        yield Finding(
-            severity="medium",
-            columns=names(columns),
-            message=f"There seems to be personal data in {each}.",
-            remedy="Remove personal data before the table is shared or trained on.",
-            proposals=tuple(
-                propose(column, "review", f"It seems to hold {column.personal}.")
-                for column in columns
-            ),
-        )
+def run(scan: Scan) -> Facts:
+    columns = [column for column in scan.columns if column.personal]
+    for column in columns:
+        yield about(
+            column, "medium", f"seems to hold personal data: {column.personal}",
+            "seem to hold personal data",
+            "Remove personal data before the table is shared or trained on.", "review",
+            stands_if_dropped=True,
+        )  # fmt: skip
     yield f"{counted(len(columns), 'column')} like personal data."

@@ -13,54 +13,34 @@ Do: Take the logarithm, or for a target choose a loss that suits it.
 
 import numpy as np
 
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.quality.listing import live, names, propose, subject, table
+from featureaudit.facts.fact import Facts, about
 from featureaudit.phrasing import counted
-from featureaudit.result import Finding, Step
+from featureaudit.result import Step
 from featureaudit.scanning.column import Column
-from featureaudit.scanning.evidence import Evidence
+from featureaudit.scanning.scan import Scan
 from featureaudit.stats import tails
 
-ORDER = 31
 FEWEST_LEVELS = 30
 NEARLY_SYMMETRIC = 1.5
 
 
-def run(evidence: Evidence, *, skewness: float = 4.0) -> Outcome:
-    measured = {
-        c: _skewness(c, skewness) for c in live(evidence) if c.role in ("feature", "target")
-    }
-    skewed = {c: value for c, value in sorted(measured.items(), key=lambda p: -p[1]) if value}
+def run(scan: Scan, *, skewness: float = 4.0) -> Facts:
+    measured = {c: _skewness(c, skewness) for c in scan.columns if c.role in ("feature", "target")}
+    skewed = {column: value for column, value in measured.items() if value}
+    for column, value in skewed.items():
+        said = f"is heavily skewed (skewness {value:.1f}), and its logarithm is not"
+        if column is scan.target:
+            remedy = "Predict its logarithm, or use an absolute, Poisson or gamma loss."
+            yield about(column, "low", said, "", remedy, key="target", size=value)
+        else:
+            remedy, step = (
+                "Take the logarithm, unless the model is made of trees.",
+                Step(operation="log"),
+            )
+            yield about(
+                column, "low", said, "are heavily skewed", remedy, "transform", step, size=value
+            )
     yield f"{counted(len(skewed), 'column')} that a logarithm would straighten."
-    if evidence.target and (value := skewed.pop(evidence.target, None)):
-        yield Finding(
-            severity="low",
-            columns=(evidence.target.name,),
-            message=f"The target {evidence.target.name} is heavily skewed (skewness {value:.1f}).",
-            remedy="Predict its logarithm, or use an absolute, Poisson or gamma loss.",
-            key="target",
-            size=value,
-        )
-    if skewed:
-        worst, step = max(skewed.values()), Step(operation="log")
-        reason = "It is heavily skewed (skewness {:.1f}), and its logarithm is not."
-        yield Finding(
-            severity="low",
-            columns=names(skewed),
-            message=(
-                f"{subject(skewed, 'is', 'are')} heavily skewed "
-                f"(skewness {'up to ' * (len(skewed) > 1)}{worst:.1f})."
-            ),
-            remedy="Take the logarithm, unless the model is made of trees.",
-            tables=table(
-                "Skew", ("Column", "Skewness"), [(c.name, f"{v:.1f}") for c, v in skewed.items()]
-            ),
-            size=worst,
-            proposals=tuple(
-                propose(column, "transform", reason.format(value), step)
-                for column, value in skewed.items()
-            ),
-        )
 
 
 def _skewness(column: Column, least: float) -> float:

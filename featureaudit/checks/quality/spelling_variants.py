@@ -13,22 +13,20 @@ from itertools import accumulate
 
 import polars as pl
 
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.quality.listing import live, names, propose, subject, table
+from featureaudit.facts.fact import Fact, Facts, about
 from featureaudit.phrasing import counted, listed
-from featureaudit.result import Finding, Step
+from featureaudit.result import Step
 from featureaudit.scanning.column import Column
-from featureaudit.scanning.evidence import Evidence
+from featureaudit.scanning.scan import Scan
 from featureaudit.stats.spelling import folded
 
-ORDER = 41
 MOST_LETTER_PAIRS = 3
 
 Sets = list[list[int]]  # Of places among the labels, the commonest spelling first.
 
 
-def run(evidence: Evidence) -> Outcome:
-    columns = [c for c in live(evidence) if c.kind == "categorical" and len(c.labels) > 1]
+def run(scan: Scan) -> Facts:
+    columns = [c for c in scan.columns if c.kind == "categorical" and len(c.labels) > 1]
     # Folded in one go, since each call has a fixed cost and the columns may be thousands.
     words = folded(pl.Series([label for c in columns for label in c.labels], dtype=pl.String))
     starts = accumulate((len(column.labels) for column in columns), initial=0)
@@ -37,8 +35,7 @@ def run(evidence: Evidence) -> Outcome:
         for column, start in zip(columns, starts, strict=False)
         if (sets := _variants(column, words.slice(start, len(column.labels))))
     }
-    if found:
-        yield _finding(evidence, found)
+    yield from map(_fact, found, found.values())
     yield f"{counted(len(found), 'column')} of {len(columns):,} with variants."
 
 
@@ -63,45 +60,22 @@ def _case_is_a_code(column: Column, sets: Sets) -> bool:
     )
 
 
-def _stray_share(column: Column, sets: Sets) -> float:
+def _fact(column: Column, sets: Sets) -> Fact:
     strays = [place for places in sets for place in places[1:]]
-    return float(column.level_rows[strays].sum() / column.level_rows.sum())
-
-
-def _described(column: Column, sets: Sets) -> str:
-    text = f"{counted(len(sets), 'label')} in {sum(map(len, sets)):,} spellings"
-    if column.hidden:
-        return text
-    shown = [f"“{column.show(place)}”" for place in sets[0]]
-    spaced = len({"".join(label.split()) for label in shown}) == 1
-    return f"{text}, such as {listed(shown, 4)}{', which differ in their spaces' * spaced}"
-
-
-def _finding(evidence: Evidence, found: dict[Column, Sets]) -> Finding:
-    shares = {column: _stray_share(column, sets) for column, sets in found.items()}
-    worst = max(shares, key=shares.__getitem__)
-    message = f"{worst.name} has {_described(worst, found[worst])}."
-    if len(found) > 1:
-        message = f"{subject(found, 'has', 'have')} spelling variants. {message}"
-    splits_classes = evidence.target in found
-    step = Step(operation="merge-spellings")
-    return Finding(
-        severity="high" if splits_classes else "medium" if shares[worst] >= 0.01 else "low",
-        columns=names(found),
-        message=message + " In the target, each counts as a class of its own." * splits_classes,
-        remedy="Merge each label's spellings into the commonest.",
-        tables=table(
-            "Spellings",
-            ("Column", "Variants", "Rows in a rarer spelling"),
-            [
-                (c.name, _described(c, sets), f"{round(shares[c] * c.present):,}")
-                for c, sets in found.items()
-            ],
-        ),
-        sampled=not all(column.counted_exactly for column in found),
-        size=shares[worst],
-        proposals=tuple(
-            propose(column, "transform", f"It has {_described(column, sets)}.", step)
-            for column, sets in found.items()
-        ),
+    share = float(column.level_rows[strays].sum() / column.level_rows.sum())
+    text = f"has {counted(len(sets), 'label')} in {sum(map(len, sets)):,} spellings"
+    if shown := column.show.examples(sets[0]):
+        spaced = len(shown) > 1 and len({"".join(label.split()) for label in shown}) == 1
+        text += f", such as {listed(shown, 4)}{', which differ in their spaces' * spaced}"
+    is_target = column.role == "target"
+    return about(
+        column,
+        "high" if is_target else "medium" if share >= 0.01 else "low",
+        text + "; each counts as a class of its own" * is_target,
+        "have spelling variants",
+        "Merge each label's spellings into the commonest.",
+        "transform",
+        Step(operation="merge-spellings"),
+        sampled=not column.counted_exactly,
+        size=share,
     )

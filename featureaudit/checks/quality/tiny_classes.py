@@ -12,29 +12,25 @@ Do: Collect more rows, merge the class into a neighbour, or leave it out.
 
 import numpy as np
 
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.quality.listing import reported
 from featureaudit.config.settings import Severity
 from featureaudit.errors import NotRun
+from featureaudit.facts.fact import Fact, Facts
 from featureaudit.phrasing import counted, listed
-from featureaudit.result import Finding
-from featureaudit.scanning.evidence import Evidence
-
-ORDER = 61
+from featureaudit.scanning.scan import Scan
 
 
-def run(evidence: Evidence, *, rows: float = 10) -> Outcome:
-    target = evidence.need_target()
-    if not evidence.classifies:
+def run(scan: Scan, *, rows: float = 10) -> Facts:
+    target = scan.need_target()
+    if not scan.classifies:
         raise NotRun("The target is a quantity.")
     sizes = target.bin_rows[:-1]
     tiny = np.flatnonzero((sizes > 0) & (sizes < rows))
     yield f"The smallest class has {counted(int(sizes[sizes > 0].min()), 'row')}."
-    if not len(tiny) or target.name in reported(evidence, "quality/spelling-variants"):
+    if not len(tiny):
         return
     severity: Severity = "low" if target.ordered else "medium"
     each = [f"{target.bin_names[place]} ({sizes[place]})" for place in tiny]
-    yield Finding(
+    yield Fact(
         severity="high" if np.count_nonzero(sizes >= rows) < 2 else severity,
         columns=(target.name,),
         message=(

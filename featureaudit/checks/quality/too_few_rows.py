@@ -11,22 +11,20 @@ Wrong when: The field knows no other shape, as with gene expression, and the met
 Do: Use a simple, regularised model; select features inside the folds; repeat the cross-validation.
 """
 
-from featureaudit.checks.catalogue import Outcome
+from featureaudit.analyses.copies import model_inputs
+from featureaudit.facts.fact import Fact, Facts
 from featureaudit.phrasing import counted
-from featureaudit.result import Finding
-from featureaudit.scanning.evidence import Evidence
-
-ORDER = 63
+from featureaudit.scanning.scan import Scan
 
 
-def run(evidence: Evidence, *, rows_per_feature: float = 5.0, rows: float = 50) -> Outcome:
-    target, features = evidence.target, len(evidence.usable)
-    known = int(target.bin_rows[:-1].sum()) if target else evidence.rows
-    which = " with a target" * (known < evidence.rows)
+def run(scan: Scan, *, rows_per_feature: float = 5.0, rows: float = 50) -> Facts:
+    target, features = scan.target, len(model_inputs(scan))
+    known = int(target.bin_rows[:-1].sum()) if target else scan.rows
+    which = " with a target" * (known < scan.rows)
     shape = f"{counted(known, 'row')}{which} for {counted(features, 'usable feature')}"
     yield f"{shape}."
     if known < max(rows, rows_per_feature * features):
-        yield Finding(
+        yield Fact(
             severity="medium" if known < max(rows, features) else "low",
             columns=(),
             message=f"The table has only {shape}, too few to tell a pattern from luck.",

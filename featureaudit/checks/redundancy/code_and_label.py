@@ -10,24 +10,21 @@ keep the numbers, whichever column comes first.
 Do: Keep one and drop the other.
 """
 
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.redundancy.copies import Copy, copies_of
-from featureaudit.checks.redundancy.rules import OneToOne
-from featureaudit.checks.redundancy.wording import report_copies
-from featureaudit.scanning.evidence import Evidence
-
-ORDER = 14
+from featureaudit.analyses.copies import Copy, copies_of
+from featureaudit.facts.copies import report_copies
+from featureaudit.facts.fact import Facts
+from featureaudit.rules.copies import OneToOne
+from featureaudit.scanning.scan import Scan
 
 
-def run(evidence: Evidence) -> Outcome:
-    copies = [copy for copy in copies_of(evidence) if copy.sort == "recoded"]
-    return report_copies(evidence, copies, "low", "codes and their labels", _describe)
+def run(scan: Scan) -> Facts:
+    copies = [copy for copy in copies_of(scan) if copy.sort == "recoded"]
+    return report_copies(scan, copies, "low", "codes and their labels", _describe)
 
 
 def _describe(copy: Copy) -> str:
     assert isinstance(copy.rule, OneToOne)
     keeper, spare, forth = copy.keeper, copy.spare, copy.rule.forth
-    example = ""
-    if not (keeper.hidden or spare.hidden):
-        example = f" ({spare.show(forth.answers[0])} for {keeper.show(forth.keys[0])}, and so on)"
+    pair = [*spare.show.examples(forth.answers[:1]), *keeper.show.examples(forth.keys[:1])]
+    example = f" ({' for '.join(pair)}, and so on)" * (len(pair) == 2)
     return f"{spare.name} matches {keeper.name} one to one{example}"

@@ -18,46 +18,49 @@ from math import atanh, log, sqrt
 
 import numpy as np
 
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.redundancy import rules
-from featureaudit.checks.redundancy.copies import preference, why_kept
-from featureaudit.checks.redundancy.screen import Pair, screen_of
-from featureaudit.checks.redundancy.wording import bundled, unreported
+from featureaudit.analyses.copies import model_inputs, no_copies, preference, why_kept
+from featureaudit.analyses.dependencies import AGREEMENT, dependencies
+from featureaudit.analyses.similar_pairs import Pair, similar_pairs
+from featureaudit.facts.copies import bundled
+from featureaudit.facts.fact import Fact, Facts
 from featureaudit.phrasing import counted, listed
-from featureaudit.result import Finding, Proposal
+from featureaudit.result import Proposal
+from featureaudit.rules.copies import both_known
 from featureaudit.scanning.column import Column
-from featureaudit.scanning.evidence import Evidence
+from featureaudit.scanning.scan import Scan
 from featureaudit.stats.information import mutual_information
 from featureaudit.stats.pairwise import correlations, ranked, standardised
 
-ORDER = 40
 NEARLY_THE_SAME = 0.999
 
 Links = dict[Column, dict[Column, float]]
 
 
-def run(evidence: Evidence, *, strength: float = 0.95) -> Outcome:
-    screen = screen_of(evidence)
-    usable = {column for column in evidence.usable if column.kind != "identifier"}
+def run(scan: Scan, *, strength: float = 0.95) -> Facts:
+    screen = similar_pairs(scan)
+    usable = set(model_inputs(scan))
+    tied = [{left, *settled} for left, settled in dependencies(scan, AGREEMENT).items()]
     strong = (p for p, rho in screen.correlated.items() if abs(rho) >= strength and usable >= {*p})
     links: Links = defaultdict(dict)
-    for left, right in unreported(evidence, strong):
-        rho = _beyond_chance(evidence, (left, right), screen.correlated[left, right])
+    for left, right in no_copies(
+        scan, (p for p in strong if not any(group >= {*p} for group in tied))
+    ):
+        rho = _beyond_chance(scan, (left, right), screen.correlated[left, right])
         if abs(rho) >= strength:
             links[left][right] = links[right][left] = rho
-    findings = [_finding(evidence, cluster, links) for cluster in _clusters(links)]
+    findings = [_finding(scan, cluster, links) for cluster in _clusters(links)]
     remedy = "Let the ranking choose within each group, or keep the column that the table names."
     yield from bundled(findings, "strongly correlated columns", remedy)
-    sample = "a sample of " * (screen.rows.stop < evidence.rows)
+    sample = "a sample of " * (screen.rows.stop < scan.rows)
     yield f"{counted(len(findings), 'cluster')} in {sample}{screen.rows.stop:,} rows."
 
 
-def _beyond_chance(evidence: Evidence, pair: Pair, rho: float) -> float:
+def _beyond_chance(scan: Scan, pair: Pair, rho: float) -> float:
     """The correlation on the rows that both have; 0 if chance could give it to some pair."""
-    screen = screen_of(evidence)
+    screen = similar_pairs(scan)
     rows = screen.rows.stop
     if any(column.bin_rows[-1] for column in pair):
-        both = np.column_stack(rules.both_known(*pair, screen.rows))
+        both = np.column_stack(both_known(*pair, screen.rows))
         rows = len(both)
         rho = float(correlations(standardised(ranked(both)))[0, 1]) if rows else 0.0
     # Ties carry no evidence: two rare flags agree on nearly every row.
@@ -78,28 +81,28 @@ def _clusters(links: Links) -> Iterator[list[Column]]:
             yield sorted(cluster, key=lambda column: column.position)
 
 
-def _keeper(evidence: Evidence, cluster: list[Column]) -> tuple[Column, str]:
-    keeper, *others = sorted(cluster, key=lambda column: preference(evidence, column))
-    if evidence.target:
+def _keeper(scan: Scan, cluster: list[Column]) -> tuple[Column, str]:
+    keeper, *others = sorted(cluster, key=lambda column: preference(scan, column))
+    if scan.target:
         best = max(others, key=lambda column: mutual_information(column.target_table))
         if mutual_information(best.target_table) > 1.1 * mutual_information(keeper.target_table):
-            return best, f"it says the most about {evidence.target.name}"
-    return keeper, why_kept(evidence, keeper, others)
+            return best, f"it says the most about {scan.target.name}"
+    return keeper, why_kept(scan, keeper, others)
 
 
-def _finding(evidence: Evidence, cluster: list[Column], links: Links) -> Finding:
-    keeper, why = _keeper(evidence, cluster)
+def _finding(scan: Scan, cluster: list[Column], links: Links) -> Fact:
+    keeper, why = _keeper(scan, cluster)
     rhos = [rho for column in cluster for rho in links[column].values()]
     low, high = _shown(min(map(abs, rhos))), _shown(max(map(abs, rhos)))
     span = low if low == high else f"{low} to {high}"
     figure = f"ρ = {_shown(rhos[0])}" if len(cluster) == 2 else f"rank correlations of {span}"
     names = tuple(column.name for column in cluster)
-    return Finding(
+    return Fact(
         severity="low",
         columns=names,
         message=f"{listed(names)} are strongly correlated ({figure}).",
         remedy=f"If one must stand for them, keep {keeper.name}: {why}.",
-        sampled=screen_of(evidence).rows.stop < evidence.rows,
+        sampled=similar_pairs(scan).rows.stop < scan.rows,
         proposals=tuple(
             Proposal(
                 column=other.name,

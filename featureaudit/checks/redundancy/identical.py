@@ -12,17 +12,15 @@ actual date do until something runs late.
 Do: Keep the one that the finding names and drop the rest.
 """
 
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.redundancy.copies import copies_of
-from featureaudit.checks.redundancy.wording import report_copies
-from featureaudit.scanning.evidence import Evidence
-
-ORDER = 10
+from featureaudit.analyses.copies import copies_of
+from featureaudit.facts.copies import report_copies
+from featureaudit.facts.fact import Facts
+from featureaudit.scanning.scan import Scan
 
 
-def run(evidence: Evidence) -> Outcome:
-    copies = [c for c in copies_of(evidence) if c.sort == "same" and not c.exceptions]
+def run(scan: Scan) -> Facts:
+    copies = [c for c in copies_of(scan) if c.sort == "same" and not c.exceptions]
     return report_copies(
-        evidence, copies, "medium", "identical columns",
+        scan, copies, "medium", "identical columns",
         lambda copy: f"{copy.spare.name} is identical to {copy.keeper.name}",
     )  # fmt: skip

@@ -12,44 +12,32 @@ Do: For a linear model, drop any one column of the formula.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.redundancy import rules
-from featureaudit.checks.redundancy.design import Design, design_of
-from featureaudit.checks.redundancy.wording import bundled, formula, on_rows
+from featureaudit.analyses.design_matrix import Design, design_of
 from featureaudit.errors import NotRun
+from featureaudit.facts.copies import bundled, on_rows
+from featureaudit.facts.fact import Fact, Facts
 from featureaudit.phrasing import counted
-from featureaudit.result import Finding, Proposal
+from featureaudit.result import Proposal
+from featureaudit.rules.copies import Linear, exceptions, unusual_rows
 from featureaudit.scanning.column import Column
-from featureaudit.scanning.evidence import Evidence
+from featureaudit.scanning.scan import Scan
 
-ORDER = 30
 MOST_FORMULAS = 50
 
 
-@dataclass(frozen=True)
-class Sum:
-    weights: np.ndarray
-    constant: float
-    tolerance: float
-    exact: bool
-
-    def __call__(self, total: np.ndarray, *parts: np.ndarray) -> np.ndarray:
-        return np.abs(self.weights @ np.array(parts) + self.constant - total) > self.tolerance
-
-
-def run(evidence: Evidence, *, fit: float = 0.9999) -> Outcome:
-    design = design_of(evidence)
+def run(scan: Scan, *, fit: float = 0.9999) -> Facts:
+    design = design_of(scan)
     if len(design.columns) < 3:
         raise NotRun("It needs three columns of numbers, and several complete rows for each.")
-    claims = [_claim(design, members) for members in _dependent_sets(design.correlation, fit)]
+    claims = [_claim(design, members, fit) for members in _dependent_sets(design.correlation, fit)]
     findings = [
-        _finding(evidence, rule, columns, count)
-        for (rule, columns), count in zip(claims, rules.exceptions(evidence, claims), strict=True)
-        if count <= 0.02 * min(map(rules.unusual_rows, columns))
+        _finding(scan, rule, columns, count)
+        for (rule, columns), count in zip(claims, exceptions(scan, claims), strict=True)
+        if count <= 0.02 * min(map(unusual_rows, columns))
     ]
     yield from bundled(findings, "columns tied by a sum", "For a linear model, drop one of each.")
     yield f"{counted(len(findings), 'formula')} among {len(design.columns):,} columns of numbers."
@@ -70,39 +58,32 @@ def _dependent_sets(correlation: np.ndarray, fit: float) -> Iterator[list[int]]:
             yield [*needed.tolist(), int(last)]
 
 
-def _claim(design: Design, members: list[int]) -> tuple[Sum, list[Column]]:
+def _claim(design: Design, members: list[int], fit: float) -> tuple[Linear, list[Column]]:
     """The formula, solved for the total if one column is that of the others."""
-    signs = np.append(np.sign(_fitted(design.values[:, members]).weights), -1)
+
+    def fitted() -> Linear:
+        return Linear.of(design.values[:, members[:-1]], design.values[:, members[-1]])
+
+    signs = np.append(np.sign(fitted().coefficients[:-1]), -1)
     alone = [place for place, sign in enumerate(signs) if np.count_nonzero(signs == sign) == 1]
     members.append(members.pop(alone[0] if alone else -1))
-    columns = [design.columns[member] for member in members]
-    return _fitted(design.values[:, members]), [columns[-1], *columns[:-1]]
+    rule = fitted()
+    spread = float(np.ptp(np.quantile(np.unique(design.values[:, members[-1]]), [0.16, 0.84]))) / 2
+    # What the fit leaves unexplained is no exception to it.
+    loose = max(rule.tolerance, 3 * spread * (1 - fit) ** 0.5)
+    return replace(rule, tolerance=loose), [design.columns[member] for member in members]
 
 
-def _fitted(values: np.ndarray) -> Sum:
-    means, spreads = values.mean(axis=0), values.std(axis=0)
-    scores = (values - means) / spreads
-    weights = np.linalg.lstsq(scores[:, :-1], scores[:, -1])[0] * spreads[-1] / spreads[:-1]
-    constant = float(means[-1] - weights @ means[:-1])
-    # Taken from the bulk, so that one huge row shared by all can't pass for a formula.
-    levels = np.unique(values[:, -1])
-    tolerance = float(levels[len(levels) * 9 // 10] - levels[len(levels) // 10]) / 100
-    error = np.abs(values[:, :-1] @ weights + constant - values[:, -1]).max()
-    constant = constant if abs(constant) > tolerance / 10 else 0.0
-    return Sum(weights, constant, tolerance, exact=error <= tolerance / 1e4)
-
-
-def _finding(evidence: Evidence, rule: Sum, columns: list[Column], exceptions: int) -> Finding:
-    total, *parts = columns
-    text = formula(total, list(zip(rule.weights.tolist(), parts, strict=True)), rule.constant)
+def _finding(scan: Scan, rule: Linear, columns: list[Column], broken: int) -> Fact:
+    total, text = columns[-1], rule.wording(*columns)
     gaps = any(column.bin_rows[-1] for column in columns)
-    rows = on_rows(evidence, exceptions)
+    rows = on_rows(scan, broken)
     if gaps:
-        rows = f"on all but {exceptions:,} of the" if exceptions else "on all the"
+        rows = f"on all but {broken:,} of the" if broken else "on all the"
         rows += " rows that have these values"
-    return Finding(
+    return Fact(
         severity="low",
-        columns=tuple(column.name for column in columns),
+        columns=tuple(column.name for column in (total, *columns[:-1])),
         message=f"{text}{'' if rule.exact else ', very nearly,'} {rows}.",
         remedy=f"For a linear model, drop {total.name} or one of its terms. Trees can use all.",
         proposals=(

@@ -10,21 +10,19 @@ are running totals of different things.
 Do: Keep the form that suits your model. If both are meant to stay, accept the finding.
 """
 
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.redundancy.copies import Copy, copies_of
-from featureaudit.checks.redundancy.rules import Curve
-from featureaudit.checks.redundancy.wording import report_copies
-from featureaudit.scanning.evidence import Evidence
-
-ORDER = 13
+from featureaudit.analyses.copies import Copy, copies_of
+from featureaudit.facts.copies import report_copies
+from featureaudit.facts.fact import Facts
+from featureaudit.rules.copies import Interpolation
+from featureaudit.scanning.scan import Scan
 
 
-def run(evidence: Evidence) -> Outcome:
-    copies = [copy for copy in copies_of(evidence) if copy.sort == "monotone"]
-    return report_copies(evidence, copies, "low", "monotone transforms", _describe)
+def run(scan: Scan) -> Facts:
+    copies = [copy for copy in copies_of(scan) if copy.sort == "monotone"]
+    return report_copies(scan, copies, "low", "monotone transforms", _describe)
 
 
 def _describe(copy: Copy) -> str:
-    assert isinstance(copy.rule, Curve)
+    assert isinstance(copy.rule, Interpolation)
     way = "a rising" if copy.rule.answers[-1] > copy.rule.answers[0] else "a falling"
     return f"{copy.spare.name} is {way} function of {copy.keeper.name}"

@@ -12,18 +12,20 @@ country. If those rows differ in the target, the advice is to review the column 
 Do: Look at the exceptions, decide which column is right, and drop the other.
 """
 
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.redundancy.copies import copies_of
-from featureaudit.checks.redundancy.wording import report_copies
-from featureaudit.scanning.evidence import Evidence
-
-ORDER = 11
+from featureaudit.analyses.copies import MOST_EXCEPTIONS, copies_of
+from featureaudit.facts.copies import report_copies
+from featureaudit.facts.fact import Facts
+from featureaudit.scanning.scan import Scan
 
 
-def run(evidence: Evidence, *, agreement: float = 0.95) -> Outcome:
-    most = (1 - agreement) * evidence.rows
-    copies = [c for c in copies_of(evidence) if c.sort == "same" and 0 < c.exceptions <= most]
+def run(scan: Scan, *, agreement: float = 0.95) -> Facts:
+    most = (1 - agreement) * scan.rows
+    # The rows with an uncommon value are fewer than all, so they may hold twice the share.
+    found = (
+        copies_of(scan, 2 * (1 - agreement)) if agreement < 1 - MOST_EXCEPTIONS else copies_of(scan)
+    )
+    copies = [c for c in found if c.sort == "same" and 0 < c.exceptions <= most]
     return report_copies(
-        evidence, copies, "medium", "nearly equal columns",
+        scan, copies, "medium", "nearly equal columns",
         lambda copy: f"{copy.spare.name} equals {copy.keeper.name}",
     )  # fmt: skip

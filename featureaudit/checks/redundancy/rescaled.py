@@ -10,28 +10,19 @@ exchange rate may.
 Do: Keep the one that the finding names and drop the other.
 """
 
-from dataclasses import replace
-
-from featureaudit.checks.catalogue import Outcome
-from featureaudit.checks.redundancy.copies import Copy, copies_of
-from featureaudit.checks.redundancy.rules import Line, both_known
-from featureaudit.checks.redundancy.wording import formula, report_copies
-from featureaudit.scanning.evidence import Evidence
-
-ORDER = 12
+from featureaudit.analyses.copies import Copy, copies_of
+from featureaudit.facts.copies import report_copies
+from featureaudit.facts.fact import Facts
+from featureaudit.rules.copies import Linear
+from featureaudit.scanning.scan import Scan
 
 
-def run(evidence: Evidence) -> Outcome:
-    copies = [copy for copy in copies_of(evidence) if copy.sort == "rescaled"]
-    return report_copies(evidence, copies, "medium", "rescaled copies", _describe)
+def run(scan: Scan) -> Facts:
+    copies = [copy for copy in copies_of(scan) if copy.sort == "rescaled"]
+    return report_copies(scan, copies, "medium", "rescaled copies", _describe)
 
 
 def _describe(copy: Copy) -> str:
-    line = copy.rule
-    assert isinstance(line, Line)
-    slack = min(line.tolerance, (copy.spare.percentiles[75] - copy.spare.percentiles[25]) / 100)
-    constant = line.intercept if abs(line.intercept) > max(slack, line.tolerance / 10) else 0.0
-    x, y = both_known(copy.keeper, copy.spare, slice(1_000))
-    exact = 2 * replace(line, tolerance=line.tolerance / 1e4)(x, y).sum() <= len(x)
-    text = formula(copy.spare, [(line.slope, copy.keeper)], constant)
-    return text if exact else f"{text}, up to rounding,"
+    assert isinstance(copy.rule, Linear)
+    text = copy.rule.wording(copy.keeper, copy.spare)
+    return text if copy.rule.exact else f"{text}, up to rounding,"

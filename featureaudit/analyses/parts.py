@@ -1,0 +1,76 @@
+"""Whether the parts of a value, such as a date's month or the 120 of 120/80, are worth having."""
+
+import numpy as np
+import polars as pl
+
+from featureaudit.result import Proposal, Step
+from featureaudit.scanning.cache import analysis
+from featureaudit.scanning.column import Column
+from featureaudit.scanning.scan import Scan
+from featureaudit.stats.chi_square import surely_related
+from featureaudit.stats.counts import crosstab, dense_codes
+
+ROWS = 10_000
+BINS = 10
+SEPARATORS = ("/", "|", ";", ":", "_", " x ", "-")
+MOST_PARTS = 4
+MOST_PART_LEVELS = 50
+
+
+def filled_rows(scan: Scan, column: Column) -> np.ndarray:
+    rows = scan.labelled(ROWS) if scan.target else np.arange(scan.uniform(ROWS).stop)
+    return rows[~np.isnan(column.values[rows])]
+
+
+def tells(scan: Scan, rows: np.ndarray, values: np.ndarray) -> bool:
+    """Whether these values, of these labelled rows, are related to the target."""
+    target = scan.need_target()
+    codes, levels = dense_codes(values)
+    if levels > MOST_PART_LEVELS:
+        codes, levels = codes * BINS // levels, BINS
+    return surely_related(crosstab(codes, target.codes[rows], (levels, target.size)))
+
+
+@analysis
+def compound_split(scan: Scan, column: Column) -> Proposal | None:
+    """For a category of many levels such as 120/80 or B/12/left, whose parts are far simpler."""
+    if column.kind != "categorical" or column.ordered or column.mixed or column.distinct < 30:
+        return None
+    if not any(separator in label for label in column.labels[:3] for separator in SEPARATORS):
+        return None
+    rows = filled_rows(scan, column)
+    cells = column.cells[rows].cast(pl.String)
+    step = _compound_step(cells) if len(cells) else None
+    if step is None:
+        return None
+    separator, *sorts = step.labels
+    pieces = cells.str.splitn(separator, len(sorts)).struct.unnest()
+    parts = (
+        piece.cast(pl.Float64, strict=False) if sort == "number" else piece
+        for sort, piece in zip(sorts, pieces, strict=True)
+    )
+    if scan.target and not any(tells(scan, rows, part.rank("dense").to_numpy()) for part in parts):
+        return None
+    reason = f"Its {column.distinct:,} levels are made of {len(sorts)} simpler parts."
+    return Proposal(column=column.name, action="transform", reason=reason, step=step)
+
+
+def _compound_step(cells: pl.Series) -> Step | None:
+    for separator in SEPARATORS:
+        counts = cells.str.count_matches(separator, literal=True).to_numpy()
+        usual = int(np.median(counts))
+        if not 0 < usual < MOST_PARTS or np.mean(counts == usual) < 0.98:
+            continue
+        pieces = cells.str.splitn(separator, usual + 1).struct.unnest()
+        levels = [piece.n_unique() for piece in pieces]
+        numeric = [
+            piece.str.strip_chars().cast(pl.Float64, strict=False).null_count()
+            == piece.null_count()
+            for piece in pieces
+        ]
+        few = min(MOST_PART_LEVELS, cells.n_unique() / 2)
+        simple = all(n or count <= few for n, count in zip(numeric, levels, strict=True))
+        if simple and sum(count > 1 for count in levels) > 1:
+            sorts = ("number" if is_number else "label" for is_number in numeric)
+            return Step(operation="split-compound", labels=(separator, *sorts))
+    return None

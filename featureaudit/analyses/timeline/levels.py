@@ -1,0 +1,173 @@
+"""Categories that appear, vanish or are renamed."""
+
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+
+import numpy as np
+
+from featureaudit import phrasing
+from featureaudit.analyses.timeline.change import Change, Movement, Trace
+from featureaudit.analyses.timeline.shifts import SHORT
+from featureaudit.analyses.timeline.timeline import Series, Timeline
+from featureaudit.scanning.column import Column
+from featureaudit.stats.change_points import standing_out
+from featureaudit.stats.distances import cohens_h
+
+MOST_LEVELS = 100
+SMALLEST_SHARE = 0.01  # Of the rows during the level's life.
+FEWEST_ROWS = 8
+OUTSTANDING = 2.5  # Against the longest wait for the level during its life.
+ALIKE = 0.4  # Spellings less alike than this may well name different things.
+MOST_DATES = 4  # With more, levels that come and go are the column's nature.
+
+
+@dataclass(frozen=True)
+class _Event:
+    value: float
+    appears: bool
+    at: int  # In the series.
+    share: float
+    clear: bool  # Abrupt, and well beyond chance.
+
+    @property
+    def slack(self) -> int:
+        return round(5 / self.share)
+
+
+def level_changes(
+    timeline: Timeline, column: Column, series: Series, values: np.ndarray, penalty: float
+) -> tuple[list[Change], list[Movement]]:
+    """`values` are those of the series."""
+    events = sorted(_events(column, values, penalty), key=lambda event: -event.share)
+    ends = {event.value: event for event in events if not event.appears}
+    visits = [
+        (event, end)
+        for event in events
+        if event.appears
+        and (end := ends.get(event.value))
+        and end.at - event.at < SHORT * len(values)
+    ]
+    groups: list[list[_Event]] = []
+    for event in events:
+        if any(event in visit for visit in visits):
+            continue
+        reach = min(event.slack, len(values) // 12)
+        group = next((g for g in groups if abs(g[0].at - event.at) <= reach), None)
+        if group is None:
+            groups.append(group := [])
+        group.append(event)
+    changes = [_change(timeline, column, series, group) for group in groups]
+    changes += [_visit(timeline, column, series, *visit) for visit in visits]
+    if sum(len(change.ends) for change in changes) <= MOST_DATES:
+        return changes, []
+    sizes = np.array([change.size for change in changes])
+    trace = changes[int(sizes.argmax())].trace
+    assert trace is not None
+    turnover = Movement(column, "turnover", float(sizes.max()), trace)
+    return [changes[place] for place in standing_out(sizes, 2.0)], [turnover]
+
+
+def _events(column: Column, values: np.ndarray, penalty: float) -> list[_Event]:
+    known, rows = column.real
+    events = []
+    for value in known[np.argsort(-rows, kind="stable")[:MOST_LEVELS]].tolist():
+        seen = np.flatnonzero(values == value)
+        if len(seen) < FEWEST_ROWS:
+            continue
+        first, last = int(seen[0]), int(seen[-1]) + 1
+        share = len(seen) / (last - first)
+        needed = max(OUTSTANDING * np.diff(seen).max(), 0.7 * penalty / share)
+        if share >= SMALLEST_SHARE and last - first >= 0.005 * len(values):
+            some = min(max(len(seen) // 10, FEWEST_ROWS), len(seen) - 1)
+            ends = (
+                (True, first, first, seen[some] - first),
+                (False, last, len(values) - last, last - seen[-1 - some]),
+            )
+            events += [
+                _Event(
+                    value,
+                    appears,
+                    at,
+                    share,
+                    _is_clear(some / took / share, away / needed),
+                )
+                for appears, at, away, took in ends
+                if away >= needed
+            ]
+    return events
+
+
+def _is_clear(nearby: float, absence: float) -> bool:
+    """`nearby` is its share next to the event against its usual share: low if it fades in or out.
+    `absence` is how long it is away, against the least that counts.
+    """
+    return bool((nearby >= 0.45 and absence >= 4) or (nearby >= 0.75 and absence >= 1.5))
+
+
+def _change(timeline: Timeline, column: Column, series: Series, group: list[_Event]) -> Change:
+    new, old = ([event for event in group if event.appears is side] for side in (True, False))
+    at = min(event.at for event in new) if new else max(event.at for event in old)
+    # A level is new from the first time that holds it, and gone after the last.
+    tick = np.searchsorted(series.ticks, at, side="right" if new else "left") - bool(new)
+    start = int(series.places[series.ticks[np.clip(tick, 1, len(series.ticks) - 2)]])
+    share = min(max(sum(event.share for event in side) for side in (new, old)), 1.0)
+    shown = [event.value for event in new or old]
+    return Change(
+        column=column,
+        kind="levels",
+        start=timeline.snapped(start),
+        size=float(cohens_h(0.0, share)),
+        slack=group[0].slack,
+        doubtful=not any(event.clear for event in group),
+        verb=_wording(column, new, old),
+        figures=f"{phrasing.percent(round(share, 3))} of the rows {'after' if new else 'before'}",
+        trace=Trace(
+            phrasing.listed([column.show(value) for value in shown], 3, "or"),
+            np.isin(column.values[timeline.rows], shown),
+            "share",
+        ),
+    )
+
+
+def _visit(
+    timeline: Timeline, column: Column, series: Series, start: _Event, end: _Event
+) -> Change:
+    """A level that is soon gone again, as a tour group is, makes one slight change."""
+    came, went = (_change(timeline, column, series, [event]) for event in (start, end))
+    return replace(
+        came,
+        stop=went.start,
+        verb=f"has the short-lived category “{column.show(start.value)}”",
+        figures=came.figures.replace(" after", " during"),
+        doubtful=True,
+    )
+
+
+def _wording(column: Column, new: list[_Event], old: list[_Event]) -> str:
+    shares = [{column.show(event.value): event.share for event in side} for side in (old, new)]
+    return describe_levels(shares[0], shares[1], renames=not column.ordered)
+
+
+def describe_levels(old: dict[str, float], new: dict[str, float], renames: bool = True) -> str:
+    """Levels that went and came, with their shares, as in "has a renamed to b and gains c"."""
+    old, new, renamed = dict(old), dict(new), []
+    pairs = sorted(
+        (abs(np.log(old[a] / new[b])) - _likeness(a, b), a, b)
+        for a in list(old)[:20]
+        for b in list(new)[:20]
+    )
+    for distance, before, after in pairs:
+        if renames and distance <= 0.4 and before in old and after in new:
+            verb = "renamed to" if _likeness(before, after) >= ALIKE else "replaced by"
+            renamed.append(f"“{before}” {verb} “{after}”")
+            del old[before], new[after]
+    parts = [f"has {phrasing.listed(renamed, 3)}"] if renamed else []
+    for verb, side in (("gains", new), ("loses", old)):
+        if side:
+            noun = "category" if len(side) == 1 else "categories"
+            parts.append(f"{verb} the {noun} {phrasing.listed([f'“{n}”' for n in side], 4)}")
+    return ", and ".join(parts)
+
+
+def _likeness(first: str, second: str) -> float:
+    return SequenceMatcher(None, first.casefold()[:60], second.casefold()[:60]).ratio()

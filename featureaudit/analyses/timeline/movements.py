@@ -1,0 +1,34 @@
+"""Seasons, trends and wander: what is left in a column once its steps are taken out."""
+
+import numpy as np
+
+from featureaudit.analyses.timeline.change import Course, Movement
+from featureaudit.analyses.timeline.timeline import Timeline
+from featureaudit.analyses.timeline.watches import Watch
+
+SMALLEST = 0.2  # The movement's standard deviation, as a share of the column's.
+
+
+def movements_in(timeline: Timeline, watch: Watch) -> list[Movement]:
+    signal, steps = watch.signal, watch.signal.steps
+    if steps.structure < signal.penalty:
+        return []
+    rows = np.diff(signal.series.edges)
+    spread = float(signal.centred().std()) or np.inf
+    found = []
+    season = _spread(steps.season, rows) / spread
+    if signal.seasonal and season >= SMALLEST:
+        found.append(Movement(watch.column, "season", season, watch.trace(timeline)))
+    course, weights = signal.course(signal.cuts)
+    chance = (len(course) - 1) / rows.sum()
+    size = np.sqrt(max((_spread(course, weights) / spread) ** 2 - 2 * chance, 0))
+    if size >= SMALLEST:
+        slope = np.corrcoef(course, np.arange(len(course)))[0, 1]
+        kind: Course = "wanders" if abs(slope) < 0.8 else "rises" if slope > 0 else "falls"
+        kind = "mix" if watch.kind == "shares" else kind
+        found.append(Movement(watch.column, kind, float(size), watch.trace(timeline)))
+    return found
+
+
+def _spread(figures: np.ndarray, rows: np.ndarray) -> float:
+    return float(np.sqrt(np.cov(figures, aweights=rows, ddof=0)))

@@ -1,0 +1,143 @@
+"""Gaps and jumps in the number of rows."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from featureaudit import phrasing
+from featureaudit.analyses.timeline.change import Change
+from featureaudit.analyses.timeline.timeline import Timeline, tick_edges
+from featureaudit.scanning.clock import YEAR
+from featureaudit.scanning.outline import DAY
+from featureaudit.stats.change_points import CALM_COST, decompose, standing_out
+
+SHORTEST_GAP = 0.005  # Of the span.
+OUTSTANDING = 3.0  # Against the usual waits: nights, weekends and holidays.
+SMALLEST_RATIO = 1.4
+SHORTEST_SIDE = 0.04  # Of the span.
+FEW_ROWS = 6  # In a slice. With fewer, wander could not be told from a step.
+MOST_JUMPS = 4  # With more, an uneven flow is the table's nature.
+
+
+def gaps(timeline: Timeline) -> list[Change]:
+    """A gap's `start` is the first place after it."""
+    starts = timeline.ticks[:-1]
+    times = timeline.moments[starts]
+    waits, span = np.diff(times), times[-1] - times[0]
+    if len(waits) < 6:
+        return []
+    found = []
+    for place in standing_out(waits, OUTSTANDING, most=min(6, len(waits) // 3)):
+        # Rows may be sparse on one side, as in a table's early years.
+        sides = waits[max(place - 20, 0) : place], waits[place + 1 : place + 21]
+        usual = max(side.mean() for side in sides if len(side))
+        regular = all(np.ptp(side) <= 0.2 * usual for side in sides if len(side))
+        lost = waits[place] / usual - 1
+        if lost < (1.5 if regular else 15) or waits[place] < SHORTEST_GAP * span:
+            continue
+        if timeline.calendar and _recurs(times, times[place], times[place + 1]):
+            continue
+        share = float((waits[place] - usual) / span)
+        found.append(
+            Change(
+                column=timeline.time,
+                kind="gap",
+                start=int(starts[place + 1]),
+                size=min(share / 0.03, 1.0) + share,
+                verb="has no rows",
+                figures=f"{phrasing.percent(round(share, 3))} of the time covered",
+                doubtful=not timeline.calendar
+                or not 0.02 < starts[place + 1] / timeline.size < 0.98,
+            )
+        )
+    return found
+
+
+def gap_bounds(timeline: Timeline, gap: Change) -> tuple[float, float]:
+    """The first and the last moment for which rows were due."""
+    times = timeline.moments[timeline.ticks[:-1]]
+    step = float(np.median(np.diff(times)))
+    last, following = timeline.moments[[gap.start - 1, gap.start]]
+    if timeline.calendar and step >= 28 * DAY:  # Months and years differ in length.
+        months = round(step / YEAR * 12)
+        ends = np.array([last, following]).astype(np.int64).astype("M8[s]").astype("M8[M]")
+        first, final = (ends + np.array([months, 0])).astype("M8[s]").astype(float)
+        return first, final - DAY
+    if timeline.calendar and timeline.precision == "D" and following - last > 3 * DAY:
+        return (last // DAY + 1) * DAY, (following // DAY - 1) * DAY
+    return last + step, following - step
+
+
+def _recurs(times: np.ndarray, start: float, stop: float) -> bool:
+    """Whether the same weeks are empty in a neighbouring year, as between a sport's seasons."""
+    margin = (stop - start) / 4
+    for shift in (-YEAR, YEAR) if 14 * DAY <= stop - start < YEAR else ():
+        low, high = np.searchsorted(times, [start + shift + margin, stop + shift - margin])
+        if low == high and 0 < low < len(times):
+            return True
+    return False
+
+
+def jumps(timeline: Timeline, known_gaps: list[Change], penalty: float) -> list[Change]:
+    series = timeline.whole
+    if len(series.edges) < 5:
+        return []
+    ticks, elapsed = _elapsed(timeline, known_gaps)
+    at_edges = np.interp(series.edges, ticks, elapsed)
+    rates = np.log(np.diff(series.edges) / np.diff(at_edges))
+    if np.ptp(rates) < np.log(SMALLEST_RATIO):
+        return []
+    rates[[0, -1]] = rates[[1, -2]]  # The first and the last day are often partial.
+    calm = timeline.size < FEW_ROWS * len(rates)
+    steps = decompose(series.slices.background, rates, penalty, calm)
+    edges = [0, *series.edges[(steps.cuts + steps.ends) // 2], timeline.size]
+    sides, reach = np.diff(np.interp(edges, ticks, elapsed)), 3 * timeline.size / len(rates)
+    found = []
+    for i, (gain, jump) in enumerate(zip(steps.gains, steps.jumps, strict=True)):
+        if (
+            abs(jump) < np.log(SMALLEST_RATIO)
+            or sides[i : i + 2].min() < SHORTEST_SIDE * elapsed[-1]
+        ):
+            continue
+        before, edge, after = edges[i : i + 3]
+        inside = (ticks >= max(before, edge - 8 * reach)) & (ticks <= min(after, edge + 8 * reach))
+        if change := _jump(timeline, ticks[inside], elapsed[inside], edge, reach):
+            found.append(replace(change, doubtful=bool(gain < 1.5 * penalty + calm * CALM_COST)))
+    return found if len(found) <= MOST_JUMPS else []
+
+
+def _elapsed(timeline: Timeline, known_gaps: list[Change]) -> tuple[np.ndarray, np.ndarray]:
+    """Places, and the usual waits that have passed by each, with the gaps left out."""
+    moments = timeline.moments
+    if timeline.calendar and len(tick_edges(moments // DAY)) > 100:
+        moments = moments // DAY * DAY
+    ticks = tick_edges(moments)
+    waits = np.diff(moments[ticks[:-1]])
+    usual = np.median(waits)
+    waits[np.isin(ticks[1:-1], [gap.start for gap in known_gaps])] = usual
+    return ticks, np.cumsum([0, *waits, usual]) / usual
+
+
+def _jump(
+    timeline: Timeline, ticks: np.ndarray, elapsed: np.ndarray, edge: int, reach: float
+) -> Change | None:
+    """The likeliest change of a Poisson rate near `edge`."""
+    near = np.flatnonzero(abs(ticks[1:-1] - edge) <= reach) + 1
+    if not len(near):
+        return None
+    rows = np.array([ticks[near] - ticks[0], ticks[-1] - ticks[near]])
+    rates = rows / np.array([elapsed[near] - elapsed[0], elapsed[-1] - elapsed[near]])
+    best = int((rows * np.log(rates)).sum(axis=0).argmax())
+    ratio = float(rates[1, best] / rates[0, best])
+    factor = max(ratio, 1 / ratio)
+    if factor < SMALLEST_RATIO:
+        return None
+    return Change(
+        column=timeline.time,
+        kind="count",
+        start=int(ticks[near[best]]),
+        size=float(np.log2(factor)),
+        slack=round(10 / np.log(factor) ** 2) + timeline.size // 150,
+        verb=f"has {'more' if ratio > 1 else 'fewer'} rows",
+        figures=f"{phrasing.number(ratio, 2)} times as many as before",
+    )

@@ -1,0 +1,1 @@
+"""Overviews that the report shows whether or not anything was flagged."""

@@ -1,0 +1,1 @@
+"""What a check states, and the wording and charts that several checks share."""

@@ -1,0 +1,1 @@
+"""What the drift checks say, and the charts that show it."""

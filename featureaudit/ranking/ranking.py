@@ -1,0 +1,138 @@
+"""Ranks and selects the features, without those that triage has set aside."""
+
+import math
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import numpy as np
+from msgspec.structs import replace
+
+from featureaudit.config.settings import Depth
+from featureaudit.errors import NotRun
+from featureaudit.models.quiet import load_models, quietly
+from featureaudit.models.scoring import NO_MODELS, held_out_score
+from featureaudit.ranking import clusters, consensus, information, supervised
+from featureaudit.ranking.information import Figures
+from featureaudit.ranking.standings import Standings
+from featureaudit.ranking.vote import Vote
+from featureaudit.result import Combination, Exhibit, Method, Ranked, Score, Scores
+from featureaudit.scanning.column import Column
+from featureaudit.scanning.scan import Scan
+from featureaudit.triage.triage import Triaged
+
+
+@dataclass(frozen=True)
+class Ranking:
+    ranking: tuple[Ranked, ...]  # Best first, then those set aside.
+    methods: tuple[Method, ...] = ()
+    selected: tuple[str, ...] = ()  # Empty with no target, and if nothing predicts it.
+    scores: Scores = field(default_factory=Scores)
+    exhibits: tuple[Exhibit, ...] = ()
+    combinations: tuple[Combination, ...] = ()
+
+
+def rank_features(scan: Scan, depth: Depth, done: Triaged) -> Ranking:
+    scan = scan.setting_aside(done.excluded)
+    if depth != "quick":
+        load_models()
+    with quietly():
+        figures = information.measure(scan)
+        standings = _standings(scan, depth, figures)
+    exhibits = [replace(exhibit, sampled=standings.sampled) for exhibit in standings.exhibits]
+    entries = {column: _entry(column, figures[column]) for column in scan.features}
+    ranked: list[Ranked] = []
+    if standings.votes:
+        ranks = standings.ranks()
+        ranges = consensus.rank_ranges(standings.votes, standings.proven(), ranks)
+        ranked = _ranked(
+            standings, [entries.pop(column) for column in standings.columns], ranks, ranges
+        )
+        if len(standings.votes) > 1 and len(ranks) > 1:
+            names = [column.name for column in standings.columns]
+            disputes = consensus.exhibit(standings.votes, names, ranks, ranges)
+            exhibits.append(replace(disputes, sampled=standings.sampled))
+    aside = [replace(e, set_aside=_why_set_aside(done, c)) for c, e in entries.items()]
+    selected = {standings.columns[place].name for place in standings.selected}
+    return Ranking(
+        ranking=(*ranked, *aside),
+        methods=standings.account(),
+        selected=tuple(entry.column for entry in ranked if entry.column in selected),
+        scores=replace(standings.scores, leaky=_leaky_score(scan, depth, done)),
+        exhibits=tuple(exhibits),
+        combinations=standings.combinations,
+    )
+
+
+def _standings(scan: Scan, depth: Depth, figures: dict[Column, Figures]) -> Standings:
+    columns = scan.usable
+    if not columns:
+        methods = supervised.METHODS if scan.target else (clusters.METHOD,)
+        return Standings(columns, methods, not_run="No usable feature is left.")
+    if scan.target:
+        return supervised.rank(scan, depth, figures)
+    try:
+        if depth == "quick":
+            raise NotRun(NO_MODELS)
+        vote, exhibit = clusters.cluster(scan, depth)
+    except NotRun as reason:
+        entropies = np.array([figures[column].entropy for column in columns])
+        vote = Vote(information.ENTROPY, entropies, scan.rows)
+        return Standings(columns, (vote.method, clusters.METHOD), [vote], not_run=str(reason))
+    sampled = vote.rows < scan.rows
+    return Standings(columns, (vote.method,), [vote], exhibits=[exhibit], sampled=sampled)
+
+
+def _entry(column: Column, figures: Figures) -> Ranked:
+    return Ranked(
+        column=column.name,
+        rank=None,
+        entropy=figures.entropy,
+        mutual_information=figures.mutual,
+        gain_ratio=figures.gain_ratio,
+        adjusted_information=figures.adjusted,
+        sampled=figures.sampled,
+    )
+
+
+def _ranked(
+    standings: Standings, entries: list[Ranked], ranks: np.ndarray, ranges: np.ndarray | None
+) -> list[Ranked]:
+    votes = [(v.method.key, v.scores.tolist(), v.ranks.tolist()) for v in standings.votes]
+    found = []
+    for rank, place in enumerate(np.argsort(ranks).tolist(), start=1):
+        given = [(key, s[place], r[place]) for key, s, r in votes if not math.isnan(s[place])]
+        entry = replace(
+            entries[place],
+            rank=rank,
+            scores={key: score for key, score, _ in given},
+            ranks={key: own for key, _, own in given},
+            rank_range=None if ranges is None else tuple(ranges[place].tolist()),
+            association=standings.associations[place] if standings.associations else "",
+            boruta=standings.boruta.get(place),
+        )
+        found.append(entry)
+    return found
+
+
+def _why_set_aside(done: Triaged, column: Column) -> str:
+    if column.name in done.excluded:
+        return done.excluded[column.name].cause
+    return column.kind if column.kind in ("nested", "empty") else "constant"
+
+
+def _leaky_score(scan: Scan, depth: Depth, done: Triaged) -> Score | None:
+    leaks = [column for column in scan.features if column.name in done.leaks]
+    with suppress(NotRun):
+        return held_out_score(scan, [*scan.usable, *leaks], depth) if leaks else None
+    return None
+
+
+def unranked(scan: Scan, done: Triaged) -> Ranking:
+    """What remains to be said if the ranking fails."""
+    causes = {name: why.cause for name, why in done.excluded.items()}
+    return Ranking(
+        tuple(
+            Ranked(column=c.name, rank=None, set_aside=causes.get(c.name, ""))
+            for c in scan.features
+        )
+    )

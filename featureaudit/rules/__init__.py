@@ -1,0 +1,1 @@
+"""Fitters of rules that give one column from others: lookups, cuts and formulas."""

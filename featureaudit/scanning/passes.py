@@ -1,0 +1,136 @@
+"""Both passes over a table."""
+
+from collections.abc import Sequence
+from dataclasses import fields
+
+import numpy as np
+import polars as pl
+
+from featureaudit.config.settings import CheckOptions, Settings
+from featureaudit.errors import InputError
+from featureaudit.execution.workers import Workers
+from featureaudit.reading.table import Table
+from featureaudit.result import Role
+from featureaudit.scanning.column import Column
+from featureaudit.scanning.disclosure import Disclosure
+from featureaudit.scanning.first_pass import placed, survey
+from featureaudit.scanning.outline import Outline
+from featureaudit.scanning.periods import inferred_time, plan_periods
+from featureaudit.scanning.personal import why_private
+from featureaudit.scanning.placeholders import find_placeholders
+from featureaudit.scanning.plan import ColumnPlan, plan_column, real_levels, task_of
+from featureaudit.scanning.rereading import Rereader
+from featureaudit.scanning.row_hashes import hash_share, merge_hashes
+from featureaudit.scanning.sampling import class_rates, lots
+from featureaudit.scanning.scan import Scan
+from featureaudit.scanning.second_pass import ColumnCounts, Counter
+
+
+def scan_table(table: Table, settings: Settings, workers: Workers) -> Scan:
+    found = survey(table, settings, _roles(table, settings), workers)
+    outlines = found.outlines
+    masks = settings.checks.get("quality/disguised-missing", CheckOptions()).enabled
+    placeholders = find_placeholders(outlines) if masks else [()] * len(outlines)
+    target, time, group = (_with_role(outlines, role) for role in ("target", "time", "group"))
+    task = task_of(target, placeholders[target.position]) if target else None
+    if time:
+        _check_time(time)
+    time = time or inferred_time(outlines, found.positions)
+
+    classes = target.distinct if target and task != "regression" else settings.bins
+    plans = [plan_column(o, placeholders[o.position], settings, classes) for o in outlines]
+    tops_up = target and task != "regression" and found.rate < 1
+    counter = Counter(
+        plans=plans,
+        target=target.position if target else None,
+        time=time.position if time else None,
+        periods=plan_periods(time, placeholders[time.position]) if time else None,
+        rate=found.rate,
+        class_rates=_class_rates(target, plans, found.rate) if target and tops_up else None,
+        compared=[o.position for o in outlines if not o.like_a_key and o is not target],
+        hash_share=hash_share(table.rows),
+    )
+    counts: list[ColumnCounts] = []
+    hashes, extras, places = [], [], []
+    for part in workers.map(counter, placed(table)):
+        counts = list(map(ColumnCounts.merge, counts, part.columns)) if counts else part.columns
+        hashes.append(part.row_hashes)
+        extras.append(part.extra)
+        places.append(part.extra_positions)
+
+    extra_positions = np.concatenate(places)
+    shuffle = np.argsort(lots(extra_positions), kind="stable")
+    extra = pl.concat(extras)[shuffle]
+    gates = (_gate(o, found.positions, settings, o is time) for o in outlines)
+    columns = tuple(map(_column, outlines, plans, counts, extra, gates))
+    complete = len(found.positions) == table.rows
+    return Scan(
+        table=Rereader(table, workers, found.positions if complete else None),
+        columns=columns,
+        target=columns[target.position] if target else None,
+        task=task,
+        time=columns[time.position] if time else None,
+        periods=counter.periods,
+        group=columns[group.position] if group else None,
+        positions=np.concatenate([found.positions, extra_positions[shuffle]]),
+        drawn=len(found.positions),
+        row_hashes=merge_hashes(hashes),
+        hash_share=counter.hash_share,
+    )
+
+
+def _roles(table: Table, settings: Settings) -> dict[int, Role]:
+    named: dict[Role, str | None] = {
+        "target": settings.target,
+        "time": settings.time,
+        "group": settings.group,
+    }
+    roles = {table.position(n, f"--{role}"): role for role, n in named.items() if n is not None}
+    for name in settings.show:
+        table.position(name, "--show")
+    for name in settings.edges:
+        if table.fields[table.position(name, "--edges")].storage not in ("integer", "float"):
+            raise InputError(f"--edges needs a column of numbers, and {name!r} is not one.")
+    return roles
+
+
+def _with_role(outlines: Sequence[Outline], role: str) -> Outline | None:
+    return next((outline for outline in outlines if outline.role == role), None)
+
+
+def _check_time(time: Outline) -> None:
+    if time.field.day_order_guessed:
+        raise InputError(
+            f"The dates in the time column {time.name!r} are ambiguous: the day, the month and "
+            "the year fit more than one order. Settle it with --date-format, such as '%d/%m/%Y' "
+            "for day first or '%m/%d/%Y' for month first."
+        )
+    if not time.ordered or not np.isfinite(time.levels).any():
+        raise InputError(
+            f"The time column {time.name!r} holds neither dates nor numbers. If they are dates, "
+            "give their form with --date-format, such as '%d.%m.%Y'."
+        )
+
+
+def _class_rates(target: Outline, plans: list[ColumnPlan], rate: float) -> np.ndarray:
+    plan = plans[target.position]
+    levels, rows = real_levels(target, plan.placeholders)
+    class_rows = np.bincount(plan.binning(levels), rows, plan.binning.size - 1)
+    return np.append(class_rates(class_rows, rate), 0.0)  # A missing target needs no topping up.
+
+
+def _gate(outline: Outline, positions: np.ndarray, settings: Settings, is_time: bool) -> Disclosure:
+    trusted = outline.name in settings.show
+    clock = is_time and outline.field.storage != "datetime"  # Its long numbers are no accounts.
+    private = "" if trusted or clock else why_private(outline, positions)
+    return Disclosure(outline, private, settings.redact, trusted)
+
+
+def _column(
+    outline: Outline, plan: ColumnPlan, counts: ColumnCounts, extra: pl.Series, show: Disclosure
+) -> Column:
+    known = {field.name: getattr(outline, field.name) for field in fields(outline)}
+    if len(extra):
+        known["cells"] = pl.concat([outline.cells, extra])
+        known["raw"] = np.concatenate([outline.raw, outline.encoder(extra)])
+    return Column(**known, plan=plan, counts=counts, show=show)

@@ -1,0 +1,91 @@
+"""Facts with one cause become one."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+from msgspec.structs import replace
+
+from featureaudit.config.settings import SEVERITIES
+from featureaudit.facts.accusations import best_account_first
+from featureaudit.facts.fact import Fact
+from featureaudit.phrasing import listed
+from featureaudit.result import Figure, Grid
+from featureaudit.result.findings import finding_id
+
+MOST_TABLE_ROWS = 40
+# On a column that one of the causes names, the symptom needs no finding of its own.
+CAUSES = {
+    "quality/rare-levels": ("cardinality/many-levels", "quality/mixed-types"),
+    "quality/tiny-classes": ("quality/spelling-variants",),
+    "quality/class-imbalance": ("quality/spelling-variants", "quality/tiny-classes"),
+    "quality/missing:some": ("quality/missing-together",),
+}
+
+
+def id_of(fact: Fact) -> str:
+    return finding_id(fact.check, fact.columns, fact.key)
+
+
+def _urgency(fact: Fact) -> tuple[int, float]:
+    return SEVERITIES.index(fact.severity), -(fact.size or 0)
+
+
+def without_symptoms(facts: Sequence[Fact]) -> list[Fact]:
+    named: dict[str, set[str]] = defaultdict(set)
+    for fact in facts:
+        named[fact.check].update(fact.columns)
+
+    def explained(fact: Fact) -> bool:
+        causes = CAUSES.get(f"{fact.check}:{fact.key}") or CAUSES.get(fact.check, ())
+        return any(named[cause].issuperset(fact.columns) for cause in causes)
+
+    return [fact for fact in facts if not explained(fact)]
+
+
+def one_account_each(leaks: Sequence[Fact]) -> list[Fact]:
+    """The facts that say something new of a column. The others' ids live on as aliases."""
+    kept: list[Fact] = []
+    for fact in best_account_first(leaks):
+        told = [k for k, other in enumerate(kept) if set(other.columns) & set(fact.columns)]
+        if not told or not set(fact.columns) <= {name for k in told for name in kept[k].columns}:
+            kept.append(fact)
+        elif (first := kept[told[0]]).severity == fact.severity and first.columns == fact.columns:
+            kept[told[0]] = replace(first, aliases=first.aliases | {id_of(fact): fact.size})
+    return kept
+
+
+def merged(facts: Sequence[Fact], moot: Collection[Fact] = ()) -> list[Fact]:
+    """Those of one check and key that can be said in the plural, with the `moot` ones apart."""
+    apart = set(map(id, moot))
+    lists = defaultdict(list)
+    for place, fact in enumerate(facts):
+        lists[(fact.check, fact.key, fact.plural) if fact.plural else place].append(fact)
+    found = []
+    for members in lists.values():
+        parts = [[m for m in members if (id(m) in apart) == side] for side in (False, True)]
+        # Accepting the whole list covers both its parts.
+        whole = _listing(members)
+        aliases: dict[str, Figure] = {id_of(whole): whole.size} if all(parts) else {}
+        for listing in map(_listing, filter(None, parts)):
+            found.append(replace(listing, aliases=listing.aliases | aliases))
+    return found
+
+
+def _listing(facts: list[Fact]) -> Fact:
+    if len(facts) == 1:
+        return facts[0]
+    facts = sorted(facts, key=_urgency)
+    worst, names = facts[0], tuple(dict.fromkeys(n for fact in facts for n in fact.columns))
+    subject = f"{len(names):,} columns ({listed(names, 4)})" if len(names) > 5 else listed(names)
+    rows = tuple((listed(fact.columns), fact.message) for fact in facts[:MOST_TABLE_ROWS])
+    title = "Each column" if len(rows) == len(facts) else f"The first {len(rows)} of {len(facts):,}"
+    return replace(
+        worst,
+        columns=names,
+        message=f"{subject} {worst.plural}. {worst.message}",
+        remedy=" ".join(dict.fromkeys(fact.remedy for fact in facts[:MOST_TABLE_ROWS])),
+        tables=(Grid(title=title, header=("Column", "What was found"), rows=rows),),
+        sampled=any(fact.sampled for fact in facts),
+        size=max((fact.size for fact in facts if fact.size is not None), default=None),
+        proposals=tuple(proposal for fact in facts for proposal in fact.proposals),
+    )

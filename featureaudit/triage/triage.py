@@ -1,0 +1,134 @@
+"""The one place that sets a finding's severity, applies acceptances, and sets columns aside."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date
+
+from msgspec.structs import replace
+
+from featureaudit.checks.catalogue import FAMILIES
+from featureaudit.config.settings import SEVERITIES, CheckOptions, Settings
+from featureaudit.facts.accusations import accused_by
+from featureaudit.facts.cardinality import UNFIT_KINDS
+from featureaudit.facts.fact import Fact
+from featureaudit.phrasing import listed, lowered
+from featureaudit.result import Action, CheckRun, Finding
+from featureaudit.scanning.scan import Scan
+from featureaudit.triage.acceptance import acceptance_of
+from featureaudit.triage.merging import id_of, merged, one_account_each, without_symptoms
+
+LEAK = "leak"
+
+
+@dataclass(frozen=True)
+class Exclusion:
+    """Why no model is given a column."""
+
+    cause: str  # In a word or two.
+    action: Action  # A suspected leak is left out while it is reviewed.
+    reason: str
+    finding: Finding | None = None
+
+
+@dataclass
+class Triaged:
+    findings: list[Finding] = field(default_factory=list)  # Most pressing first.
+    excluded: dict[str, Exclusion] = field(default_factory=dict)
+
+    @property
+    def leaks(self) -> set[str]:
+        return {name for name, why in self.excluded.items() if why.cause == LEAK}
+
+
+def triage(scan: Scan, facts: Sequence[Fact], settings: Settings, today: date) -> Triaged:
+    """Family by family, since a fault matters less in a column that an earlier one removes."""
+    done, facts = Triaged(), without_symptoms(facts)
+    for family in FAMILIES:
+        own = [fact for fact in facts if fact.family == family]
+        own = one_account_each(own) if family == "leakage" else own
+        # Being constant or empty is no excuse: the change that drift reports may be its cause.
+        gone = {
+            name: why
+            for name, why in done.excluded.items()
+            if not (why.finding and why.finding.family == "quality")
+        }
+        moot = [fact for fact in own if _is_moot(fact, gone)]
+        findings = [_finding(fact, gone, settings, today) for fact in merged(own, moot)]
+        for finding in _without_echoes(findings):
+            done.findings.append(finding)
+            _exclude(scan, finding, done.excluded)
+        for column in scan.features if family == "cardinality" else ():
+            if reason := UNFIT_KINDS.get(column.kind):  # No acceptance changes that; `--kind` does.
+                cause = "free text" if column.kind == "text" else column.kind
+                done.excluded.setdefault(column.name, Exclusion(cause, "drop", reason))
+    done.findings.sort(key=lambda f: (bool(f.accepted), SEVERITIES.index(f.severity)))
+    return done
+
+
+def _is_moot(fact: Fact, gone: dict[str, Exclusion]) -> bool:
+    named = bool(fact.columns) and not fact.stands_if_dropped
+    return named and all(name in gone for name in fact.columns)
+
+
+def _finding(fact: Fact, gone: dict[str, Exclusion], settings: Settings, today: date) -> Finding:
+    severity, remedy, proposals = fact.severity, fact.remedy, fact.proposals
+    if _is_moot(fact, gone):
+        leaking = all(gone[name].cause == LEAK for name in fact.columns)
+        them = listed(fact.columns, 3)
+        why = "as leakage" if leaking else "for another fault"
+        severity, remedy = (
+            "low",
+            f"The advice is to leave out {them} {why}. Otherwise: {lowered(remedy)}",
+        )
+    severity = settings.checks.get(fact.check, CheckOptions()).severity or severity
+    if fact.family == "leakage":
+        action: Action = "drop" if severity == "high" else "review"
+        proposals = tuple(replace(proposal, action=action) for proposal in proposals)
+    finding = replace(
+        Finding(**{name: getattr(fact, name) for name in Finding.__struct_fields__}),
+        id=id_of(fact),
+        severity=severity,
+        remedy=remedy,
+        proposals=proposals,
+    )
+    return replace(finding, accepted=acceptance_of(finding, settings.accepted, today))
+
+
+def _without_echoes(findings: list[Finding]) -> list[Finding]:
+    """A change from the previous run needs no finding while the baseline shows it as plainly."""
+    shown = {
+        (f.check, f.columns, f.severity)
+        for f in findings
+        if f.is_against("baseline") and not f.accepted
+    }
+    return [
+        f
+        for f in findings
+        if not (f.is_against("previous run") and (f.check, f.columns, f.severity) in shown)
+    ]
+
+
+def _exclude(scan: Scan, finding: Finding, excluded: dict[str, Exclusion]) -> None:
+    leaks = accused_by([finding])
+    for proposal in () if finding.accepted else finding.proposals:
+        column = scan.by_name[proposal.column]
+        if column.role != "feature" or not (column.name in leaks or proposal.action == "drop"):
+            continue
+        causes = {"leakage": LEAK, "redundancy": "duplicate"}
+        cause = causes.get(finding.family) or finding.check.partition("/")[2].replace("-", " ")
+        exclusion = Exclusion(cause, proposal.action, proposal.reason, finding)
+        earlier = excluded.setdefault(column.name, exclusion)
+        if proposal.action == "drop" != earlier.action:  # A doubtful leak with another fault goes.
+            excluded[column.name] = Exclusion(earlier.cause, "drop", proposal.reason, finding)
+
+
+def accounted(runs: Sequence[CheckRun], done: Triaged) -> list[CheckRun]:
+    """The checks, each saying so if what it found is told under another's finding."""
+    own = {finding.check for finding in done.findings}
+    note = "What it found is part of another check's finding."
+    return [
+        replace(run, value=f"{run.value} {note}".strip())
+        if run.status == "flagged" and run.check not in own
+        else run
+        for run in runs
+    ]
