@@ -5,6 +5,10 @@ place gives its name (`leakage/formula.py` is `leakage/formula`), its keyword de
 thresholds, and its docstring is its manual: a title line, then the paragraphs `Finds:`, `Why:`,
 `Wrong when:` and `Do:`. `run` yields facts, and strings that say what it measured; it raises
 `NotRun` where it does not apply. It is also given `depth` or `references` if it names them.
+
+A leakage check with `JOINT = True` weighs columns against each other, so it runs again whenever
+more of them are set aside. It may name `lone_leaks`, the columns that are surely leaks by
+themselves.
 """
 
 import importlib

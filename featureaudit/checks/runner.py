@@ -18,7 +18,7 @@ from featureaudit.scanning.scan import Scan
 
 log = logging.getLogger(__name__)
 
-MOST_ROUNDS = 8
+MOST_ROUNDS = 12
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def run_checks(
     changes nothing but its own findings.
     """
     checks = all_checks() if checks is None else checks
-    given = {"depth": settings.depth, "references": tuple(references)}
+    given: dict[str, object] = {"depth": settings.depth, "references": tuple(references)}
     options = {check.name: settings.checks.get(check.name, CheckOptions()) for check in checks}
     runs: dict[str, CheckRun] = {}
 
@@ -66,6 +66,8 @@ def run_checks(
     facts = run([check for check in leakage if not check.joint], scan)
     for _ in range(MOST_ROUNDS):
         view = scan.setting_aside(accused_by(facts))
+        lone = (f.columns[0] for f in facts if len(f.columns) == 1 and f.severity == "high")
+        given["lone_leaks"] = [scan.by_name[name] for name in dict.fromkeys(lone)]
         latest = run([check for check in leakage if check.joint], view)
         fresh = standing(latest)
         facts += fresh or latest

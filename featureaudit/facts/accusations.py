@@ -18,7 +18,7 @@ REMEDY = "Drop {them} before training, or rebuild {them} from what is known at p
 # One leak shows in many ways. Of equally severe accounts, the most specific is kept.
 MECHANISMS = (
     "group-mean", "determines-target", "transformed-target", "follows-target", "identifier-order",
-    "any-of", "recorded-after", "rebuilds-leak", "picked-by-outcome", "formula",
+    "any-of", "recorded-after", "picked-by-outcome", "formula", "rebuilds-leak",
     "threshold-formula", "future-dates", "next-period", "model-score",
 )  # fmt: skip
 
@@ -95,6 +95,7 @@ def standing(facts: Iterable[Fact]) -> list[Fact]:
     kept: list[Fact] = []
     for fact in best_account_first(fact for fact in facts if accused_by([fact])):
         accused, columns = accused_by(kept), set(fact.columns)
-        if columns <= accused or columns.isdisjoint(accused):
+        as_sure = not kept or fact.severity == kept[0].severity
+        if columns <= accused or (as_sure and columns.isdisjoint(accused)):
             kept.append(fact)
     return kept

@@ -57,7 +57,7 @@ def _numbers_identify(cells: pl.Series) -> bool:
     # A measurement lands on the same number about half as often as on the next one.
     if neighbours >= 15 and ties <= neighbours / 20:
         return True
-    return ties == 0 and of_one_length(values, digits=10)
+    return ties == 0 and of_one_length(values, digits=9)
 
 
 def of_one_length(values: np.ndarray, digits: int) -> bool:

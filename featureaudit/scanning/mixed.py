@@ -32,7 +32,9 @@ def decimal_mark_if_mixed(cells: pl.Series) -> str | None:
     words = some.filter(as_numbers(some, mark).is_null())
     if len(words) > (1 - LEAST_SHARE) * len(some) or words.n_unique() > MOST_WORDS:
         return None
-    if words.is_empty() and numerals.str.contains(r"^\+?\d{9}").all():  # Too long to be quantities.
+    if numerals.str.contains(r"^\+?\d{9}").sum() >= 0.8 * len(
+        numerals
+    ):  # Too long to be quantities.
         return None
     if words.str.contains(_SUBDIVIDED).sum() > len(words) / 2:
         return None

@@ -29,7 +29,7 @@ _SUBJECTS = {
         "driver", "officer", "advisor", "adviser", "assignee", "reviewer", "approver", "applicant",
         "borrower", "holder", "cardholder", "beneficiary", "payee", "payer", "sender", "recipient",
         "guest", "host", "passenger", "tenant", "landlord", "spouse", "mother", "father", "cashier",
-        "technician", "staff", "by", "cust", "emp", "nombre", "apellido", "nome", "sobrenome",
+        "technician", "staff", "by", "contact", "referee", "cust", "emp", "nombre", "apellido", "nome", "sobrenome",
         "nom", "prenom", "vorname", "nachname", "kunde", "mitarbeiter", "cliente", "naam",
     },
     "addresses": {
@@ -45,7 +45,7 @@ _SUBJECTS = {
 
 def words_of(name: str) -> list[str]:
     """The lower-case words of a name, whether in snake case, camel case or plain."""
-    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name)]
 
 
 def like_a_key(name: str) -> bool:
@@ -93,6 +93,5 @@ def private_subject(name: str) -> str:
     words = words_of(name)
     if words in (["name"], ["names"]):
         return "people"
-    head = next((word for word in reversed(words) if word not in _SUFFIXES), "")
-    forms = {head, head.removesuffix("s")}
-    return next((subject for subject, heads in _SUBJECTS.items() if forms & heads), "")
+    head = next((word for word in reversed(words) if word.isalpha() and word not in _SUFFIXES), "")
+    return next((subject for subject, heads in _SUBJECTS.items() if head in heads), "")

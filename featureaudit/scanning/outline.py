@@ -67,8 +67,9 @@ class Outline:
         if self.kind != "numeric" or self.kind_given or self.role != "feature":
             return self.kind == "identifier"
         unique = self.distinct >= max(NEARLY_UNIQUE * self.present, FEWEST_ROWS) and self.whole
-        finite = self.levels[np.isfinite(self.levels)] if unique else self.levels
-        return unique and (names.like_a_key(self.name) or of_one_length(finite, digits=8))
+        finite = self.levels[np.isfinite(self.levels)]
+        uniform = unique and self.level_rows.max() == 1 and of_one_length(finite, digits=8)
+        return uniform or (unique and names.like_a_key(self.name))
 
     @cached_property
     def whole(self) -> bool:

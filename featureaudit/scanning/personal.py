@@ -16,7 +16,8 @@ from featureaudit.scanning.outline import DAY, EPOCH, Outline
 SAMPLE = 200
 MOST_WORDS, MOST_CHARACTERS = 8, 64  # A longer label is a comment.
 FEWEST_NAMES = 10  # With fewer, pairs of capitalised words are as likely regions or plans.
-FEW_CODES = 20  # Up to here, keys stand for branches or products.
+FEW_CODES, MOST_ANSWERS = 20, 5
+MANY_KEYS = 60  # With fewer, a key stands for a branch, a product or a week.
 
 _EMAIL = r"[^@\s]+@[^@\s]+\.[A-Za-z]{2,}"
 _ANY_PHONE = r"^\+?[\d\s().\-/]{7,20}((x|ext\.?)\s?\d+)?$"
@@ -88,13 +89,23 @@ def why_private(column: Outline, positions: np.ndarray) -> str:
     long = column.ordered and column.levels[len(column.levels) // 10] >= 1e7
     if names.like_a_birth(column.name) and (long or not column.ordered):
         return "birth dates"
-    if subject := names.private_subject(column.name):
+    if (subject := names.private_subject(column.name)) and not _are_answers(column.labels):
         return subject
-    if column.distinct > FEW_CODES and names.like_a_key(column.name):
+    if column.distinct > MANY_KEYS and names.like_a_key(column.name):
         return "identifiers"
     if column.ordered:
         return "account-like numbers" if long and of_one_length(_bulk(column.levels), 8) else ""
+    if column.distinct > max(column.present / 2, FEW_CODES):
+        return "nearly unique labels"
     return _by_labels(column.labels[:SAMPLE])
+
+
+def _are_answers(labels: tuple[str, ...]) -> bool:
+    """A few plain words, as when `contact` is by phone or by post."""
+    plain = (
+        not re.search(r"[\d@.]", label) and (label.islower() or len(label) < 3) for label in labels
+    )
+    return 0 < len(labels) <= MOST_ANSWERS and all(plain)
 
 
 def _bulk(levels: np.ndarray) -> np.ndarray:

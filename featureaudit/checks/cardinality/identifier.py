@@ -1,8 +1,8 @@
 """A column is an identifier.
 
 Finds: nearly unique labels, and nearly unique whole numbers that were handed out and not measured:
-they avoid the ties that a measurement would have, or are of one length, from ten digits. Those of
-eight or nine digits, or only named as keys, are left for you to review.
+they avoid the ties that a measurement would have, or are of one length, from nine digits. Those of
+eight digits, or only named as keys, are left for you to review.
 
 Why: a model can memorise the rows by it, and new rows have values that it has never seen.
 

@@ -11,6 +11,8 @@ target is accused.
 Do: drop the column, and check when the others in the formula are recorded.
 """
 
+from collections.abc import Sequence
+
 from featureaudit.analyses.labelled import Labelled, most_telling
 from featureaudit.errors import NotRun
 from featureaudit.facts import charts
@@ -18,6 +20,7 @@ from featureaudit.facts.accusations import accuse
 from featureaudit.facts.fact import Facts
 from featureaudit.phrasing import support
 from featureaudit.rules.formula_search import find_formula
+from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
 from featureaudit.stats.counts import rank_correlation
 
@@ -27,12 +30,12 @@ MOST_COLUMNS = 300
 MOST_SEARCHES = 8
 
 
-def run(scan: Scan, *, min_agreement: float = 0.9) -> Facts:
+def run(scan: Scan, lone_leaks: Sequence[Column], *, min_agreement: float = 0.9) -> Facts:
     sample = Labelled.of(scan, ROWS)
     # What rebuilds a copy of the target rebuilds the target, and the formula check finds that.
     leaks = [
         column
-        for column in most_telling(sorted(scan.aside, key=lambda c: c.position), MOST_COLUMNS)
+        for column in lone_leaks
         if column.kind == "numeric"
         and column.distinct > 10
         and (scan.classifies or abs(rank_correlation(sample.values(column), sample.y)) < 0.9)
