@@ -45,7 +45,7 @@ def run_audit(
     with ExitStack() as stack:
         workers = stack.enter_context(workers_at(settings.scheduler))
         progress("Reading", 0.0)
-        table = stack.enter_context(open_table(data, settings.reading, workers))
+        table = stack.enter_context(open_table(data, settings.read_request(), workers))
         progress("Counting", 0.25)
         evidence = with_references(scan(table, settings, workers), references, stack)
         evidence, runs = run_checks(evidence, now.date(), lambda name: progress(name, 0.5))
@@ -72,6 +72,7 @@ def run_audit(
             created=now.isoformat(timespec="seconds"),
             command=command,
             settings=recorded(settings),
+            files=table.files,
         ),
         columns=columns,
         findings=in_order_of_urgency([with_price(f, analysis.scores) for f in findings]),

@@ -3,28 +3,33 @@
 Nothing is learnt from the table at hand, so training and test files are treated alike.
 """
 
+import os
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import msgspec
 import polars as pl
+from msgspec import structs
 
 from featureaudit.advice import writing
+from featureaudit.advice.intake import Reader
 from featureaudit.advice.operations import LEARNT, describe
-from featureaudit.advice.recipe import Entry, Recipe, lacking, withheld
-from featureaudit.config.settings import ReadOptions
-from featureaudit.errors import InputError, UnknownColumn
+from featureaudit.advice.recipe import Entry, Recipe, withheld
+from featureaudit.config.settings import ReadOptions, ReadRequest
+from featureaudit.errors import InputError
 from featureaudit.files import protect
 from featureaudit.phrasing import counted, listed
-from featureaudit.reading import open_table, sources
-from featureaudit.reading.sources import files_of
-from featureaudit.reading.table import Table
+from featureaudit.reading import sources
+from featureaudit.reading.raw import RawTable
+from featureaudit.reading.staging import Stage
+from featureaudit.reading.streams import checksum
+from featureaudit.reading.values import untouched
 from featureaudit.result import Audit
 
+_REMEDY = "Correct the cell, or say how it is written with --decimal, --date-format or --kind."
 MOST_NAMES = 12
 
 
@@ -39,32 +44,45 @@ def apply_audit(
     """Write the table that the audit recommends, and say what was done."""
     output, given = Path(output), reading or ReadOptions()
     writing.check_format(output)
-    protect(files_of([data]), output)
+    protect(sources.files_of([data]), output)
+    _protect_audited(audit, output)
     recipe, skipped = _learnt(Recipe.of(audit, selected_only=selected_only, for_model=False), audit)
-    options = _options(audit, recipe, data, given, writing.is_text(output))
-    with ExitStack() as stack:
-        try:
-            table = stack.enter_context(open_table(data, options))
-        except UnknownColumn as error:
-            if error.name in (*given.kinds, *given.exclude):
-                raise
-            raise lacking([error.name], set(error.known) - recipe.audited) from error
-        names = [field.name for field in table.fields]
-        _check(audit, recipe, table, given)
-        excluded = audit.provenance.settings.reading.exclude
-        new = [name for name in names if name not in recipe.audited and name not in excluded]
+    to_text = writing.is_text(output)
+    known = {*recipe.audited, *audit.provenance.settings.reading.exclude}
+    with closing(Stage()) as stage:
+        table = RawTable.of(data, _request(audit, data, given), stage)
+        _require(recipe, table.names, given)
+        names = [entry.name for entry in recipe.entries if entry.name in table.names]
+        reader = Reader.of(audit, names, given, table.typed, _REMEDY)
+        new = [name for name in table.names if name not in known]
         passed = [] if selected_only else new
-        columns = writing.write(_tables(table, recipe, passed, writing.is_text(output)), output)
-    shape = f"{counted(table.rows, 'row')} and {counted(columns, 'column')}"
+        if not (names or passed):
+            raise InputError("The audit's advice leaves no column of this table to write.")
+        written = writing.write(_parts(table, reader, recipe, passed, to_text), output, stage)
+    shape = f"{counted(written.rows, 'row')} and {counted(written.columns, 'column')}"
+    remarks = {
+        f"Left as they are, since the audit withholds their values: {_some(skipped)}.": skipped,
+        f"{'Passed on' if passed else 'Left out'}, not audited: {_some(new)}.": new,
+        f"Put an apostrophe before {counted(written.formulas, 'label')} that a spreadsheet "
+        "would run as a formula.": written.formulas,
+        "This audit doesn't record its formats and units, so they were inferred from this table. "
+        "Audit again to record them.": not audit.dataset.format,
+    }
     return [
-        *_account(audit, recipe, set(names)),
-        *(
-            [f"Left as they are, since the audit withholds their values: {_some(skipped)}."]
-            * bool(skipped)
-        ),
-        *([f"{'Passed on' if passed else 'Left out'}, not audited: {_some(new)}."] * bool(new)),
+        *table.notes,
+        *_account(audit, recipe, set(table.names)),
+        *(remark for remark, applies in remarks.items() if applies),
         f"Wrote {shape} to {output}.",
     ]
+
+
+def _protect_audited(audit: Audit, output: Path) -> None:
+    """By its path, since it may have been edited; and by its content, since it may have moved."""
+    if os.path.isfile(output) and (  # noqa: PTH113 - pathlib raises for a long name.
+        sources.path_hash(output) in audit.provenance.files
+        or (output.name == audit.dataset.name and checksum(output) == audit.dataset.checksum)
+    ):
+        raise InputError(f"The output {output} is the file that was audited. Choose another name.")
 
 
 def _learnt(recipe: Recipe, audit: Audit) -> tuple[Recipe, list[str]]:
@@ -80,24 +98,19 @@ def _learnt(recipe: Recipe, audit: Audit) -> tuple[Recipe, list[str]]:
     return replace(recipe, entries=tuple(entries)), skipped
 
 
-def _options(
-    audit: Audit, recipe: Recipe, data: Any, given: ReadOptions, to_text: bool
-) -> ReadOptions:
+def _request(audit: Audit, data: Any, given: ReadOptions) -> ReadRequest:
     """What was given, over those of the audit's own options that suit this source."""
-    own = audit.provenance.settings.reading
+    own, stored = audit.provenance.settings.reading, audit.dataset.format
     name, audited = sources.display_name(data), audit.dataset.name
     database = sources.is_database(name), sources.is_database(audited)
     alike = all(database) or sources.format_suffix(name) == sources.format_suffix(audited)
-    inherited = ["decimal", "date_format", "encoding", "separator", "sheet"] if alike else []
+    inherited = ["encoding", "separator", "sheet"] if alike else []
     if alike and not (given.query or given.table):
         inherited += ["query", "table"]
-    kinds = recipe.kinds(own.kinds)
-    if to_text:  # Dates that no step touches are copied as written, with their time zones.
-        kinds |= {e.name: "text" for e in recipe.entries if _is_plain_date(e, recipe)}
-    return msgspec.structs.replace(
-        given,
-        kinds={n: kind for n, kind in kinds.items() if n not in given.exclude} | given.kinds,
-        **{option: getattr(given, option) or getattr(own, option) for option in inherited},
+    return ReadRequest(
+        **structs.asdict(given) | {o: getattr(given, o) or getattr(own, o) for o in inherited},
+        expected=tuple(column.name for column in audit.columns),
+        usual_encoding=stored.encoding if stored else None,
     )
 
 
@@ -106,35 +119,31 @@ def _is_plain_date(entry: Entry, recipe: Recipe) -> bool:
     return entry.kind == "datetime" and entry.role == "time" and not (entry.steps or combined)
 
 
-def _check(audit: Audit, recipe: Recipe, table: Table, given: ReadOptions) -> None:
+def _require(recipe: Recipe, names: list[str], given: ReadOptions) -> None:
     terms = {name for c in recipe.combinations for name in (c.left, c.right)}
     optional = {*given.exclude, *(e.name for e in recipe.entries if e.role in ("target", "group"))}
     optional |= {e.name for e in recipe.entries if e.role == "time" and not e.steps}
-    recipe.require({field.name for field in table.fields}, optional - terms)
-    guessed = recipe.guessed_dates(table)
-    if guessed and table.checksum() != audit.dataset.checksum:
-        raise InputError(
-            f"The dates in {listed(sorted(guessed))} fit both day first and month first, so they "
-            "might be read otherwise than in the audit. Give --date-format, such as '%d/%m/%Y'."
-        )
+    recipe.require(names, optional - terms)
 
 
-def _tables(
-    table: Table, recipe: Recipe, passed: list[str], to_text: bool
-) -> Iterator[pl.DataFrame]:
-    wanted = {*passed, *(entry.name for entry in recipe.entries)}
-    fields = {p: field for p, field in enumerate(table.fields) if field.name in wanted}
-    if not fields:
-        raise InputError("The audit's advice leaves no column of this table to write.")
-    days = writing.whole_days(table, list(fields))
-    for partition in table.partitions:
-        loaded = zip(fields.values(), partition.load(list(fields)), strict=True)
-        columns = {field.name: values for field, values in loaded}
+def _parts(
+    table: RawTable, reader: Reader, recipe: Recipe, passed: list[str], to_text: bool
+) -> Iterator[dict[str, pl.Series]]:
+    # Dates that no step touches are copied as written, with their time zones.
+    copied = {e.name for e in recipe.entries if to_text and _is_plain_date(e, recipe)}
+    for before, raw in table.parts():
+        columns = {
+            name: raw[name]
+            if name in copied and raw[name].dtype == pl.String
+            else reader.read(name, raw[name], before)
+            for name in reader.formats
+        }
         made = recipe.run(columns)
-        made |= {name: columns[name] for name in passed if name not in made}
-        for field in (field for field in fields.values() if field.name in made):
-            made[field.name] = writing.as_read(made[field.name], field, field.name in days, to_text)
-        yield pl.DataFrame(made)
+        for name in passed:
+            made.setdefault(name, columns[name] if name in columns else untouched(raw[name]))
+        for name in made.keys() & reader.formats:
+            made[name] = writing.as_read(made[name], reader.formats[name], to_text)
+        yield made
 
 
 def _some(names: list[str]) -> str:

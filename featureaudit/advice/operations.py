@@ -153,9 +153,7 @@ def _compound_parts(values: pl.Series, separator: str, *sorts: str) -> Parts:
     parts = {}
     for place, (sort, piece) in enumerate(zip(sorts, pieces, strict=True), start=1):
         text = piece.str.strip_chars()
-        # Moved to the front of a cell, these characters would start a spreadsheet's formula.
-        label = text.str.replace(r"^([=+@\-])", "'${1}")
-        parts[f"_{place}"] = as_numbers(text, ".") if sort == "number" else label
+        parts[f"_{place}"] = as_numbers(text, ".") if sort == "number" else text
     return parts
 
 

@@ -9,7 +9,6 @@ from featureaudit.advice.operations import CLEANING, Parts, carry_out, combine, 
 from featureaudit.config.settings import Kind
 from featureaudit.errors import InputError, did_you_mean
 from featureaudit.phrasing import listed
-from featureaudit.reading.table import Table
 from featureaudit.result import Audit, Combination, Role, Step
 
 
@@ -100,15 +99,6 @@ class Recipe:
             name += "_"
         return name
 
-    def kinds(self, given: Mapping[str, Kind]) -> dict[str, Kind]:
-        """How to read the features, so that a few new rows get the types that the audit saw."""
-        readable = ("numeric", "categorical", "text", "identifier", "datetime")
-        return {
-            entry.name: entry.kind
-            for entry in self.entries
-            if entry.role == "feature" and (entry.kind in readable or entry.name in given)
-        }
-
     def require(self, present: Collection[str], optional: Collection[str] = ()) -> None:
         absent = [e.name for e in self.entries if e.name not in present and e.name not in optional]
         if absent:
@@ -125,11 +115,6 @@ class Recipe:
         ]
         if names:
             raise withheld(names)
-
-    def guessed_dates(self, table: Table) -> set[str]:
-        """The split columns whose dates fit both day first and month first."""
-        split = {e.name for e in self.entries if e.steps and e.kind == "datetime"}
-        return {field.name for field in table.fields if field.day_order_guessed} & split
 
 
 NOT_SELECTED = "not selected"

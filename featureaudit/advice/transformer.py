@@ -1,6 +1,6 @@
 """The recipe as a scikit-learn transformer."""
 
-from dataclasses import replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -10,15 +10,19 @@ from sklearn.model_selection import KFold
 from sklearn.preprocessing import TargetEncoder
 from sklearn.utils.validation import check_is_fitted
 
+from featureaudit.advice.intake import Reader
 from featureaudit.advice.recipe import Recipe
 from featureaudit.config.settings import ReadOptions
 from featureaudit.errors import InputError
 from featureaudit.phrasing import listed
 from featureaudit.reading import open_table
-from featureaudit.reading.layout import unique_names
+from featureaudit.reading.frames import as_series, named_columns
+from featureaudit.reading.table import Table
+from featureaudit.reading.values import simplified
 from featureaudit.result import Audit
 
 FOLDS = 5
+_REMEDY = "Correct the value, or convert the column to numbers or dates first."
 
 
 class AuditTransformer(TransformerMixin, BaseEstimator):
@@ -50,13 +54,7 @@ class AuditTransformer(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> Any:
         check_is_fitted(self)
-        read, native, guessed = self._read(self.recipe_, X)
-        if doubtful := guessed - self.guessed_dates_:
-            raise InputError(
-                f"The dates in {listed(sorted(doubtful))} fit both day first and month first. "
-                "Convert them to a date type first."
-            )
-        made = self._run(read, native)
+        made = self._run(*self._read(self.recipe_, _columns(X)))
         encoded = {name: enc.transform(_labels(made[name])) for name, enc in self.encoders_.items()}
         return _frame_like(X, self._with_encoded(made, encoded))
 
@@ -71,7 +69,12 @@ class AuditTransformer(TransformerMixin, BaseEstimator):
     def _fit(self, X: Any, y: Any) -> dict[str, Any]:
         recipe = Recipe.of(self.audit, selected_only=self.selected_only, for_model=True)
         recipe.refuse_withheld_placeholders()
-        read, native, self.guessed_dates_ = self._read(recipe, X)
+        given = _columns(X)
+        recipe.require(given)
+        names = [entry.name for entry in recipe.entries]
+        infer = partial(_typed, {name: given[name] for name in names})
+        self.reader_ = Reader.of(self.audit, names, ReadOptions(), infer, _REMEDY)
+        read, native = self._read(recipe, given)
         self.recipe_ = recipe.fitted(read)
         made = self._run(read, native)
         self.encoders_ = {
@@ -100,35 +103,27 @@ class AuditTransformer(TransformerMixin, BaseEstimator):
         return encoder.set_output(transform="default")
 
     def _read(
-        self, recipe: Recipe, X: Any
-    ) -> tuple[dict[str, pl.Series], dict[str, Any], set[str]]:
-        """The columns as the audit would read them; those that need no reading; guessed dates."""
-        given = _columns(X)
+        self, recipe: Recipe, given: dict[str, Any]
+    ) -> tuple[dict[str, pl.Series], dict[str, Any]]:
+        """The columns as the audit would read them, and those that need no reading."""
         recipe.require(given)
         terms = {name for c in recipe.combinations for name in (c.left, c.right)}
-        entries = tuple(
-            e for e in recipe.entries if e.steps or e.name in terms or _is_text(given[e.name])
-        )
-        wanted = {entry.name: given[entry.name] for entry in entries}
-        native = {e.name: given[e.name] for e in recipe.entries if e.name not in wanted}
-        if not wanted:
-            return {}, native, set()
-        own = self.audit.provenance.settings.reading
-        kinds = replace(recipe, entries=entries).kinds(own.kinds)
-        kinds |= {e.name: e.kind for e in entries if e.kind in ("boolean", "datetime")}
-        dated = any(e.kind == "datetime" and _is_text(given[e.name]) for e in entries)
-        date_format = own.date_format if dated else None
-        options = ReadOptions(decimal=own.decimal, date_format=date_format, kinds=kinds)
-        with open_table(_frame_like(X, wanted), options) as table:
-            frame = pl.concat([partition.load() for partition in table.partitions])
-            read = {field.name: values for field, values in zip(table.fields, frame, strict=True)}
-            return read, native, recipe.guessed_dates(table)
+        read, native = {}, {}
+        for entry in recipe.entries:
+            name, raw = entry.name, as_series(given[entry.name])
+            values = self.reader_.read(name, raw)
+            plain = not (entry.steps or name in terms or _is_text(given[name]))
+            if plain and values.equals(simplified(raw), check_dtypes=True):
+                native[name] = given[name]
+            else:
+                read[name] = values
+        return read, native
 
     def _run(self, read: dict[str, pl.Series], native: dict[str, Any]) -> dict[str, Any]:
         labels = {e.name for e in self.recipe_.entries if e.kind in ("categorical", "text")}
         made = self.recipe_.run(read | native)  # No step touches a native column.
         for name in made.keys() - native.keys():
-            if made[name].dtype in (pl.Boolean, pl.Null):
+            if made[name].dtype == pl.Boolean:
                 made[name] = made[name].cast(pl.String if name in labels else pl.Float64)
         return made
 
@@ -149,14 +144,17 @@ class AuditTransformer(TransformerMixin, BaseEstimator):
 
 def _columns(X: Any) -> dict[str, Any]:
     """By the names that the audit gave them."""
-    if isinstance(X, pl.DataFrame):
-        return dict(zip(unique_names(X.columns)[0], X, strict=True))
-    if not hasattr(X, "iloc") or X.ndim != 2:
+    if not isinstance(X, pl.DataFrame) and not (hasattr(X, "iloc") and X.ndim == 2):
         raise InputError(
             f"The transformer takes a pandas or polars frame, not a {type(X).__name__}."
         )
-    names, _, _ = unique_names(list(map(str, X.columns)))
-    return dict(zip(names, (values.array for _, values in X.items()), strict=True))
+    return named_columns(X)[0]
+
+
+def _typed(columns: dict[str, Any], options: ReadOptions) -> Table:
+    frame = pl.DataFrame({name: as_series(values) for name, values in columns.items()})
+    with open_table(frame, options) as table:
+        return table
 
 
 def _is_text(values: Any) -> bool:
@@ -176,13 +174,13 @@ def _frame_like(X: Any, columns: dict[str, Any]) -> Any:
         name: _as_array(values) if isinstance(values, pl.Series) else values
         for name, values in columns.items()
     }
-    # A named index would be read as one more column, which does no harm.
     return pd.DataFrame(arrays, index=X.index)
 
 
 def _as_array(values: pl.Series) -> Any:
     import pandas as pd
 
-    return (
-        pd.array(values.to_list(), dtype="str") if values.dtype == pl.String else values.to_numpy()
-    )
+    if values.dtype != pl.String:
+        return values.to_numpy()
+    # Before pandas 3, `pd.array` would spell a missing label out, and scikit-learn wants NaN.
+    return pd.Series([np.nan if v is None else v for v in values.to_list()], dtype="str").array

@@ -1,7 +1,7 @@
 """Writing a table part by part, in the format that the file's name asks for."""
 
-import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
@@ -9,10 +9,23 @@ import polars as pl
 from featureaudit.errors import InputError
 from featureaudit.files import replacing
 from featureaudit.phrasing import listed
-from featureaudit.reading.table import Field, Table
+from featureaudit.reading import dates, numbers
+from featureaudit.reading.batches import first_line
+from featureaudit.reading.staging import Stage, no_room
+from featureaudit.reading.table import key
+from featureaudit.reading.values import simplified
+from featureaudit.result.formats import ColumnFormat
 
 SEPARATORS = {".csv": ",", ".tsv": "\t"}
 FORMATS = (*SEPARATORS, ".parquet", ".arrow", ".feather", ".ipc")
+_FORMULA = r"^\s*[=+@-]+[^=+@-]"  # Signs alone, such as the grade ++, run nothing.
+
+
+@dataclass
+class Written:
+    rows: int = 0
+    columns: int = 0
+    formulas: int = 0  # Cells and names that were kept from running.
 
 
 def check_format(output: Path) -> None:
@@ -25,48 +38,70 @@ def is_text(output: Path) -> bool:
     return output.suffix.lower() in SEPARATORS
 
 
-def whole_days(table: Table, positions: list[int]) -> set[str]:
-    """The columns of dates that have no time of day on any row."""
-    days = [position for position in positions if table.fields[position].storage == "datetime"]
-    for partition in table.partitions:
-        loaded = zip(days, partition.load(days) if days else (), strict=True)
-        days = [place for place, values in loaded if (values.dt.truncate("1d") == values).all()]
-    return {table.fields[position].name for position in days}
-
-
-def as_read(values: pl.Series, field: Field, whole_days: bool, to_text: bool) -> pl.Series:
+def as_read(values: pl.Series, column: ColumnFormat, to_text: bool) -> pl.Series:
     """Undo what reading did to the look of a column: dates stay dates, and yes stays yes."""
-    if values.dtype == pl.Datetime and whole_days:
+    if values.dtype == pl.Datetime and column.whole_days and dates.are_whole_days(values):
         return values.cast(pl.Date)
-    if values.dtype == pl.Boolean and to_text:
-        return pl.Series(field.spellings).gather(values.cast(pl.UInt32))
+    if values.dtype == pl.Boolean and column.booleans and to_text:
+        return pl.Series(column.booleans).gather(values.cast(pl.UInt32))
     return values
 
 
-def write(parts: Iterable[pl.DataFrame], output: Path) -> int:
-    """Write the parts one after another, and return the number of columns."""
-    suffix, width = output.suffix.lower(), 0
-    with replacing(output) as scratch:
-        if suffix in SEPARATORS:
-            with scratch.open("wb") as file:
-                for part in parts:
-                    part.write_csv(
-                        file,
-                        include_header=not width,
-                        separator=SEPARATORS[suffix],
-                        datetime_format="%Y-%m-%d %H:%M:%S%.f",
-                        # A row of one empty cell would be a blank line, which readers skip.
-                        null_value='""' if part.width == 1 else "",
-                    )
-                    width = part.width
-            return width
-        with tempfile.TemporaryDirectory(prefix="featureaudit-") as folder:
-            paths = []
-            for place, part in enumerate(parts):
-                paths.append(Path(folder) / str(place))
-                part.write_ipc(paths[-1], compression="lz4")
-                width = part.width
-            whole = pl.scan_ipc(paths, glob=False, hive_partitioning=False)
-            with scratch.open("wb") as file:
-                (whole.sink_parquet if suffix == ".parquet" else whole.sink_ipc)(file)
-    return width
+def write(parts: Iterable[Mapping[str, pl.Series]], output: Path, stage: Stage) -> Written:
+    """The parts wait on disk, since a late one may bring a new column or a wider type."""
+    written, suffix = Written(), output.suffix.lower()
+    keys: dict[str, str] = {}
+    scans = []
+    for part in parts:
+        frame = pl.DataFrame(
+            {
+                keys.setdefault(name, key(len(keys))): _cells(values, written)
+                if is_text(output)
+                else values
+                for name, values in part.items()
+            }
+        )
+        path = stage.new_path()
+        try:
+            frame.write_ipc(path, compression="lz4")
+        except (OSError, pl.exceptions.ComputeError) as error:
+            raise no_room(error) from error
+        scans.append(pl.scan_ipc(path, glob=False, hive_partitioning=False))
+        written.rows += frame.height
+    written.columns = len(keys)
+    try:
+        whole = pl.concat(scans, how="diagonal_relaxed")
+        whole.collect_schema()
+    except pl.exceptions.PolarsError as error:
+        raise InputError(
+            f"A column changes its type within the table: {first_line(error)}."
+        ) from error
+    with replacing(output) as scratch, scratch.open("wb") as file:
+        if separator := SEPARATORS.get(suffix):
+            names = _cells(pl.Series(list(keys)), written)
+            header = pl.DataFrame([names.to_list()], orient="row")
+            file.write(header.write_csv(include_header=False, separator=separator).encode())
+            file.flush()
+            whole.sink_csv(
+                file,
+                include_header=False,
+                separator=separator,
+                datetime_format="%Y-%m-%d %H:%M:%S%.f",
+                # A row of one empty cell would be a blank line, which readers skip.
+                null_value='""' if len(keys) == 1 else "",
+            )
+        else:
+            whole = whole.select(pl.col(inner).alias(name) for name, inner in keys.items())
+            (whole.sink_parquet if suffix == ".parquet" else whole.sink_ipc)(file)
+    return written
+
+
+def _cells(values: pl.Series, written: Written) -> pl.Series:
+    """Fit for a text file: an apostrophe keeps a spreadsheet from running a label."""
+    if not (values.dtype.is_numeric() or values.dtype in (pl.Date, pl.Datetime)):
+        values = simplified(values)
+    if values.dtype != pl.String or not (runs := values.str.contains(_FORMULA)).any():
+        return values
+    runs = (runs & ~numbers.are_numbers(values.str.strip_chars())).fill_null(False)
+    written.formulas += int(runs.sum())
+    return ("'" + values).zip_with(runs, values)

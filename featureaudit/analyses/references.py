@@ -31,7 +31,8 @@ def _open(role: ReferenceRole, source: Any, current: Evidence, stack: ExitStack)
         return Reference(source.dataset.name, role, source.dataset.rows, source.columns)
     # A test set often lacks the target, so nothing that names a column may be required of it.
     settings = current.settings
-    reading = msgspec.structs.replace(settings.reading, kinds={}, exclude=())
+    request = settings.read_request(tuple(column.name for column in current.columns))
+    reading = msgspec.structs.replace(request, kinds={}, exclude=())
     table = stack.enter_context(open_table(source, reading, current.workers))
     names = {field.name for field in table.fields}
     group = settings.group if settings.group in names else None

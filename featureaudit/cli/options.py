@@ -73,6 +73,10 @@ reading = together(
     click.option("--table", metavar="NAME", help="The table to read from a database."),
     click.option("--encoding", metavar="NAME", help="The text's encoding, such as cp1252."),
     click.option("--separator", metavar="CHAR", help="The character between fields."),
+    click.option("--header-row", type=int, metavar="N", help="The line of a text file, or the "
+                 "row of a sheet, that names the columns."),
+    click.option("--no-header", is_flag=True, default=None, help="The first row is data; the "
+                 "columns are column_1 and so on."),
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
     click.option("--date-format", metavar="FORMAT", help="How dates are written, such as "
                  "%d/%m/%Y."),

@@ -4,7 +4,7 @@ import math
 from datetime import date
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from featureaudit.errors import InputError
 
@@ -29,6 +29,8 @@ class ReadOptions(Options, frozen=True, kw_only=True):
     separator: str | None = None
     decimal: Literal[".", ","] | None = None
     date_format: str | None = None
+    header_row: int | None = None
+    no_header: bool = False
     sheet: str | None = None
     query: str | None = None
     table: str | None = None
@@ -38,6 +40,19 @@ class ReadOptions(Options, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         if self.query is not None and self.table is not None:
             raise InputError("Give a query or a table, not both.")
+        if self.header_row is not None and self.no_header:
+            raise InputError("Give --header-row or --no-header, not both.")
+        if self.header_row is not None and self.header_row < 1:
+            raise InputError(f"--header-row counts from 1, so it can't be {self.header_row}.")
+
+
+class ReadRequest(ReadOptions, frozen=True, kw_only=True):
+    """The options, and what else is known of a table before it is read."""
+
+    redact: bool = False
+    named: tuple[str, ...] = ()  # Columns that the user named.
+    expected: tuple[str, ...] = ()  # All the columns of a table that this one should be like.
+    usual_encoding: str | None = None  # For text that is not Unicode.
 
 
 class CheckOptions(Options, frozen=True, kw_only=True):
@@ -103,3 +118,13 @@ class Settings(Options, frozen=True, kw_only=True):
                 raise InputError(f"{name!r} can be only one of the target, the time and the group.")
             if name in self.reading.exclude:
                 raise InputError(f"{name!r} is the target, time or group, so it can't be excluded.")
+
+    def read_request(self, expected: tuple[str, ...] = ()) -> ReadRequest:
+        options = self.reading
+        named = (self.target, self.time, self.group, *options.kinds, *options.exclude)
+        return ReadRequest(
+            **structs.asdict(options),
+            redact=self.redact,
+            named=tuple(filter(None, named)),
+            expected=expected,
+        )

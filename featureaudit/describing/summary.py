@@ -18,6 +18,7 @@ def dataset_of(evidence: Evidence) -> Dataset:
         sample_rows=len(evidence.positions),
         checksum=table.checksum(),
         reading=table.notes,
+        format=table.format,
         time=time.name if time else None,
         time_inferred=time is not None and time.role != "time",
         group=group.name if group else None,

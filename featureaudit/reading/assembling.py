@@ -18,7 +18,8 @@ from featureaudit.reading.evidence import Cells, Evidence
 from featureaudit.reading.partitions import Described, Plan, Staged, join_small
 from featureaudit.reading.staging import Held, Stage
 from featureaudit.reading.table import Field, Partition, Table
-from featureaudit.reading.verdicts import Habits, Verdict, convert, decide
+from featureaudit.reading.verdicts import Habits, convert, decide, is_compatible
+from featureaudit.result.formats import ColumnFormat, TableFormat
 
 
 @dataclass
@@ -31,7 +32,7 @@ class _Examined:
     tallies: Counter[str]
     evidence: dict[str, Evidence] = field(default_factory=dict)
     # For each staged column, its verdict and the spellings of missing that it met.
-    assumed: dict[str, tuple[Verdict, frozenset[str]]] = field(default_factory=dict)
+    assumed: dict[str, tuple[ColumnFormat, frozenset[str]]] = field(default_factory=dict)
     held: Held | None = None
     size: int = 0
     digest: bytes = b""
@@ -48,7 +49,7 @@ def assemble(
         hashed=source.checksum is None,
     )
     parts, evidence = _gather(workers.map(examine, source.chunks), name)
-    remarks = source.notes + _compare_files(parts)
+    remarks = source.notes + compare_files({p.file: set(p.names) - p.unnamed for p in parts})
     evidence = _wanted(evidence, parts, options, name)
     habits = Habits.of(evidence.values(), options, source.separator)
     verdicts = {
@@ -70,12 +71,13 @@ def assemble(
     return Table(
         name,
         tuple(
-            Field(column, v.storage, v.spellings, v.guessed and v.storage == "datetime")
+            Field(column, v.storage, v.booleans or Field.spellings, v.guessed and bool(v.dates))
             for column, v in verdicts.items()
         ),
         tuple(join_small(sized, len(verdicts))),
         tuple(dict.fromkeys(remarks)),
         source.checksum or (lambda: values_digest),
+        TableFormat(columns=verdicts, encoding=source.encoding),
     )
 
 
@@ -132,9 +134,8 @@ def _gather(
     return parts, merged
 
 
-def _compare_files(parts: list[_Examined]) -> list[str]:
+def compare_files(columns: dict[str, set[str]]) -> list[str]:
     """Files that share few columns are different tables; others get the columns that they lack."""
-    columns = {part.file: set(part.names) - part.unnamed for part in parts if part.file}
     first = next(iter(columns), "")
     uneven: set[str] = set()
     for file, names in columns.items():
@@ -173,7 +174,7 @@ def _correct(part: _Examined, plan: Plan, stage: Stage) -> Partition:
     stale = []
     for name, (assumed, gaps) in part.assumed.items():
         final = plan.verdicts.get(name)
-        if final and not (assumed.serves_for(final) and assumed.kept == final.kept & gaps):
+        if final and not is_compatible(assumed, final, gaps):
             stale.append(name)
     assert part.held is not None
     corrected = stage.hold(plan.converted(part.chunk, stale) if stale else {})

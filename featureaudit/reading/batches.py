@@ -33,6 +33,8 @@ class Source:
     chunks: Iterable[Chunk]  # Gone through once.
     notes: list[str] = field(default_factory=list)
     separator: str = ""  # Of delimited text, where it hints at the decimal mark.
+    encoding: str | None = None  # Of text that is not Unicode.
+    is_workbook: bool = False
     checksum: Callable[[], str] | None = None  # Without one, the values are hashed.
 
 

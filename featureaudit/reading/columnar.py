@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
 from featureaudit.reading import limits
 from featureaudit.reading.batches import Batch, Chunk, blaming
+from featureaudit.reading.dates import FINE_MOMENT, MOMENT
 from featureaudit.reading.frames import frame_source
 from featureaudit.reading.layout import unique_names
 from featureaudit.reading.staging import Stage
@@ -16,9 +18,9 @@ from featureaudit.reading.streams import Stream
 _UNNAMED_INDEX = "__index_level_"  # What pandas calls the row numbers that it saves.
 
 
-def _scan(path: Path, form: str) -> pl.LazyFrame:
+def _scan(path: Path, form: str, **options: Any) -> pl.LazyFrame:
     scan = pl.scan_parquet if form == "Parquet" else pl.scan_ipc
-    return scan(path, glob=False, hive_partitioning=False)
+    return scan(path, glob=False, hive_partitioning=False, **options)
 
 
 @dataclass(frozen=True)
@@ -30,10 +32,24 @@ class RowRange:
 
     def read(self) -> Batch:
         with blaming(self.stream.name, self.form):
-            frame = _scan(self.stream.path, self.form).slice(self.start, self.length).collect()
+            frame = self._collect()
+            if self.form == "Parquet" and (far := [c.name for c in frame if _overflows(c)]):
+                frame = self._collect(
+                    schema=dict(frame.schema) | dict.fromkeys(far, MOMENT),
+                    cast_options=pl.ScanCastOptions(datetime_cast="nanosecond-downcast"),
+                )
         columns = [values for values in frame if not values.name.startswith(_UNNAMED_INDEX)]
         names, _, _ = unique_names([values.name for values in columns])
         return Batch(dict(zip(names, columns, strict=True)), self.stream.name)
+
+    def _collect(self, **options: Any) -> pl.DataFrame:
+        scan = _scan(self.stream.path, self.form, **options)
+        return scan.slice(self.start, self.length).collect()
+
+
+def _overflows(values: pl.Series) -> bool:
+    """Spark's INT96 times are read in nanoseconds, and those out of range as the last one."""
+    return values.dtype == FINE_MOMENT and values.to_physical().max() == 2**63 - 1
 
 
 def row_ranges(stream: Stream, form: str) -> Iterator[RowRange]:

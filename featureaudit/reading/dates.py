@@ -9,8 +9,8 @@ import polars as pl
 
 from featureaudit.errors import InputError
 
-MOMENT = pl.Datetime("us")
-ANY_ORDER, DAY_FIRST, MONTH_FIRST = "dates", "day first", "month first"
+MOMENT, FINE_MOMENT = pl.Datetime("us"), pl.Datetime("ns")
+ANY_ORDER, DAY_FIRST, MONTH_FIRST = "unambiguous", "day first", "month first"
 YEAR_FIRST = "year first"  # Of two digits, as in 24/01/31.
 ORDERS = (ANY_ORDER, DAY_FIRST, MONTH_FIRST, YEAR_FIRST)
 
@@ -67,6 +67,7 @@ _PARTS = (
 _ISO = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:([T ])[0-9]{2}:[0-9]{2}(:[0-9]{2}[.0-9]*)?(Z)?)?")
 _DOTTED = r"^[0-9]{1,2}\.[ 0-9]"
 _ENDS_IN_30 = r"^[0-9]{2}[-/.][0-9]{2}[-/.]3[01]\b"
+_NANOSECONDS = r":[0-9]{2}[.,][0-9]{6}([0-9]{1,3})"
 _YEAR_1000 = datetime(1000, 1, 1)
 _TWO_DIGIT_PIVOT = 69  # As in POSIX: 68 is 2068, and 69 is 1969.
 
@@ -111,6 +112,28 @@ def parse(text: pl.Series, probe: Sequence[str]) -> Dates:
     }
     dotted, ends_in_30 = (bool(distinct.str.contains(p).any()) for p in (_DOTTED, _ENDS_IN_30))
     return Dates(by_order, bool(parsed["zoned"].any()), dotted, ends_in_30)
+
+
+def are_whole_days(moments: pl.Series) -> bool:
+    return moments.dtype == MOMENT and not (moments.to_physical() % (86_400 * 10**6) != 0).any()
+
+
+def fit_nanoseconds(moments: pl.Series) -> bool:
+    """Counted in nanoseconds, 64 bits reach only from 1677 to 2262."""
+    ends = (moments.min(), moments.max())
+    return all(1677 < end.year < 2262 for end in ends if isinstance(end, datetime))
+
+
+def with_nanoseconds(moments: pl.Series, text: pl.Series, stamps: bool = False) -> pl.Series:
+    """In nanoseconds, if the text that they were parsed from is finer than microseconds."""
+    if not (stamps or (text.str.len_bytes() > len("1/1/24 1:00:00.000000")).any()):
+        return moments
+    pattern = "^[0-9]{15,16}([0-9]{3})$" if stamps else _NANOSECONDS
+    digits = text.str.extract(pattern).str.pad_end(3, "0")
+    extra = digits.cast(pl.Int64).fill_null(0)
+    if not extra.sum() or not fit_nanoseconds(moments):
+        return moments
+    return (moments.cast(FINE_MOMENT).to_physical() + extra).cast(FINE_MOMENT)
 
 
 def _parse_distinct(text: pl.Series) -> pl.DataFrame:
@@ -193,11 +216,19 @@ def parse_format(text: pl.Series, layout: str) -> pl.Series:
     return moments.set(moments < _YEAR_1000, None)
 
 
+def order_of(layout: str) -> str:
+    day, month, year = (layout.find(part) for part in ("%d", "%m", "%y"))
+    if min(day, month) < 0 or layout.startswith("%Y"):
+        return ANY_ORDER
+    return YEAR_FIRST if year == 0 else DAY_FIRST if day < month else MONTH_FIRST
+
+
 def parse_stamps(text: pl.Series) -> pl.Series:
     """Numbers that the user says are dates; their size tells how they count."""
     cell = pl.col("cell")
     number = cell.cast(pl.Float64, strict=False)
     digits = cell.str.strip_suffix(".0")
+    whole = digits.cast(pl.Int64, strict=False)
 
     def spelled(layout: str) -> pl.Expr:
         return digits.str.to_datetime(layout, time_unit="us", strict=False)
@@ -215,7 +246,7 @@ def parse_stamps(text: pl.Series) -> pl.Series:
         (1e11, 5e12, counted(number * 1e3)),
         (1e13, 3e13, spelled("%Y%m%d%H%M%S")),
         (1e14, 5e15, counted(number)),
-        (1e17, 5e18, counted(number / 1e3)),
+        (1e17, 5e18, counted(pl.coalesce(whole // 1000, number / 1e3))),
     ]
     moments = pl.coalesce(
         pl.when(number.is_between(low, high)).then(way) for low, high, way in ways

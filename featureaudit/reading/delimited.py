@@ -46,7 +46,7 @@ class TextChunk:
             tallies["quote"] += freed
         with blaming(self.stream.name, "delimited text"):
             frame = self._frame(block, tallies)
-        frame = margins.without_filler(frame, layout.header, tallies)
+        frame = margins.without_rows(frame, margins.filler_rows(frame, layout.header, tallies))
         columns = dict(zip(layout.names, frame.get_columns(), strict=True))
         return Batch(columns, self.stream.name, layout.unnamed, tallies)
 

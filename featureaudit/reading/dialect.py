@@ -6,9 +6,17 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from featureaudit.config.settings import ReadRequest
 from featureaudit.errors import InputError
 from featureaudit.reading import limits, records
-from featureaudit.reading.layout import HEAD_ROWS, Layout, find_layout, shape, unique_names
+from featureaudit.reading.header import shape
+from featureaudit.reading.layout import (
+    HEAD_ROWS,
+    Layout,
+    check_header_row,
+    find_layout,
+    unique_names,
+)
 from featureaudit.reading.spellings import tidy
 from featureaudit.reading.streams import Stream
 
@@ -33,13 +41,17 @@ class Dialect:
         return "a single column" if self.separator == NO_SEPARATOR else f"{spoken}-separated text"
 
 
-def find_dialect(stream: Stream, asked: str | None) -> Dialect | None:
+def find_dialect(stream: Stream, options: ReadRequest) -> Dialect | None:
     """None for a file with nothing in it."""
-    head, complete = _head(stream)
+    skipped = (options.header_row or 1) - 1
+    head, complete = _head(stream, skipped)
     start = len(codecs.BOM_UTF8) * head.startswith(codecs.BOM_UTF8)
     hint = re.match(rb'"?sep=([\t -~])"?[,;\t]*\r?\n', head[start:], re.IGNORECASE)
     start += hint.end() if hint else 0
-    text = head[start:]
+    if skipped:
+        line_ends = records.offsets(head, ord("\n"))
+        start = int(line_ends[skipped - 1]) + 1 if skipped <= len(line_ends) else len(head)
+    text, asked = head[start:], options.separator
     first_line = text.partition(b"\n")[0]
     limits.check_columns(max(map(first_line.count, SEPARATORS)) + 1, stream.name)
     separator = _asked(asked) if asked else hint[1] if hint else _likeliest(text, complete)
@@ -50,11 +62,12 @@ def find_dialect(stream: Stream, asked: str | None) -> Dialect | None:
         if row.count(separator) >= limits.MOST_COLUMNS:
             limits.check_columns(records.field_counts(row, separator)[1].max(), stream.name)
         rows.append(records.fields(row, separator))
+    check_header_row(rows, options, stream.name)
     if not any(tidy(cell) for row in rows for cell in row):
         if complete and edges[-1] == len(text):
             return None
         raise InputError(f"Found no header in the first {HEAD_ROWS} rows of {stream.name}.")
-    layout = find_layout(rows)
+    layout = find_layout(rows, options)
     if len(layout.names) == 1 and _is_wrapped(rows):
         raise InputError(
             f"Each line of {stream.name} is one quoted field, as when a spreadsheet opens a CSV"
@@ -75,19 +88,19 @@ def too_long(name: str, line: int) -> InputError:
     )
 
 
-def _head(stream: Stream) -> tuple[bytes, bool]:
+def _head(stream: Stream, skipped: int) -> tuple[bytes, bool]:
     """The first lines, and whether they are the whole file."""
     size = _HEAD_BYTES
     while True:
         head = records.with_line_feeds(stream.read(0, size))
-        lines = head.count(b"\n")
+        lines = max(head.count(b"\n") - skipped, 0)
         if len(head) < size or lines >= _LEAST_ROWS or size >= limits.MOST_ROW_BYTES:
             break
         size *= 4
-    if not lines and len(head) >= limits.MOST_ROW_BYTES:
+    if not (lines or skipped) and len(head) >= limits.MOST_ROW_BYTES:
         raise too_long(stream.name, 1)
     if lines > 20 * HEAD_ROWS:
-        return head[: records.offsets(head, ord("\n"))[20 * HEAD_ROWS - 1] + 1], False
+        return head[: records.offsets(head, ord("\n"))[skipped + 20 * HEAD_ROWS - 1] + 1], False
     return head, len(head) < size
 
 

@@ -7,7 +7,7 @@ import polars as pl
 
 from featureaudit.config.settings import ReadOptions
 from featureaudit.reading import dates, limits, numbers, spellings
-from featureaudit.reading.values import is_declared_label, is_nested, simplified
+from featureaudit.reading.values import is_declared_label, is_nested, simplified, unmixed
 
 # A form is a way to read text; those of numbers end in their decimal mark.
 WHOLE, REAL = "whole", "real"
@@ -26,8 +26,9 @@ class Evidence:
     words: frozenset[str] | None = frozenset()  # Its values; None if many, or if any is a number.
     gaps: dict[str, int] = field(default_factory=dict)  # Cells by their spelling of missing.
     units: frozenset[str] = frozenset()
-    # Any of text, nested, declared, duration, zoned, dotted, ends_in_30, trailing_zero, bare;
-    # and code or dressed with a mark.
+    # Of any column: text, nested, declared. Of dates: zoned, dotted, ends_in_30, timed, far,
+    # nanoseconds. Of numbers: duration, comma, point, trailing_zero, bare, wide, padded, unpadded,
+    # not_version; and code or dressed with a mark.
     traits: frozenset[str] = frozenset()
 
     def merge(self, other: "Evidence") -> "Evidence":
@@ -51,7 +52,7 @@ class Cells:
 
     def __init__(self, name: str, raw: pl.Series, options: ReadOptions) -> None:
         self.name = name
-        self.values = raw if raw.dtype == pl.String else simplified(raw)
+        self.values, typed = (raw, None) if raw.dtype == pl.String else unmixed(raw)
         self.parsed: dict[str, pl.Series] = {}
         self._options = options
         self._asked = options.kinds.get(name)
@@ -61,7 +62,11 @@ class Cells:
         self._units: frozenset[str] = frozenset()
         self._traits: set[str] = set()
         self._tidied = False
-        filled = self.values.null_count() < len(raw) and self._examine(raw)
+        filled = self.values.null_count() < len(raw)
+        filled = filled and self._examine(raw if typed is None else self.values)
+        if typed is not None:
+            self._add_typed(typed, beside_values=filled)
+            self.values, self._tidied, filled = simplified(raw), False, True
         self.evidence = Evidence(
             frozenset(self._forms) if filled else None,
             self._words if filled else frozenset(),
@@ -72,8 +77,17 @@ class Cells:
 
     def text(self) -> pl.Series:
         if self.values.dtype != pl.String:
-            return self.values.cast(pl.String)
+            return numbers.as_labels(self.values)
         return self.values if self._tidied else spellings.tidy_all(self.values)
+
+    def _add_typed(self, typed: pl.Series, beside_values: bool) -> None:
+        """Numbers that stand beside text are the same whichever way the text is read."""
+        fitting = self._forms & _REAL_FORMS if beside_values else _REAL_FORMS
+        self.parsed = {
+            form: typed.fill_null(self.parsed[form].cast(pl.Float64)) if beside_values else typed
+            for form in fitting
+        }
+        self._forms, self._words = set(fitting), None
 
     def _examine(self, raw: pl.Series) -> bool:
         """Gather the evidence, and say whether there is any value at all."""
@@ -93,10 +107,13 @@ class Cells:
         kind = self.values.dtype
         if kind == pl.Datetime:
             self._accept(_DATE_FORMS | {OWN_FORMAT, STAMPS}, self.values)
+            self._examine_moments(self.values)
             return True
         if kind != pl.String:
             if kind != pl.Boolean and self._asked not in ("boolean", "datetime"):
                 self._accept(_NUMBER_FORMS if kind == pl.Int64 else _REAL_FORMS, self.values)
+                if kind == pl.Int64 and numbers.loses_digits(self.values, self.values):
+                    self._traits.add("wide")
                 return True
             self.values = self.values.cast(pl.String)
         return self._examine_plain_numbers() or self._examine_text()
@@ -121,12 +138,14 @@ class Cells:
             for value, count in failed.rename("value").value_counts().iter_rows():
                 spelling = spellings.tidy(value)
                 self._gaps[spelling] = self._gaps.get(spelling, 0) + count
-        self._offer(numbers.Numbers(values), text, ".")
+        if self._gaps:
+            text = text.set(values.is_null(), None)
+        self._offer(numbers.Numbers(values), text, ".", probe)
         if values.dtype == pl.Int64:
             self._accept(_NUMBER_FORMS, values)
             self._traits |= {trait.replace(".", ",") for trait in self._traits}
         elif numbers.may_be_numbers(probe, ","):
-            self._try_numbers(text.set(values.is_null(), None), ",", probe)
+            self._try_numbers(text, ",", probe)
         return True
 
     def _examine_text(self) -> bool:
@@ -175,7 +194,10 @@ class Cells:
     def _try_numbers(self, present: pl.Series, mark: str, probe: list[str]) -> None:
         found, plain = numbers.parse(present, mark, probe)
         if found.values.null_count() == present.null_count():
-            self._offer(found, plain, mark)
+            self._offer(found, plain, mark, probe)
+            if mark == "," and REAL + "." in self._forms:
+                marks = {"comma": ",", "point": "."}.items()
+                self._traits |= {t for t, m in marks if present.str.contains(m, literal=True).any()}
             if mark == "," and found.dressed and found.values.dtype == pl.Int64:
                 self._examine_points(present)
 
@@ -185,7 +207,10 @@ class Cells:
             self._forms.add(ADDRESS)
         self._traits |= numbers.point_traits(present)
 
-    def _offer(self, found: numbers.Numbers, plain: pl.Series, mark: str) -> None:
+    def _offer(self, found: numbers.Numbers, plain: pl.Series, mark: str, probe: list[str]) -> None:
+        if numbers.loses_digits(plain, found.values):
+            self._traits.add("wide")
+        self._traits |= numbers.version_traits(plain, probe)
         if self._asked != "numeric" and numbers.has_codes(plain, found.values):
             self._traits.add("code" + mark)
         whole = found.values.dtype == pl.Int64
@@ -204,6 +229,18 @@ class Cells:
             found = dates.parse(present, probe)
             candidates |= found.by_order
             self._traits |= {t for t in ("zoned", "dotted", "ends_in_30") if getattr(found, t)}
+        refined: dict[int, pl.Series] = {}  # Most dates are one series in every order.
         for form, moments in candidates.items():
             if moments.null_count() == present.null_count():
-                self._accept({form}, moments)
+                if id(moments) not in refined:
+                    refined[id(moments)] = dates.with_nanoseconds(moments, present, form == STAMPS)
+                    self._examine_moments(refined[id(moments)])
+                self._accept({form}, refined[id(moments)])
+
+    def _examine_moments(self, moments: pl.Series) -> None:
+        traits = {
+            "nanoseconds": moments.dtype == dates.FINE_MOMENT,
+            "far": not dates.fit_nanoseconds(moments),
+            "timed": not dates.are_whole_days(moments),
+        }
+        self._traits |= {trait for trait, holds in traits.items() if holds}

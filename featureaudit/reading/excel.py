@@ -1,4 +1,4 @@
-"""One sheet of a workbook, read as text so that no late or odd cell is lost."""
+"""One sheet of a workbook, read cell by cell so that no late or odd one is lost."""
 
 import re
 import zipfile
@@ -8,18 +8,23 @@ from typing import Any
 
 import polars as pl
 
+from featureaudit.config.settings import ReadRequest
 from featureaudit.errors import InputError, did_you_mean
 from featureaudit.phrasing import listed
 from featureaudit.reading import limits, margins
 from featureaudit.reading.batches import Batch, Chunk, blaming
-from featureaudit.reading.layout import HEAD_ROWS, Layout, find_layout
+from featureaudit.reading.layout import HEAD_ROWS, Layout, check_header_row, find_layout
 from featureaudit.reading.spellings import tidy
 from featureaudit.reading.streams import DAMAGE, PIECE, Stream
+from featureaudit.reading.table import key
+from featureaudit.reading.values import mixed
 
 _DIMENSION = re.compile(rb'dimension ref="\w+:([A-Z]+)([0-9]+)"')
 _FILLED_CELL = re.compile(rb'c r="([A-Z]+)([0-9]+)"[^>/]*>')
 # A spreadsheet has no type for a time of day: it is a moment on day zero.
 _DAY_ZERO = r"^1899-12-3[01] "
+# Beside such text, a typed number would not be read back from its spelling.
+_MISLEADING = r"^[^\pL]*(?:[0-9],[0-9]|\.[0-9]*0$|\.[0-9]{3}\.|[0-9]{17})|[0-9],[0-9]+ ?\pL{1,4}$"
 
 
 @dataclass(frozen=True)
@@ -34,21 +39,29 @@ class _Rows:
         return Batch(columns, self.file, self.layout.unnamed, self.tallies)
 
 
-def sheet_chunks(stream: Stream, asked: str | None) -> tuple[list[Chunk], list[str]]:
+def sheet_chunks(stream: Stream, options: ReadRequest) -> tuple[list[Chunk], list[str]]:
     import fastexcel
 
     with blaming(stream.name, "a workbook", fastexcel.FastExcelError, ValueError, *DAMAGE):
         _check_size(stream)
         book = fastexcel.read_excel(stream.path.read_bytes())
-        sheet = _chosen(book, asked, stream.name)
-        frame = _cells(book, sheet)
+        sheet = _chosen(book, options.sheet, stream.name)
+        skipped = options.header_row and options.header_row - 1
+        frame, typed = _cells(
+            book, sheet, skipped, options.decimal == "," or bool(options.expected)
+        )
     head = [[cell or "" for cell in row] for row in frame.head(HEAD_ROWS).iter_rows()]
+    check_header_row(head, options, stream.name)
     if not any(tidy(cell) for row in head for cell in row):
         raise InputError(f"Sheet {sheet.name!r} of {stream.name} has no rows.")
-    layout, tallies = find_layout(head), Counter[str]()
+    layout, tallies = find_layout(head, options), Counter[str]()
     frame = frame.slice(layout.first_row)
     frame = frame.head(margins.table_end(frame, tallies))
-    frame = margins.without_filler(frame, layout.header, tallies)
+    filler = margins.filler_rows(frame, layout.header, tallies)
+    if typed is not None:
+        pairs = zip(frame, typed.slice(layout.first_row, frame.height), strict=True)
+        frame = pl.DataFrame({text.name: mixed(text, numbers) for text, numbers in pairs})
+    frame = margins.without_rows(frame, filler)
     others = [repr(name) for name in book.sheet_names if name != sheet.name]
     note = f"Read sheet {sheet.name!r}" + (f", not {listed(others)} (--sheet)." if others else ".")
     slices = frame.iter_slices(limits.partition_rows(frame.width))
@@ -58,8 +71,9 @@ def sheet_chunks(stream: Stream, asked: str | None) -> tuple[list[Chunk], list[s
     ], [note, *layout.notes]
 
 
-def _load(book: Any, name: str, kind: str) -> Any:
-    return book.load_sheet(name, header_row=None, dtypes=kind)
+def _load(book: Any, name: str, kind: str, skipped: int | None = None) -> Any:
+    """By default, from the first row that is not blank."""
+    return book.load_sheet(name, header_row=None, skip_rows=skipped, dtypes=kind)
 
 
 def _chosen(book: Any, asked: str | None, file: str) -> Any:
@@ -83,23 +97,36 @@ def _chosen(book: Any, asked: str | None, file: str) -> Any:
     return _load(book, name, "string")
 
 
-def _cells(book: Any, sheet: Any) -> pl.DataFrame:
+def _cells(
+    book: Any, sheet: Any, skipped: int | None, always_typed: bool
+) -> tuple[pl.DataFrame, pl.DataFrame | None]:
+    """Every cell as text and, where that could matter, those that are typed as fractions."""
+
+    def loaded(kind: str) -> pl.DataFrame:
+        return _load(book, sheet.name, kind, None if skipped is None else 0).to_polars()[skipped:]
+
     if not sheet.height:
-        return pl.DataFrame()
-    text = sheet.to_polars()
-    exact = _load(book, sheet.name, "float").to_polars()
+        return pl.DataFrame(), None
+    text, exact = sheet.to_polars() if skipped is None else loaded("string"), loaded("float")
     cell, number = pl.col("cell"), pl.col("number")
     # As text, numbers come rounded to nine decimals, and dates with a time that nobody typed.
     rounded = cell.cast(pl.Float64, strict=False) != number
     restored = pl.when(rounded).then(number.cast(pl.String)).otherwise(cell)
     restored = restored.str.replace(_DAY_ZERO, "").str.replace(r"^([0-9-]{10}) 00:00:00$", "$1")
+    text = _by_column(restored, cell=text, number=exact)
+    if not (always_typed or any(values.str.contains(_MISLEADING).any() for values in text)):
+        return text, None
+    # Text is parsed when loaded as floats, but not as booleans. Each load parses the sheet again.
+    is_fraction = (number != number.floor()) | (number.abs() >= 2.0**63)
+    fractions = pl.when(pl.col("flag").is_not_null() & is_fraction).then(number)
+    return text, _by_column(fractions, flag=loaded("boolean"), number=exact)
+
+
+def _by_column(work: pl.Expr, **frames: pl.DataFrame) -> pl.DataFrame:
+    """`work` for each column of the sheet, over its versions in the named frames."""
+    sets = (dict(zip(frames, same, strict=True)) for same in zip(*frames.values(), strict=True))
     return pl.DataFrame(
-        {
-            name: pl.DataFrame({"cell": text[name], "number": exact[name]})
-            .select(restored)
-            .to_series()
-            for name in text.columns
-        }
+        {key(at): pl.DataFrame(same).select(work).to_series() for at, same in enumerate(sets)}
     )
 
 

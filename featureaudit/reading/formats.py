@@ -2,13 +2,13 @@
 
 import re
 import zipfile
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import replace
 
-from featureaudit.config.settings import ReadOptions
+from featureaudit.config.settings import ReadRequest
 from featureaudit.errors import InputError
 from featureaudit.reading import columnar, delimited, excel, limits
-from featureaudit.reading.batches import Chunk, blaming
+from featureaudit.reading.batches import Source, blaming
 from featureaudit.reading.dialect import find_dialect
 from featureaudit.reading.json_rows import json_chunks
 from featureaudit.reading.sources import is_litter, table_names
@@ -35,15 +35,7 @@ _JSON = re.compile(rb'(?:\xef\xbb\xbf)?(?:\s|(?://|```).*)*+(?:\{\s*["}]|\[\s*(?
 _CONTROL = re.compile(rb"[\x02-\x08\x0e-\x19]")
 
 
-@dataclass
-class Opened:
-    chunks: Iterable[Chunk]
-    notes: list[str] = field(default_factory=list)
-    separator: str = ""
-    form: str = ""
-
-
-def open_file(stream: Stream, options: ReadOptions, stage: Stage | None) -> list[Opened]:
+def open_file(stream: Stream, options: ReadRequest, stage: Stage | None) -> list[Source]:
     """One for each table in the file. Without a stage, nothing is copied: this is for a cluster."""
     return [_open_table(inner, options, stage) for inner in _unpacked(stream, stage)]
 
@@ -93,42 +85,43 @@ def _members(stream: Stream) -> list[Stream]:
     return [Stream(stream.path, f"{name} in {stream.name}", "zip", name) for name in chosen]
 
 
-def _open_table(stream: Stream, options: ReadOptions, stage: Stage | None) -> Opened:
+def _open_table(stream: Stream, options: ReadRequest, stage: Stage | None) -> Source:
     head = stream.read(0, 4096)
     for magic, form in ((rb"PAR1[\x00-\x1f]", "Parquet"), (rb"ARROW1\0", "Arrow")):
         if re.match(magic, head):
             if not stream.is_plain:
                 raise needs_this_machine(stream.name)
-            return Opened(columnar.row_ranges(stream, form), [f"Read as {form}."])
+            return Source(columnar.row_ranges(stream, form), [f"Read as {form}."])
     if head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\xff\xff\xff\xff")):
         if stage is None:
             raise needs_this_machine(stream.name)
         if head.startswith(b"\xff"):
-            return Opened(columnar.stream_chunks(stream, stage), ["Read as Arrow."])
-        return Opened(*excel.sheet_chunks(stream, options.sheet), form="workbook")
+            return Source(columnar.stream_chunks(stream, stage), ["Read as Arrow."])
+        return Source(*excel.sheet_chunks(stream, options), is_workbook=True)
     for magic, what in _OTHER_FILES.items():
         if re.match(magic, head):
             raise _not_a_table(stream.name, what)
     if not options.encoding and not unicode_form(head):
         _check_text(head, stream.name)
-    return _open_text(decoded(stream, options.encoding), options, stage)
+    return _open_text(decoded(stream, options.encoding, options.usual_encoding), options, stage)
 
 
-def _open_text(stream: Stream, options: ReadOptions, stage: Stage | None) -> Opened:
+def _open_text(stream: Stream, options: ReadRequest, stage: Stage | None) -> Source:
     encoding = "UTF-8" if stream.encoding == "utf-8" else stream.encoding
+    legacy = None if stream.encoding.startswith("utf") else stream.encoding
     stream = stream.staged(stage) if stage else stream
     head = stream.read(0, 4096)
     _check_text(head, stream.name)
     if _JSON.match(head) and not options.separator:
         if stage is None:
             raise needs_this_machine(stream.name)
-        return Opened(json_chunks(stream, stage), [f"Read as JSON in {encoding}."])
-    dialect = find_dialect(stream, options.separator)
+        return Source(json_chunks(stream, stage), [f"Read as JSON in {encoding}."], encoding=legacy)
+    dialect = find_dialect(stream, options)
     if dialect is None:
-        return Opened([])
+        return Source([])
     note = f"Read as {dialect.note} in {encoding} (--separator, --encoding)."
     chunks = delimited.cut(stream, dialect)
-    return Opened(chunks, [note, *dialect.layout.notes], dialect.separator.decode())
+    return Source(chunks, [note, *dialect.layout.notes], dialect.separator.decode(), legacy)
 
 
 def _check_text(head: bytes, name: str) -> None:

@@ -25,12 +25,19 @@ class _Slice:
 
     def read(self) -> Batch:
         rows = slice(self.start, self.stop)
-        return Batch({name: _series(values[rows]) for name, values in self.columns.items()})
+        return Batch({name: as_series(values[rows]) for name, values in self.columns.items()})
 
 
 def frame_source(data: Any, stage: Stage) -> Source:
     if isinstance(data, pl.LazyFrame):
-        return Source(_collected(data, stage))
+        return Source(collected(data, stage, "The lazy frame could not be collected"))
+    named, notes = named_columns(data)
+    step = limits.partition_rows(len(named))
+    return Source([_Slice(named, at, at + step) for at in range(0, len(data), step)], notes)
+
+
+def named_columns(data: Any) -> tuple[dict[str, Any], list[str]]:
+    """The polars series or pandas arrays, and a note on any that were renamed."""
     if isinstance(data, pl.DataFrame):
         header, columns = data.columns, data.get_columns()
     elif (
@@ -44,18 +51,17 @@ def frame_source(data: Any, stage: Stage) -> Source:
         )
     limits.check_columns(len(header), NAME)
     names, _, notes = unique_names(header)
-    named, step = dict(zip(names, columns, strict=True)), limits.partition_rows(len(names))
-    return Source([_Slice(named, at, at + step) for at in range(0, len(data), step)], notes)
+    return dict(zip(names, columns, strict=True)), notes
 
 
-def _collected(lazy: pl.LazyFrame, stage: Stage) -> Iterator[Chunk]:
+def collected(lazy: pl.LazyFrame, stage: Stage, failure: str) -> Iterator[Chunk]:
     try:
         names, _, _ = unique_names(lazy.collect_schema().names())
         limits.check_columns(len(names), NAME)
         for frame in lazy.collect_batches(chunk_size=limits.partition_rows(len(names))):
-            yield stage.hold(dict(zip(names, map(_series, frame), strict=True)))
+            yield stage.hold(dict(zip(names, map(as_series, frame), strict=True)))
     except (pl.exceptions.PolarsError, OSError) as error:
-        raise InputError(f"The lazy frame could not be collected: {first_line(error)}.") from error
+        raise InputError(f"{failure}: {first_line(error)}.") from error
 
 
 def _pandas_columns(frame: Any) -> tuple[list[str], list[Any]]:
@@ -76,7 +82,8 @@ def _name(label: Any) -> str:
     return "" if label is None else str(label)
 
 
-def _series(values: Any) -> pl.Series:
+def as_series(values: Any) -> pl.Series:
+    """From a polars series or a pandas array."""
     if isinstance(values, pl.Series):
         return from_objects(values.to_list()) if values.dtype == pl.Object else values
     kind = values.dtype
@@ -84,14 +91,15 @@ def _series(values: Any) -> pl.Series:
         labels = pl.Series([*map(str, values.categories), None], dtype=pl.String)
         return labels.gather(values.codes.astype(np.int64)).cast(pl.Categorical)
     if kind.name.startswith("period"):
-        return _series(values.to_timestamp())
+        return as_series(values.to_timestamp())
     if hasattr(values, "__arrow_array__") and getattr(kind, "storage", "") == "pyarrow":
         return pl.Series(values.__arrow_array__())
     if getattr(kind, "tz", None):
-        return _series(values.tz_convert(None)).dt.replace_time_zone("UTC")
+        return as_series(values.tz_convert(None)).dt.replace_time_zone("UTC")
     if kind.kind in "biufmM" and (array := np.asarray(values)).dtype.kind in "biufmM":
         if kind.kind in "mM":
-            return pl.Series(array.astype(f"{kind.kind}8[us]"))
+            unit = "ns" if np.datetime_data(array.dtype)[0] == "ns" else "us"
+            return pl.Series(array.astype(f"{kind.kind}8[{unit}]"))
         # A nullable integer array would come out as floats, and lose digits.
         if array.dtype.kind == kind.kind:
             return pl.Series(array.astype(np.float64) if array.itemsize > 8 else array)

@@ -4,21 +4,28 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import pairwise
 
+from featureaudit.config.settings import ReadRequest
+from featureaudit.errors import InputError
 from featureaudit.phrasing import counted, listed
-from featureaudit.reading import dates, numbers
-from featureaudit.reading.spellings import MISSING, tidy
+from featureaudit.reading.header import (
+    CERTAIN,
+    LIKELY,
+    PLACEHOLDERS,
+    Row,
+    figure_columns,
+    header_odds,
+    is_year,
+    shape,
+)
+from featureaudit.reading.spellings import tidy
 
-Row = Sequence[str]
 HEAD_ROWS = 120
 _MOST_TITLE_ROWS = 60
 _BODY_ROWS = 30
 _LONGEST_UNIT = 6
 _COLUMNS_JUDGED = 60
 _RULE = re.compile(r"[-=+:]+")
-_PLACEHOLDERS = frozenset({"unknown", "missing", "none", "error", "tbd", "pending"})
 
 
 @dataclass(frozen=True)
@@ -30,26 +37,40 @@ class Layout:
     notes: tuple[str, ...]
 
 
-@lru_cache(maxsize=4096)
-def shape(cell: str) -> str:
-    """One of "", "figure" (a number or a date) and "word"."""
-    if cell in MISSING:
-        return ""
-    return "figure" if numbers.may_be_numbers([cell]) or dates.may_be_dates([cell]) else "word"
+def check_header_row(rows: Sequence[Row], options: ReadRequest, name: str) -> None:
+    if options.header_row and not (rows and any(map(tidy, rows[0]))):
+        raise InputError(
+            f"Row {options.header_row} of {name} (given as --header-row) is blank, or past its end."
+        )
 
 
-def find_layout(rows: Sequence[Row]) -> Layout:
-    """From the first rows, of which at least one is not blank."""
+def find_layout(rows: Sequence[Row], options: ReadRequest) -> Layout:
+    """From the first rows, of which at least one is not blank. They start at `--header-row`."""
     cut = [[tidy(cell) for cell in row[:_COLUMNS_JUDGED]] for row in rows]
-    at = _header_row(cut)
+    at = 0 if options.header_row else _header_row(cut)
+    known = {*options.named, *options.expected}
+    if not (options.header_row or options.no_header):
+        at = _row_with_names(cut, known, at)
     header = [tidy(cell) for cell in rows[at]]
     above = sum(map(any, cut[:at]))
     notes = [f"Skipped {counted(above, 'row')} above the header."] if above else []
-    if _is_data(cut[at], _body(cut, at)):
+    if options.header_row or options.no_header or not known.isdisjoint(header):
+        odds = 0.0 if options.no_header else CERTAIN
+    elif options.expected and all(re.fullmatch(r"column_\d+", n) for n in options.expected):
+        odds = 0.0
+    else:
+        odds = header_odds(cut[at], _body(cut, at, HEAD_ROWS))
+    # Names are shown in every report, so a redacted one takes no chance with them.
+    if odds < (CERTAIN if options.redact else 1):
         width = max(len(header), Counter(map(len, rows[at:])).most_common(1)[0][0])
         names = tuple(f"column_{place}" for place in range(1, width + 1))
-        notes.append("The first row holds data, not names; the columns are column_1 and so on.")
+        holds = "holds data, not names" if odds < 1 else "may hold data, which --redact withholds"
+        notes.append(f"The first row {holds}; the columns are column_1 and so on (--header-row).")
         return Layout(names, frozenset(names), (), at, tuple(notes))
+    if odds < LIKELY:
+        notes.append(
+            "The first row is much like the others, and was taken for names (--no-header)."
+        )
     first = at + 1
     while first < min(at + 3, len(cut)) and _is_subheading(cut[first], _body(cut, first)):
         first += 1
@@ -83,17 +104,14 @@ def unique_names(header: Sequence[str]) -> tuple[tuple[str, ...], frozenset[str]
     return tuple(names), frozenset(unnamed), notes
 
 
-def _body(rows: Sequence[Row], header: int) -> list[Row]:
-    return [row for row in rows[header + 1 :] if any(row) and not _is_comment(row)][:_BODY_ROWS]
+def _row_with_names(rows: Sequence[Row], names: set[str], likeliest: int) -> int:
+    """The first row with the most of the names. One alone may be a title, or a value."""
+    found = [len(names.intersection(row)) for row in rows]
+    return found.index(max(found)) if max(found) > max(found[likeliest], 1) else likeliest
 
 
-def _figure_columns(body: Sequence[Row]) -> list[int]:
-    found = []
-    for place in range(max(map(len, body), default=0)):
-        shapes = Counter(shape(row[place]) for row in body if place < len(row))
-        if shapes["figure"] > 4 * shapes["word"]:
-            found.append(place)
-    return found
+def _body(rows: Sequence[Row], header: int, most: int = _BODY_ROWS) -> list[Row]:
+    return [row for row in rows[header + 1 :] if any(row) and not _is_comment(row)][:most]
 
 
 def _fullness(row: Row) -> int:
@@ -135,71 +153,21 @@ def _outranks(rows: Sequence[Row], at: int, best: int) -> bool:
         return True
     if _is_comment(earlier) and len(earlier) != usual_width and not _is_comment(row):
         return True
-    if _is_comment(row) or any(shape(cell) == "figure" and not _is_year(cell) for cell in row):
+    if _is_comment(row) or any(shape(cell) == "figure" and not is_year(cell) for cell in row):
         return False
-    figures = _figure_columns(body)
+    figures = figure_columns(body)
     named = [place for place in figures if place < len(row) and shape(row[place])]
     heads_figures = (
         any(shape(row[place]) == "word" for place in named)
         and len(named) >= len(figures) - 1
-        and not _PLACEHOLDERS & {row[place].lower() for place in named}
+        and not PLACEHOLDERS & {row[place].lower() for place in named}
     )
     set_apart = not any(rows[at - 1]) or _is_comment(earlier)
     if heads_figures:
         upper = _body(rows[:at], best)
-        is_table = len(upper) > len(body) or (len(upper) > 2 and _figure_columns(upper))
+        is_table = len(upper) > len(body) or (len(upper) > 2 and figure_columns(upper))
         return fullness > rival or (set_apart and fullness == rival and not is_table)
     return fullness > rival and len(earlier) < len(row) == usual_width and set_apart
-
-
-def _is_year(cell: str) -> bool:
-    return re.fullmatch("(?:19|20)[0-9]{2}", cell) is not None
-
-
-def _is_data(row: Row, body: Sequence[Row]) -> bool:
-    """Whether the supposed header looks like every other row."""
-    figures = [place for place in _figure_columns(body) if place < len(row)]
-    shapes = {shape(row[place]) for place in figures}
-    if "word" in shapes or "figure" not in shapes:
-        return False
-    for place, cell in enumerate(row):
-        below = [other[place] for other in body if place < len(other)]
-        if not cell and place == 0 and all(below):
-            return False
-        few_levels = len(below) >= 10 and len(set(below)) <= 3
-        if place not in figures and shape(cell) == "word" and few_levels and cell not in below:
-            return False
-    figures = [place for place in figures if shape(row[place])]
-    if any(
-        _stands_out(row[place], [o[place] for o in body if place < len(o)]) for place in figures
-    ):
-        return False
-    cells = [row[place] for place in figures]
-    return not _is_axis(cells) or _is_axis([body[0][p] for p in figures if p < len(body[0])])
-
-
-def _stands_out(cell: str, below: Sequence[str]) -> bool:
-    """A date above numbers, or a whole number above nothing but fractions."""
-    below = [other for other in below if shape(other)]
-    if dates.may_be_dates([cell]):
-        return not any(dates.may_be_dates([other]) for other in below)
-    fractions = len(below) > 2 and all(
-        re.search("[.,][0-9]{2}", other) or other[:2] == "0." for other in below
-    )
-    return fractions and cell.isdigit() and cell != "0"
-
-
-def _is_axis(cells: Sequence[str]) -> bool:
-    """Years, dates, wavelengths or 0, 1, 2: figures that name columns."""
-    if all(map(_is_year, cells)) or (len(cells) > 2 and dates.may_be_dates(cells)):
-        return True
-    if len(cells) < 2 or not numbers.are_plain(cells):
-        return list(cells) == ["0"]
-    steps = [after - before for before, after in pairwise(map(float, cells))]
-    if set(steps) == {1}:
-        return len(cells) > 2 or cells[0] == "0"
-    even = len(steps) > 2 and len(set(steps)) == 1
-    return (even or len(steps) > 10) and (min(steps) > 0 or max(steps) < 0)
 
 
 def _is_subheading(row: Row, body: Sequence[Row]) -> bool:
@@ -208,12 +176,12 @@ def _is_subheading(row: Row, body: Sequence[Row]) -> bool:
         return True
     if len(body) < 3 or any(shape(cell) == "figure" for cell in row):
         return False
-    figures = [place for place in _figure_columns(body) if place < len(row)]
+    figures = [place for place in figure_columns(body) if place < len(row)]
     words = [
         row[place]
         for place in figures
         if shape(row[place]) == "word"
-        and row[place].lower() not in _PLACEHOLDERS
+        and row[place].lower() not in PLACEHOLDERS
         and all(shape(other[place]) != "word" for other in body if place < len(other))
     ]
     filled = sum(cell not in ("", "-", "–") for cell in row)  # A dash is for "no unit".

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from featureaudit.reading.layout import Row, shape
+from featureaudit.reading.header import Row, shape
 from featureaudit.reading.spellings import PADDING, tidy
 
 TAIL_ROWS = 40
@@ -19,12 +19,10 @@ _TOTAL = re.compile(
 _REMARK = re.compile(r"(?i)[#*©\x1a]|```|---|\(?\d+ (?:rows?|records?)|\w[\w ]*: |end of ")
 
 
-def without_filler(
-    frame: pl.DataFrame, header: Sequence[str], tallies: Counter[str]
-) -> pl.DataFrame:
-    """Without blank rows and repeats of the header. A lone column keeps its missing cells."""
+def filler_rows(frame: pl.DataFrame, header: Sequence[str], tallies: Counter[str]) -> np.ndarray:
+    """Blank rows and repeats of the header. A lone column keeps its missing cells."""
     if frame.width < 2:
-        return frame
+        return np.empty(0, int)
     first = _trimmed(frame.to_series(0))
     unwanted = _rows_equal_to(frame, [""] * frame.width, first)
     tallies["blank"] += len(unwanted)
@@ -32,7 +30,7 @@ def without_filler(
         repeats = _rows_equal_to(frame, header, first)
         tallies["header"] += len(repeats)
         unwanted = np.concatenate([unwanted, repeats])
-    return without_rows(frame, unwanted)
+    return unwanted
 
 
 def without_rows(frame: pl.DataFrame, rows: Sequence[int] | np.ndarray) -> pl.DataFrame:

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from featureaudit.config.settings import ReadOptions
 from featureaudit.phrasing import counted, listed
 from featureaudit.reading import dates
-from featureaudit.reading.evidence import ADDRESS, STAMPS, Evidence
-from featureaudit.reading.verdicts import Verdict
+from featureaudit.reading.evidence import ADDRESS, REAL, STAMPS, Evidence
+from featureaudit.reading.verdicts import missing_in
+from featureaudit.result.formats import ColumnFormat
 
 _ROWS = {
     "blank": ("Skipped {}.", "blank row"),
@@ -38,7 +39,7 @@ def on_uneven_files(columns: Sequence[str]) -> list[str]:
 
 
 def on_columns(
-    verdicts: dict[str, Verdict], evidence: dict[str, Evidence], options: ReadOptions
+    verdicts: dict[str, ColumnFormat], evidence: dict[str, Evidence], options: ReadOptions
 ) -> list[str]:
     columns_by_sentence = defaultdict(list)
     spelled: dict[str, int] = {}
@@ -46,7 +47,7 @@ def on_columns(
         found = evidence[name]
         for sentence in _decisions(verdict, found, name in options.kinds):
             columns_by_sentence[sentence].append(name)
-        if cells := sum(n for gap, n in found.gaps.items() if gap and gap not in verdict.kept):
+        if cells := sum(n for gap, n in found.gaps.items() if gap and gap in missing_in(verdict)):
             spelled[name] = cells
     if options.exclude:
         columns_by_sentence["Left out {}, as asked."] = list(options.exclude)
@@ -59,7 +60,7 @@ def on_columns(
     return notes
 
 
-def _decisions(verdict: Verdict, found: Evidence, asked: bool) -> Iterator[str]:
+def _decisions(verdict: ColumnFormat, found: Evidence, asked: bool) -> Iterator[str]:
     if verdict.storage in ("integer", "float"):
         yield from _on_numbers(verdict, found)
     elif verdict.storage == "datetime":
@@ -71,18 +72,20 @@ def _decisions(verdict: Verdict, found: Evidence, asked: bool) -> Iterator[str]:
             yield "Kept {} as labels: the values look like phone numbers or IP addresses (--kind)."
         elif found.forms:
             yield "Kept {} as labels: as numbers, they would lose leading zeros or digits (--kind)."
-        if verdict.kept:
+        if found.gaps.keys() - missing_in(verdict):
             yield "In {}, what elsewhere spells missing is a level like the others."
 
 
-def _on_numbers(verdict: Verdict, found: Evidence) -> Iterator[str]:
-    mark = verdict.form[-1]
+def _on_numbers(verdict: ColumnFormat, found: Evidence) -> Iterator[str]:
+    mark = verdict.decimal or "."
     if verdict.guessed:
         yield (
             "In {}, the mark before three digits could be decimal or thousands; the decimal mark"
             f" was taken to be the {'comma' if mark == ',' else 'point'} (--decimal)."
         )
-    elif mark == ",":
+    elif mark == "," and (
+        REAL + "." not in (found.forms or ()) or found.traits & {"comma", "point"}
+    ):
         yield "Read {} with a decimal comma (--decimal)."
     if found.units:
         yield "Dropped the currency, percent or unit sign in {}; the numbers are as written."
@@ -92,15 +95,17 @@ def _on_numbers(verdict: Verdict, found: Evidence) -> Iterator[str]:
         yield "Read the durations in {} as seconds."
 
 
-def _on_dates(verdict: Verdict, found: Evidence) -> Iterator[str]:
+def _on_dates(verdict: ColumnFormat, found: Evidence) -> Iterator[str]:
     if verdict.guessed:
         yield (
             "The dates in {} fit more than one order of day, month and year;"
-            f" {verdict.form} was assumed (--date-format)."
+            f" {verdict.dates} was assumed (--date-format)."
         )
-    elif verdict.form in (dates.DAY_FIRST, dates.MONTH_FIRST, dates.YEAR_FIRST):
-        yield f"Read the dates in {{}} {verdict.form} (--date-format)."
-    elif verdict.form == STAMPS:
+    elif verdict.dates in (dates.DAY_FIRST, dates.MONTH_FIRST, dates.YEAR_FIRST):
+        yield f"Read the dates in {{}} {verdict.dates} (--date-format)."
+    elif verdict.dates == STAMPS:
         yield "Read the numbers in {} as dates, by their size (--date-format)."
+    if "nanoseconds" in found.traits and not verdict.nanoseconds:
+        yield "Cut the times in {} to microseconds: nanoseconds reach only from 1678 to 2261."
     if "zoned" in found.traits:
         yield "Moved the times in {} to UTC."

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 
 import numpy as np
 import polars as pl
@@ -23,6 +24,10 @@ _BYTE = r"(?:25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])"
 IP_ADDRESS = rf"^(?:{_BYTE}\.){{3}}{_BYTE}$"
 NINE_DIGIT_PHONE = r"^[0-9]{3} [0-9]{3} [0-9]{3}$"  # Programs group amounts by unbreakable spaces.
 _LEAST_TELEPHONE = 10**8
+EXACT_IN_FLOAT = 2**53
+JUDGED_ROWS = 2_000
+_FLOAT_DIGITS = 17
+_VERSION = re.compile(r"(?:0|[1-9][0-9]?)\.[1-3]?[0-9]")
 _FEW = 500  # Python goes through so few values in less time than a query takes to start.
 _PLAIN = re.compile(r"[+-]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]+)?|inf|infinity)", re.I)
 _PLAIN_WHOLE = re.compile(r"[+-]?[0-9]+")
@@ -100,6 +105,59 @@ def has_codes(text: pl.Series, values: pl.Series) -> bool:
     return bool(text.str.contains(_CODE).any())
 
 
+def are_numbers(text: pl.Series) -> pl.Series:
+    return text.str.contains("|".join(_DRESSED.values()))
+
+
+def is_huge(values: pl.Series) -> bool:
+    """Whether floats lie too far apart here to hold every whole number."""
+    low, high = values.min() or 0, values.max() or 0
+    return not -EXACT_IN_FLOAT < low <= high < EXACT_IN_FLOAT  # type: ignore[operator]
+
+
+def loses_digits(text: pl.Series, values: pl.Series) -> bool:
+    """Whether floats would change the whole part of these plain numbers, or merge many of them."""
+    if is_huge(values):
+        huge = text.filter(values.cast(pl.Float64).abs() >= EXACT_IN_FLOAT).head(JUDGED_ROWS)
+        for written in filter(re.compile(r"[+-]?[0-9.]+").fullmatch, huge.cast(pl.String)):
+            if Decimal(written) not in (float(written), Decimal(repr(float(written)))):
+                return True
+    if values.dtype != pl.Float64 or not _has_spare_digits(text):
+        return False
+    # A database writes one quotient to several lengths, so only those of one length are compared.
+    written = set(text.head(JUDGED_ROWS).filter(values.head(JUDGED_ROWS).is_not_null()))
+    return len({(len(number), float(number)) for number in written}) < 0.9 * len(written)
+
+
+def _has_spare_digits(text: pl.Series) -> bool:
+    first = (text.drop_nulls() if text[0] is None else text).head(8).to_list()
+    return any(len(n.replace(".", "").strip("+-0")) > _FLOAT_DIGITS for n in first if n)
+
+
+def version_traits(text: pl.Series, probe: Sequence[str]) -> set[str]:
+    """Versions count on from 3.9 to 3.10. Amounts are all written like 3.10, or all like 3.1."""
+    seen = set(probe)
+    if all(map(_VERSION.fullmatch, seen)) and len(text) > len(probe):
+        padded = text.filter(text.str.ends_with("0"))
+        if (padded.str.ends_with(".0") != padded.is_not_null()).any():
+            seen = set(text.drop_nulls().unique())
+    if not all(map(_VERSION.fullmatch, seen)):
+        return {"not_version"}
+    minors = {number.partition(".")[2] for number in seen}
+    found = {"padded": minors & {"10", "20", "30"}, "unpadded": 1 in map(len, minors)}
+    return {trait for trait, holds in found.items() if holds}
+
+
+def as_labels(values: pl.Series) -> pl.Series:
+    """Any values as text; a whole number is spelt the same whatever its type."""
+    text = values.cast(pl.String)
+    return text.str.strip_suffix(".0") if values.dtype.is_float() else text
+
+
+def units_of(text: pl.Series) -> pl.Series:
+    return text.str.replace("％", "%", literal=True).str.extract(f"({_UNIT}|[gmlLsht]$)")
+
+
 def are_addresses(text: pl.Series) -> bool:
     """192.168.100.200 and 555 123 456 look like thousands, but amounts vary more in form."""
     return bool(text.str.contains(f"{IP_ADDRESS}|{NINE_DIGIT_PHONE}").all())
@@ -135,8 +193,5 @@ def _undress(text: pl.Series, mark: str) -> tuple[pl.Series, frozenset[str]]:
     minus = pl.when(cell.str.contains(negative)).then(pl.lit("-"))
     sign = minus.when(cell.str.starts_with("+")).then(pl.lit("+")).otherwise(pl.lit(""))
     frame = text.str.replace_many(_FULL_WIDTH).to_frame("cell")
-    frame = frame.select(
-        plain=pl.when(cell.str.contains(_DRESSED[mark])).then(sign + digits),
-        unit=cell.str.extract(f"({_UNIT}|[gmlLsht]$)"),
-    )
-    return frame["plain"], frozenset(frame["unit"].drop_nulls().unique())
+    plain = frame.select(pl.when(cell.str.contains(_DRESSED[mark])).then(sign + digits))
+    return plain.to_series(), frozenset(units_of(text).drop_nulls().unique())

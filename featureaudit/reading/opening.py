@@ -14,15 +14,16 @@ from typing import IO, Any
 from urllib.parse import unquote
 
 import polars as pl
+from msgspec.structs import asdict
 
-from featureaudit.config.settings import ReadOptions
+from featureaudit.config.settings import ReadOptions, ReadRequest
 from featureaudit.errors import InputError, did_you_mean
 from featureaudit.execution.workers import Workers
-from featureaudit.reading import sources
+from featureaudit.reading import lakes, sources
 from featureaudit.reading.assembling import assemble
 from featureaudit.reading.batches import Batch, Chunk, Source, first_line
 from featureaudit.reading.database import database_source
-from featureaudit.reading.formats import SQLITE_MAGIC, Opened, needs_this_machine, open_file
+from featureaudit.reading.formats import SQLITE_MAGIC, needs_this_machine, open_file
 from featureaudit.reading.frames import frame_source
 from featureaudit.reading.staging import Stage
 from featureaudit.reading.streams import PIECE, Stream, checksum, spool
@@ -34,26 +35,36 @@ _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 
 @contextmanager
 def opened(data: Any, options: ReadOptions, workers: Workers) -> Iterator[Table]:
-    name = sources.display_name(data)
     with closing(Stage()) as stage, ThreadPoolExecutor(1) as hashing:
-        source = _source(data, options, workers, stage)
-        try:
-            table = assemble(name, source, options, workers, stage)
-        finally:
-            getattr(source.chunks, "close", lambda: None)()
+        with open_source(data, ReadRequest(**asdict(options)), workers, stage) as source:
+            table = assemble(sources.display_name(data), source, options, workers, stage)
         del source
+        files = tuple(map(sources.path_hash, sources.files_of([data])))
         # Parsing keeps every core busy; the steps that follow leave room for the checksum.
-        yield replace(table, checksum=hashing.submit(table.checksum).result)
+        yield replace(table, checksum=hashing.submit(table.checksum).result, files=files)
 
 
-def _source(data: Any, options: ReadOptions, workers: Workers, stage: Stage) -> Source:
+@contextmanager
+def open_source(
+    data: Any, options: ReadRequest, workers: Workers, stage: Stage
+) -> Iterator[Source]:
+    """The rows of `data`, named but not yet typed."""
+    source = _source(data, options, workers, stage)
+    try:
+        yield source
+    finally:
+        getattr(source.chunks, "close", lambda: None)()
+
+
+def _source(data: Any, options: ReadRequest, workers: Workers, stage: Stage) -> Source:
     name = sources.display_name(data)
     if sources.is_database(data) and data.partition(":")[0].lower() in _WEB_SCHEMES:
         raise InputError(
             f"{name} is not a path or a database. Download the file, and give its path."
         )
     is_path = isinstance(data, str | os.PathLike) and not sources.is_database(data)
-    paths = _paths(data) if is_path and data != sources.STANDARD_INPUT else []
+    is_delta = is_path and lakes.is_delta(Path(os.path.expanduser(data)))  # noqa: PTH111
+    paths = _paths(data) if is_path and not is_delta and data != sources.STANDARD_INPUT else []
     is_sqlite = len(paths) == 1 and paths[0].is_file() and _head(paths[0]) == SQLITE_MAGIC
     if workers.remote and (is_sqlite or not paths or not paths[0].is_file()):
         raise needs_this_machine(name)
@@ -61,6 +72,8 @@ def _source(data: Any, options: ReadOptions, workers: Workers, stage: Stage) -> 
         return database_source(paths[0] if is_sqlite else data, options, stage)
     if options.query or options.table:
         raise InputError(f"--query and --table are for databases, and {name} is not one.")
+    if is_delta:
+        return lakes.delta_source(Path(data).expanduser(), stage)
     if not is_path:
         return frame_source(data, stage)
     if not paths:
@@ -80,10 +93,13 @@ def _paths(data: Any) -> list[Path]:
         raise InputError("The path of the data is empty.")
     path = Path(data)
     if paths := sources.input_paths(path):
+        if paths != [path.expanduser()]:
+            lakes.refuse_loose_files(paths)
         return paths
     names: list[str] = []
     with suppress(OSError, ValueError):
         if path.is_dir():
+            lakes.refuse_loose_files([path / "*"])
             raise InputError(f"The folder {path} holds no CSV, Parquet, Arrow, Excel or JSON file.")
         names = [other.name for other in islice(path.parent.iterdir(), 2000)]
     if sources.may_hold_password(str(path)):
@@ -150,7 +166,7 @@ class _InFolder:
 def _files(
     streams: list[Stream],
     folder_values: list[dict[str, str | None]],
-    options: ReadOptions,
+    options: ReadRequest,
     workers: Workers,
     stage: Stage,
 ) -> Source:
@@ -159,7 +175,7 @@ def _files(
     else:
         files = [open_file(stream, options, stage) for stream in streams]
     tables = list(chain.from_iterable(files))
-    if options.sheet and not any(table.form == "workbook" for table in tables):
+    if options.sheet and not any(table.is_workbook for table in tables):
         raise InputError(f"--sheet is for workbooks, and {streams[0].name} is not one.")
     chunks = (
         _InFolder(chunk, values) if values else chunk
@@ -169,10 +185,11 @@ def _files(
     )
     notes = [f"Read {len(tables):,} files as one table."] if len(tables) > 1 else []
     notes += [note for table in tables for note in table.notes]
-    return Source(chunks, notes, next((t.separator for t in tables if t.separator), ""))
+    separator = next((table.separator for table in tables if table.separator), "")
+    return Source(chunks, notes, separator, next((t.encoding for t in tables if t.encoding), None))
 
 
-def _described(stream: Stream, options: ReadOptions) -> list[Opened]:
+def _described(stream: Stream, options: ReadRequest) -> list[Source]:
     return [replace(table, chunks=list(table.chunks)) for table in open_file(stream, options, None)]
 
 

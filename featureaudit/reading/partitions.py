@@ -11,7 +11,8 @@ from featureaudit.reading.batches import Chunk
 from featureaudit.reading.evidence import Cells
 from featureaudit.reading.staging import Held
 from featureaudit.reading.table import Partition, key
-from featureaudit.reading.verdicts import DTYPES, Verdict, convert
+from featureaudit.reading.verdicts import convert, dtype_of
+from featureaudit.result.formats import ColumnFormat
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Plan:
     """The columns of the table, with their types frozen."""
 
     names: tuple[str, ...]
-    verdicts: dict[str, Verdict]
+    verdicts: dict[str, ColumnFormat]
     options: ReadOptions
 
     def names_at(self, positions: Sequence[int] | None) -> Sequence[str]:
@@ -39,7 +40,7 @@ class Plan:
         typed = {}
         for position in range(len(self.names)) if positions is None else positions:
             name = self.names[position]
-            kind = DTYPES[self.verdicts[name].storage]
+            kind = dtype_of(self.verdicts[name])
             values = columns.get(name)
             if values is None:
                 values = pl.Series(dtype=kind).extend_constant(None, rows)

@@ -1,15 +1,19 @@
 """A kind or a date format that the user asked for is either met or refused."""
 
 from collections.abc import Sequence
+from functools import reduce
+from operator import and_
 
 import polars as pl
 
 from featureaudit.config.settings import ReadOptions
 from featureaudit.errors import InputError
-from featureaudit.reading import dates, numbers, spellings
+from featureaudit.reading import dates, numbers
 from featureaudit.reading.batches import Chunk
-from featureaudit.reading.evidence import OWN_FORMAT, Cells, Evidence
-from featureaudit.reading.verdicts import Verdict
+from featureaudit.reading.conforming import conformed
+from featureaudit.reading.evidence import OWN_FORMAT, STAMPS, Evidence
+from featureaudit.reading.values import simplified
+from featureaudit.result.formats import ColumnFormat
 
 _STORAGES = {"numeric": ("integer", "float"), "datetime": ("datetime",), "boolean": ("boolean",)}
 _WANTED = {
@@ -20,7 +24,7 @@ _WANTED = {
 
 
 def check_met(
-    verdicts: dict[str, Verdict],
+    verdicts: dict[str, ColumnFormat],
     evidence: dict[str, Evidence],
     options: ReadOptions,
     chunks: Sequence[Chunk],
@@ -46,22 +50,22 @@ def _first_misfit(name: str, kind: str, options: ReadOptions, chunks: Sequence[C
     for chunk in chunks:
         batch = chunk.read()
         if name in batch.columns:
-            text = Cells(name, batch.columns[name], options).text()
-            fits = text.is_null() | text.is_in(list(spellings.MISSING)) | _fits(text, kind, options)
-            if len(misfits := (~fits).arg_true()):
+            raw = batch.columns[name]
+            unread = (conformed(raw, way)[1] for way in _ways(raw, kind, options.date_format))
+            if len(misfits := reduce(and_, unread).arg_true()):
                 return before + misfits[0] + 1
         before += batch.rows
     return 0
 
 
-def _fits(text: pl.Series, kind: str, options: ReadOptions) -> pl.Series:
+def _ways(raw: pl.Series, kind: str, date_format: str | None) -> list[ColumnFormat]:
     if kind == "boolean":
-        return text.str.to_lowercase().is_in(list(spellings.YES | spellings.NO))
+        return [ColumnFormat(storage="boolean", booleans=("no", "yes"))]
     if kind == "numeric":
-        readings = [numbers.parse(text, mark, ())[0].values for mark in ".,"]
-    else:
-        readings = [*dates.parse(text, ()).by_order.values(), dates.parse_stamps(text)]
-        if options.date_format:
-            readings.append(dates.parse_format(text, options.date_format))
-    frame = pl.DataFrame({str(at): values for at, values in enumerate(readings)})
-    return frame.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
+        units = tuple(numbers.units_of(simplified(raw).cast(pl.String)).drop_nulls().unique())
+        return [ColumnFormat(storage="float", decimal=mark, units=units) for mark in ".,"]
+    stamps = ColumnFormat(storage="datetime", dates=STAMPS)
+    return [stamps] + [
+        ColumnFormat(storage="datetime", dates=order, date_format=date_format)
+        for order in dates.ORDERS
+    ]

@@ -1,6 +1,7 @@
 """What a `data` argument stands for. Cheap to import: the command line asks before it reads."""
 
 import glob
+import hashlib
 import os
 import re
 from collections.abc import Iterable
@@ -109,6 +110,11 @@ def files_of(sources: Iterable[Any]) -> list[Path]:
         if is_named(source)
         for path in ([Path("/dev/stdin")] if source == "-" else input_paths(source))
     ]
+
+
+def path_hash(path: Path) -> str:
+    """Recognises a file again, without recording where it is."""
+    return hashlib.sha256(os.fsencode(os.path.realpath(path))).hexdigest()[:16]
 
 
 def is_litter(relative: str) -> bool:

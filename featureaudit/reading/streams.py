@@ -142,8 +142,8 @@ def checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def decoded(stream: Stream, asked: str | None) -> Stream:
-    """The stream with its encoding: the one asked for, the one marked, or the likeliest."""
+def decoded(stream: Stream, asked: str | None, usual: str | None) -> Stream:
+    """The stream with its encoding: that asked for, marked, usual or likeliest."""
     head = stream.read(0, 4096)
     encoding = _known(asked) if asked else unicode_form(head)
     if encoding in ("", "utf-8") and (fault := _first_not_utf8(stream)):
@@ -152,6 +152,8 @@ def decoded(stream: Stream, asked: str | None) -> Stream:
         valid = sum(text.decode(errors="ignore").encode() == text for text in foreign)
         if encoding or 2 * valid > len(foreign) or head.startswith(codecs.BOM_UTF8):
             raise _wrong_encoding(stream.name, line, "utf-8")
+        if usual:
+            return replace(stream, encoding=_known(usual))
         import chardet
 
         guess = chardet.detect(b"\n".join(foreign), include_encodings=_LIKELY_ENCODINGS)

@@ -2,16 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Protocol
 
 import polars as pl
 
 from featureaudit.errors import unknown_column
-
-# The polars type of each, in every partition:
-#   integer Int64 · float Float64, NaN made null · boolean Boolean · label String
-#   datetime Datetime("us") without a zone · nested String, as JSON · empty Null
-Storage = Literal["integer", "float", "boolean", "datetime", "label", "nested", "empty"]
+from featureaudit.result.formats import Storage, TableFormat
 
 
 def key(position: int) -> str:
@@ -44,6 +40,8 @@ class Table:
     partitions: tuple[Partition, ...]
     notes: tuple[str, ...] = ()  # How it was read. They quote no cell of the data.
     checksum: Callable[[], str] = str  # Waits for it, if it is still being worked out.
+    format: TableFormat | None = None
+    files: tuple[str, ...] = ()  # A hash of the path of each.
 
     @property
     def rows(self) -> int:

@@ -1,6 +1,7 @@
 """Every Arrow type and Python object, brought down to the few types that the audit knows."""
 
 import json
+import re
 from collections.abc import Sequence
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
@@ -9,22 +10,51 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from featureaudit.reading.dates import MOMENT
+from featureaudit.reading import numbers
+from featureaudit.reading.dates import FINE_MOMENT, MOMENT
 
 _NESTED = (list, tuple, dict, set, frozenset, bytes, bytearray, memoryview, np.ndarray)
 _BY_TYPE: dict[type, Any] = {str: pl.String, float: pl.Float64, int: pl.Int64, bool: pl.Boolean}
 # Nested objects of no one shape travel as JSON in a struct with this one field.
 _ENCODED = "featureaudit.json"
-_EXACT_IN_FLOAT = 2**53
+_OBJECTS = pl.Struct({_ENCODED: pl.String})
+# So do typed numbers beside text, each in its own field.
+_MIXED = pl.Struct({"featureaudit.text": pl.String, "featureaudit.number": pl.Float64})
+_FRACTIONAL = (float, np.floating, Decimal, timedelta)
+# PostgreSQL's points arrive as text, which would pass for a debit with a decimal comma.
+_POINT = re.compile(r"\([-+.0-9e]+,[-+.0-9e]+\)")
 _FIRST, _LAST = datetime.min, datetime.max
 
 
 def is_nested(values: pl.Series) -> bool:
-    return values.dtype.is_nested() or values.dtype == pl.Binary
+    return (values.dtype.is_nested() and values.dtype != _MIXED) or values.dtype == pl.Binary
 
 
 def is_declared_label(values: pl.Series) -> bool:
     return isinstance(values.dtype, pl.Categorical | pl.Enum | pl.Time)
+
+
+def mixed(text: pl.Series, typed: pl.Series) -> pl.Series:
+    """A column that holds the `typed` floats where there are any, and `text` elsewhere."""
+    text, typed = text.set(typed.is_not_null(), None), typed.fill_nan(None)
+    if text.null_count() == len(text):
+        return typed
+    if typed.null_count() == len(typed):
+        return text
+    return pl.DataFrame(dict(zip(_MIXED.to_schema(), (text, typed), strict=True))).to_struct()
+
+
+def unmixed(values: pl.Series) -> tuple[pl.Series, pl.Series | None]:
+    """The values simplified, and apart from them any typed numbers that stood beside text."""
+    if values.dtype != _MIXED:
+        return simplified(values), None
+    text, typed = values.struct.unnest()
+    return text, typed
+
+
+def untouched(values: pl.Series) -> pl.Series:
+    """As the source holds them; Python objects of several types become text."""
+    return simplified(values) if values.dtype in (_MIXED, _OBJECTS) else values
 
 
 def simplified(values: pl.Series) -> pl.Series:
@@ -39,7 +69,12 @@ def simplified(values: pl.Series) -> pl.Series:
         whole = values.cast(pl.Int64, strict=False)
         return whole if whole.null_count() == values.null_count() else values.cast(pl.String)
     if kind.is_decimal():
-        return values.cast(pl.Float64)
+        real = values.cast(pl.Float64)
+        judged = values if numbers.is_huge(real) else values.drop_nulls().head(numbers.JUDGED_ROWS)
+        return _without_padding(values.cast(pl.String)) if _too_wide(judged) else real
+    if kind == _MIXED:
+        text, typed = values.struct.unnest()
+        return text.fill_null(numbers.as_labels(typed))
     if kind == pl.Duration:
         return values.dt.total_seconds(fractional=True)
     if kind in (pl.Date, pl.Datetime):
@@ -48,7 +83,7 @@ def simplified(values: pl.Series) -> pl.Series:
         return values.dt.to_string("%H:%M:%S%.f")
     if kind == pl.Binary:
         return '"' + values.bin.encode("hex") + '"'
-    if kind == pl.Struct({_ENCODED: pl.String}):
+    if kind == _OBJECTS:
         return values.struct.field(_ENCODED)
     if kind.is_nested():
         return pl.Series([_as_json(value) for value in values.to_list()], dtype=pl.String)
@@ -57,9 +92,20 @@ def simplified(values: pl.Series) -> pl.Series:
     return values.cast(pl.String)
 
 
+def _too_wide(decimals: pl.Series) -> bool:
+    text = decimals.cast(pl.String)
+    return len(text) > 0 and numbers.loses_digits(text, text.cast(pl.Float64, strict=False))
+
+
+def _without_padding(decimals: pl.Series) -> pl.Series:
+    return decimals.str.replace(r"^(-?[0-9]+)(?:\.0*|(\.[0-9]*[1-9])0*)$", "${1}${2}")
+
+
 def _moments(values: pl.Series) -> pl.Series:
     if getattr(values.dtype, "time_zone", None):
         values = values.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
+    if values.dtype == FINE_MOMENT and (values.to_physical() % 1000).sum():
+        return values
     moments = values.cast(MOMENT, strict=False)
     # Databases write "for ever" as a year that Python cannot hold.
     if moments.null_count() > values.null_count() or not moments.is_between(_FIRST, _LAST).all():
@@ -69,16 +115,18 @@ def _moments(values: pl.Series) -> pl.Series:
 
 
 def from_objects(values: Sequence[Any]) -> pl.Series:
-    """A column of Python objects. A mix of types becomes text, so that no value is lost."""
+    """A column of Python objects. In a mix of types, all but fractions become text."""
     types = set(map(type, values)) - {type(None)}
     if not types:
         return pl.Series(values, dtype=pl.Null)
+    if types == {str} and all(value is None or _POINT.fullmatch(value) for value in values):
+        return pl.Series(values, dtype=pl.Categorical)
     try:
         if len(types) == 1 and (kind := _BY_TYPE.get(next(iter(types)))):
             return pl.Series(values, dtype=kind)
         if types == {int, float}:
             real = pl.Series(values, dtype=pl.Float64, strict=False)
-            if not (real.abs() > _EXACT_IN_FLOAT).any():
+            if not numbers.is_huge(real):
                 return real
     except (OverflowError, TypeError, UnicodeError):
         pass  # An integer beyond 64 bits, or half a surrogate pair: text can hold both.
@@ -87,7 +135,14 @@ def from_objects(values: Sequence[Any]) -> pl.Series:
         return encoded.to_frame().to_struct()
     if types <= {date, datetime}:
         return pl.Series([value and _in_utc(value) for value in values], dtype=MOMENT)
-    return pl.Series([_as_text(value) for value in values], dtype=pl.String)
+    text = pl.Series([_as_text(value) for value in values], dtype=pl.String)
+    fractional = {kind for kind in types if issubclass(kind, _FRACTIONAL)}
+    if not fractional or (types <= {int, Decimal} and not text.str.contains("[^0-9-]").any()):
+        return text
+    is_typed = pl.Series([type(value) in fractional for value in values])
+    if _too_wide(text.filter(is_typed)):
+        return _without_padding(text).zip_with(is_typed, text)
+    return mixed(text, text.set(~is_typed, None).cast(pl.Float64, strict=False))
 
 
 def _in_utc(value: date) -> datetime:

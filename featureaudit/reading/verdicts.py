@@ -8,9 +8,9 @@ import polars as pl
 from featureaudit.config.settings import Kind, ReadOptions
 from featureaudit.reading import dates, spellings
 from featureaudit.reading.evidence import ADDRESS, OWN_FORMAT, REAL, STAMPS, WHOLE, Cells, Evidence
-from featureaudit.reading.table import Storage
+from featureaudit.result.formats import ColumnFormat, Storage
 
-DTYPES: dict[Storage, pl.DataType] = {
+_DTYPES: dict[Storage, pl.DataType] = {
     "integer": pl.Int64(),
     "float": pl.Float64(),
     "boolean": pl.Boolean(),
@@ -20,26 +20,38 @@ DTYPES: dict[Storage, pl.DataType] = {
     "empty": pl.Null(),
 }
 _PYTHON_BOOLEANS = {"True", "False", "true", "false"}
+_DAY_ORDERS = (dates.DAY_FIRST, dates.MONTH_FIRST)
+_VERSION_TRAITS = {"padded", "unpadded"}
 _AS_WRITTEN = ("categorical", "text", "identifier")
 
 
-@dataclass(frozen=True)
-class Verdict:
-    storage: Storage
-    form: str = ""
-    kept: frozenset[str] = frozenset()  # Spellings of missing that are values here.
-    spellings: tuple[str, str] = ("false", "true")
-    guessed: bool = False  # Another form fits as well, and would give other values.
+def dtype_of(column: ColumnFormat) -> pl.DataType:
+    return dates.FINE_MOMENT if column.nanoseconds else _DTYPES[column.storage]
 
-    def serves_for(self, final: "Verdict") -> bool:
-        """Whether values converted by this verdict need at most a cast to follow the final one."""
-        if self.storage == "empty":
-            return True
-        if self.storage == "integer" and final.storage == "float":
-            return self.form[-1] == final.form[-1]
-        if self.form == dates.ANY_ORDER:
-            return final.form in dates.ORDERS and final.form != dates.YEAR_FIRST
-        return (self.storage, self.form) == (final.storage, final.form)
+
+def missing_in(column: ColumnFormat) -> frozenset[str]:
+    """The spellings that mean missing in this column."""
+    usual = spellings.MISSING_AMONG_WORDS if column.words else spellings.MISSING
+    return usual.difference(column.not_missing)
+
+
+def is_compatible(assumed: ColumnFormat, final: ColumnFormat, spelled: frozenset[str]) -> bool:
+    """Whether a chunk with these spellings of missing needs only a cast to follow `final`."""
+    if spelled and spelled & missing_in(assumed) != spelled & missing_in(final):
+        return False
+    if assumed.storage == "empty":
+        return True
+    return (
+        (
+            assumed.storage == final.storage
+            or (assumed.storage, final.storage) == ("integer", "float")
+        )
+        and assumed.decimal in (None, final.decimal)
+        and (
+            assumed.dates == final.dates
+            or (assumed.dates == dates.ANY_ORDER and final.dates in _DAY_ORDERS)
+        )
+    )
 
 
 @dataclass(frozen=True)
@@ -67,16 +79,18 @@ def _only(all_forms: set[frozenset[str]], one: str, other: str) -> str:
     return needed.pop() if len(needed) == 1 else ""
 
 
-def decide(column: Evidence, asked: Kind | None, options: ReadOptions, habits: Habits) -> Verdict:
+def decide(
+    column: Evidence, asked: Kind | None, options: ReadOptions, habits: Habits
+) -> ColumnFormat:
     if "nested" in column.traits:
-        return Verdict("nested")
+        return ColumnFormat(storage="nested")
     if column.forms is None:
-        return Verdict("empty")
+        return ColumnFormat(storage="empty")
     if asked in _AS_WRITTEN and "text" in column.traits:
         # Beside words, the user's say settles the spellings that could go either way.
         doubtful = () if column.forms or _boolean(column, None) else ("NA", "-", "--", "?")
         return _label(column, doubtful)
-    moments = _dates(column, habits) if asked not in ("numeric", "boolean") else None
+    moments = _dates(column, options, habits) if asked not in ("numeric", "boolean") else None
     return (
         _boolean(column, asked)
         or moments
@@ -85,89 +99,117 @@ def decide(column: Evidence, asked: Kind | None, options: ReadOptions, habits: H
     )
 
 
-def _label(column: Evidence, also_kept: Collection[str] = ()) -> Verdict:
-    if not column.gaps:
-        return Verdict("label")
+def _label(column: Evidence, also_kept: Collection[str] = ()) -> ColumnFormat:
+    if column.forms:
+        return ColumnFormat(storage="label")
     honest = spellings.honest_labels(column.words or frozenset()).union(also_kept)
-    missing = spellings.MISSING if column.forms else spellings.MISSING_AMONG_WORDS - honest
-    return Verdict("label", kept=frozenset(column.gaps) - missing)
+    return ColumnFormat(storage="label", words=True, not_missing=tuple(sorted(honest)))
 
 
-def _boolean(column: Evidence, asked: Kind | None) -> Verdict | None:
+def _boolean(column: Evidence, asked: Kind | None) -> ColumnFormat | None:
     if not column.words or "declared" in column.traits:
         return None
     written = spellings.boolean_spellings(column.words, asked_for=asked == "boolean")
     if written is None:
         return None
     if asked == "numeric":
-        return Verdict("integer", "boolean")
+        return ColumnFormat(storage="integer", booleans=written)
     # Python writes a missing True or False as None; beside yes and no, None is a third answer.
-    levels = _label(column).kept - ({"None"} if column.words <= _PYTHON_BOOLEANS else set())
-    return None if levels and not asked else Verdict("boolean", "boolean", spellings=written)
+    levels = column.gaps.keys() - missing_in(_label(column))
+    levels -= {"None"} if column.words <= _PYTHON_BOOLEANS else set()
+    return None if levels and not asked else ColumnFormat(storage="boolean", booleans=written)
 
 
-def _dates(column: Evidence, habits: Habits) -> Verdict | None:
-    forms = column.forms or frozenset()
-    if not forms:
+def _dates(column: Evidence, options: ReadOptions, habits: Habits) -> ColumnFormat | None:
+    form, guessed = _date_form(column, habits)
+    if form is None:
         return None
-    for form in (
-        dates.ANY_ORDER if "text" not in column.traits else "",
-        OWN_FORMAT,
-        dates.ANY_ORDER,
-    ):
+    return ColumnFormat(
+        storage="datetime",
+        dates=form,
+        date_format=options.date_format if form == OWN_FORMAT else None,
+        whole_days="timed" not in column.traits,
+        nanoseconds="nanoseconds" in column.traits and "far" not in column.traits,
+        guessed=guessed,
+    )
+
+
+def _date_form(column: Evidence, habits: Habits) -> tuple[str | None, bool]:
+    """The form that reads every date, and whether it is a guess."""
+    forms = column.forms or frozenset()
+    if OWN_FORMAT in forms and "text" in column.traits:
+        return OWN_FORMAT, False
+    for form in (dates.ANY_ORDER, OWN_FORMAT):
         if form in forms:
-            return Verdict("datetime", form)
-    orders = [order for order in (dates.DAY_FIRST, dates.MONTH_FIRST) if order in forms]
+            return form, False
+    orders = [order for order in _DAY_ORDERS if order in forms]
     if dates.YEAR_FIRST in forms and (not orders or "ends_in_30" in column.traits):
-        return Verdict("datetime", dates.YEAR_FIRST, guessed=bool(orders))
+        return dates.YEAR_FIRST, bool(orders)
     if len(orders) == 2:
         # Nobody writes the month first between dots.
         settled = dates.DAY_FIRST if "dotted" in column.traits else habits.day_order
         european = habits.decimal == "," or habits.separator == ";"
-        likelier = dates.DAY_FIRST if european else dates.MONTH_FIRST
-        return Verdict("datetime", settled or likelier, guessed=not settled)
-    if orders or STAMPS in forms:
-        return Verdict("datetime", orders[0] if orders else STAMPS)
-    return None
+        return settled or (dates.DAY_FIRST if european else dates.MONTH_FIRST), not settled
+    return (orders[0] if orders else STAMPS if STAMPS in forms else None), False
 
 
 def _numbers(
     column: Evidence, asked: Kind | None, options: ReadOptions, habits: Habits
-) -> Verdict | None:
-    forms = column.forms or frozenset()
-    marks = [mark for mark in ".," if REAL + mark in forms]
-    if not marks or ((len(column.units) > 1 or ADDRESS in forms) and asked != "numeric"):
+) -> ColumnFormat | None:
+    forms, traits = column.forms or frozenset(), column.traits
+    if forms.isdisjoint((REAL + ".", REAL + ",")):
         return None
-    mark, guessed = marks[0], False
-    # With both marks possible, 1,234 is whole by one and not by the other.
-    if len(marks) == 2 and (WHOLE + "." in forms) != (WHOLE + "," in forms):
-        # Only in delimited text do all columns come from one writer.
-        typed = not habits.separator and "trailing_zero" in column.traits
-        known = habits.decimal if habits.separator else options.decimal
-        has_commas = WHOLE + "." in forms
-        grouped = typed and not has_commas and (habits.decimal == "," or "bare" in column.traits)
-        mark = known or ("," if grouped or (has_commas and habits.separator == ";") else ".")
-        european = habits.separator == ";" or habits.decimal == ","
-        guessed = not known and (has_commas or european or typed)
-    if "code" + mark in column.traits:
+    decimal, guessed = _decimal_mark(column, options, habits)
+    mark = decimal or "."
+    whole = WHOLE + mark in forms
+    if asked != "numeric" and (
+        len(column.units) > 1
+        or ADDRESS in forms
+        or "code" + mark in traits
+        or ("wide" in traits and not whole)
+        or (traits >= _VERSION_TRAITS and "not_version" not in traits)
+    ):
         return None
-    if WHOLE + mark in forms:
-        return Verdict("integer", WHOLE + mark, guessed=guessed)
-    return Verdict("float", REAL + mark, guessed=guessed)
+    return ColumnFormat(
+        storage="integer" if whole else "float",
+        decimal=decimal,
+        units=tuple(sorted(column.units)),
+        guessed=guessed,
+    )
 
 
-def convert(cells: Cells, verdict: Verdict) -> pl.Series:
-    kind = DTYPES[verdict.storage]
-    if verdict.form in cells.parsed:
-        values = cells.parsed[verdict.form]
+def _decimal_mark(
+    column: Evidence, options: ReadOptions, habits: Habits
+) -> tuple[str | None, bool]:
+    """The mark, if anything shows it, and whether it is a guess."""
+    marks = [mark for mark in ".," if REAL + mark in (column.forms or ())]
+    if len(marks) == 1:
+        return marks[0], False
+    # Only in delimited text do all columns come from one writer.
+    known = habits.decimal if habits.separator else options.decimal
+    if known or column.traits.isdisjoint(("comma", "point")):
+        return known, False
+    if "comma" in column.traits:
+        return ("," if habits.separator == ";" else "."), True
+    by_hand = not habits.separator and "trailing_zero" in column.traits
+    grouped = by_hand and (habits.decimal == "," or "bare" in column.traits)
+    return ("," if grouped else "."), by_hand or habits.separator == ";" or habits.decimal == ","
+
+
+def convert(cells: Cells, verdict: ColumnFormat) -> pl.Series:
+    kind = dtype_of(verdict)
+    is_number = verdict.storage in ("integer", "float") and not verdict.booleans
+    form = REAL + (verdict.decimal or ".") if is_number else verdict.dates
+    if form in cells.parsed:
+        values = cells.parsed[form]
         return values if values.dtype == kind else values.cast(kind)
-    if verdict.storage == "empty" or (cells.evidence.forms is None and not verdict.kept):
+    if cells.evidence.forms is None and verdict.storage != "label":
         return pl.Series(dtype=kind).extend_constant(None, len(cells.values))
     text = cells.text()
-    if verdict.form == "boolean":
+    if missing := cells.evidence.gaps.keys() & missing_in(verdict):
+        text = text.set(spellings.among(text, missing), None)
+    if verdict.booleans:
         words = cells.evidence.words or frozenset()
         yes = spellings.among(text, [word for word in words if word.lower() in spellings.YES])
-        return yes.set(~spellings.among(text, words), None).cast(kind)
-    if missing := cells.evidence.gaps.keys() - verdict.kept:
-        return text.set(spellings.among(text, missing), None)
+        return yes.set(text.is_null(), None).cast(kind)
     return text

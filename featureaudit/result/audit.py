@@ -8,6 +8,7 @@ from featureaudit.result.base import Record
 from featureaudit.result.changes import Changes
 from featureaudit.result.columns import ColumnProfile
 from featureaudit.result.findings import CheckRun, Finding
+from featureaudit.result.formats import TableFormat
 from featureaudit.result.ranking import Exhibit, Method, Ranked, Scores
 
 FORMAT_VERSION = 1
@@ -21,6 +22,7 @@ class Dataset(Record, frozen=True, kw_only=True):
     sample_rows: int  # Equal to `rows` when nothing was sampled.
     checksum: str = ""  # SHA-256, in hexadecimal.
     reading: tuple[str, ...] = ()  # How the file was read, a sentence per decision.
+    format: TableFormat | None = None  # The same, for `apply` and the transformer.
     time: str | None = None
     time_inferred: bool = False
     group: str | None = None
@@ -40,6 +42,7 @@ class Provenance(Record, frozen=True, kw_only=True):
     created: str  # An ISO timestamp, in UTC.
     command: str  # Repeats the audit; holds no password.
     settings: Settings
+    files: tuple[str, ...] = ()  # A hash of the path of each audited file, to protect it.
 
 
 class Audit(Record, frozen=True, kw_only=True):

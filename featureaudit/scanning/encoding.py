@@ -6,7 +6,10 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-MICROSECONDS = 1e6
+
+def per_second(column: pl.Series) -> float:
+    """The units of a column of dates in one second."""
+    return 1e9 if column.dtype == pl.Datetime("ns") else 1e6
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,7 @@ class Encoder:
     def __call__(self, column: pl.Series) -> np.ndarray:
         if self.labels is None:
             numbers = column.to_physical().cast(pl.Float64).to_numpy()
-            return numbers / MICROSECONDS if column.dtype == pl.Datetime else numbers
+            return numbers / per_second(column) if column.dtype == pl.Datetime else numbers
         text = as_text(column)
         places = text.cast(self._enum, strict=False).to_physical()
         numbers = places.cast(pl.Float64).to_numpy()

@@ -11,7 +11,7 @@ from featureaudit.config.settings import Kind, Settings
 from featureaudit.execution.workers import Workers
 from featureaudit.reading.table import Field, Partition, Table
 from featureaudit.result import Role
-from featureaudit.scanning.encoding import MICROSECONDS, Encoder, as_text
+from featureaudit.scanning.encoding import Encoder, as_text, per_second
 from featureaudit.scanning.kinds import FEWEST_ROWS, kind_of
 from featureaudit.scanning.outline import Outline
 from featureaudit.scanning.personal import personal_data
@@ -89,7 +89,7 @@ def _outline(
     if as_labels:
         encoder, levels, level_rows = _label_levels(counted.values, counted.counts)
     else:
-        scale = MICROSECONDS if field.storage == "datetime" else 1
+        scale = per_second(cells) if field.storage == "datetime" else 1
         encoder, levels, level_rows = Encoder(), *_number_levels(counted, scale)
     personal = personal_data(field.name, cells)
     nearly_names = as_labels and tally.distinct > max(tally.present / 2, FEWEST_ROWS)

@@ -107,7 +107,7 @@ def test_clear_refusals_leave_no_file(audit, train, fresh, tmp_path):
     output = tmp_path / "out.csv"
     with pytest.raises(InputError, match=r"lacks 'signal'.*'Signal'"):
         apply_audit(audit, fresh.rename({"signal": "Signal"}), output)
-    with pytest.raises(InputError, match="'heat' cannot be read as numeric"):
+    with pytest.raises(InputError, match="Row 1 of column 'heat'"):
         apply_audit(audit, fresh.with_columns(heat=pl.lit("warm")), output)
     with pytest.raises(InputError, match="selected no features"):
         apply_audit(replace(audit, selected=()), fresh, output, selected_only=True)
@@ -147,6 +147,7 @@ def test_a_leak_under_review_is_left_out(audit, fresh, applied):
     assert "refund" not in applied(replace(audit, recommendations=advice), fresh).columns
 
 
-def test_splitting_exposes_no_formula(applied):
+def test_splitting_exposes_no_formula(tmp_path):
     table = pl.DataFrame({"x": [f"k{n % 7}|={n % 9}+A1" for n in range(630)]})
-    assert applied(audit_of(table, depth="quick"), table)["x_2"][0] == "'=0+A1"
+    apply_audit(audit_of(table, depth="quick"), table, tmp_path / "out.csv")
+    assert pl.read_csv(tmp_path / "out.csv")["x_2"][0] == "'=0+A1"

@@ -5,7 +5,7 @@ import polars as pl
 from featureaudit.config.settings import ReadOptions
 from featureaudit.reading import open_table
 from featureaudit.reading.table import Table, key
-from featureaudit.reading.verdicts import DTYPES
+from featureaudit.reading.verdicts import dtype_of
 
 
 @dataclass
@@ -26,7 +26,7 @@ def read(data, workers=None, **options):
     """Read it all, and hold each partition to the contract on the way."""
     with open_table(data, ReadOptions(**options), workers) as table:
         frames = [partition.load() for partition in table.partitions]
-        schema = {key(at): DTYPES[field.storage] for at, field in enumerate(table.fields)}
+        schema = {key(at): dtype_of(f) for at, f in enumerate(table.format.columns.values())}
         for frame, partition in zip(frames, table.partitions, strict=True):
             assert (dict(frame.schema), frame.height) == (schema, partition.rows)
             assert partition.load([frame.width - 1]).equals(frame[:, -1:])
