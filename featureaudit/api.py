@@ -18,7 +18,7 @@ from featureaudit.config.settings import (
 )
 from featureaudit.config.validation import converted
 from featureaudit.describing.command import repeating
-from featureaudit.reading.sources import files_of
+from featureaudit.reading.sources.paths import files_of
 from featureaudit.report.outputs import check_outputs
 from featureaudit.result import Audit
 from featureaudit.result.gate import Gate

@@ -22,11 +22,11 @@ from featureaudit.config.settings import ReadOptions, ReadRequest
 from featureaudit.errors import InputError
 from featureaudit.files import protect
 from featureaudit.phrasing import counted, listed
-from featureaudit.reading import sources
 from featureaudit.reading.raw import RawTable
+from featureaudit.reading.sources import paths
 from featureaudit.reading.staging import Stage
-from featureaudit.reading.streams import checksum
-from featureaudit.reading.values import untouched
+from featureaudit.reading.text.streams import checksum
+from featureaudit.reading.types.values import untouched
 from featureaudit.result import Audit
 
 _REMEDY = "Correct the cell, or say how it is written with --decimal, --date-format or --kind."
@@ -44,7 +44,7 @@ def apply_audit(
     """Write the table that the audit recommends, and say what was done."""
     output, given = Path(output), reading or ReadOptions()
     writing.check_format(output)
-    protect(sources.files_of([data]), output)
+    protect(paths.files_of([data]), output)
     _protect_audited(audit, output)
     recipe, skipped = _learnt(Recipe.of(audit, selected_only=selected_only, for_model=False), audit)
     to_text = writing.is_text(output)
@@ -79,7 +79,7 @@ def apply_audit(
 def _protect_audited(audit: Audit, output: Path) -> None:
     """By its path, since it may have been edited; and by its content, since it may have moved."""
     if os.path.isfile(output) and (  # noqa: PTH113 - pathlib raises for a long name.
-        sources.path_hash(output) in audit.provenance.files
+        paths.path_hash(output) in audit.provenance.files
         or (output.name == audit.dataset.name and checksum(output) == audit.dataset.checksum)
     ):
         raise InputError(f"The output {output} is the file that was audited. Choose another name.")
@@ -101,9 +101,9 @@ def _learnt(recipe: Recipe, audit: Audit) -> tuple[Recipe, list[str]]:
 def _request(audit: Audit, data: Any, given: ReadOptions) -> ReadRequest:
     """What was given, over those of the audit's own options that suit this source."""
     own, stored = audit.provenance.settings.reading, audit.dataset.format
-    name, audited = sources.display_name(data), audit.dataset.name
-    database = sources.is_database(name), sources.is_database(audited)
-    alike = all(database) or sources.format_suffix(name) == sources.format_suffix(audited)
+    name, audited = paths.display_name(data), audit.dataset.name
+    database = paths.is_database(name), paths.is_database(audited)
+    alike = all(database) or paths.format_suffix(name) == paths.format_suffix(audited)
     inherited = ["encoding", "separator", "sheet"] if alike else []
     if alike and not (given.query or given.table):
         inherited += ["query", "table"]

@@ -9,11 +9,11 @@ from msgspec.structs import replace
 from featureaudit.config.settings import Kind, ReadOptions
 from featureaudit.errors import InputError
 from featureaudit.phrasing import listed
-from featureaudit.reading import dates
-from featureaudit.reading.conforming import conformed, expectation
-from featureaudit.reading.spellings import MISSING
 from featureaudit.reading.table import Table
-from featureaudit.reading.values import simplified
+from featureaudit.reading.types import dates
+from featureaudit.reading.types.conforming import conformed, expectation
+from featureaudit.reading.types.spellings import MISSING
+from featureaudit.reading.types.values import simplified
 from featureaudit.result import Audit
 from featureaudit.result.formats import ColumnFormat
 

@@ -16,9 +16,9 @@ from featureaudit.config.settings import ReadOptions
 from featureaudit.errors import InputError
 from featureaudit.phrasing import listed
 from featureaudit.reading import open_table
-from featureaudit.reading.frames import as_series, named_columns
+from featureaudit.reading.sources.frames import as_series, named_columns
 from featureaudit.reading.table import Table
-from featureaudit.reading.values import simplified
+from featureaudit.reading.types.values import simplified
 from featureaudit.result import Audit
 
 FOLDS = 5

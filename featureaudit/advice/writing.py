@@ -9,11 +9,11 @@ import polars as pl
 from featureaudit.errors import InputError
 from featureaudit.files import replacing
 from featureaudit.phrasing import listed
-from featureaudit.reading import dates, numbers
 from featureaudit.reading.batches import first_line
 from featureaudit.reading.staging import Stage, no_room
 from featureaudit.reading.table import key
-from featureaudit.reading.values import simplified
+from featureaudit.reading.types import dates, numbers
+from featureaudit.reading.types.values import simplified
 from featureaudit.result.formats import ColumnFormat
 
 SEPARATORS = {".csv": ",", ".tsv": "\t"}

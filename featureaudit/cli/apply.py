@@ -30,7 +30,7 @@ def apply(saved: Path, data: str, output: Path, selected_only: bool, **values: A
     from featureaudit.advice.apply import apply_audit
     from featureaudit.config.options import settings_from
     from featureaudit.files import protect
-    from featureaudit.reading.sources import files_of
+    from featureaudit.reading.sources.paths import files_of
     from featureaudit.result.storage import read_audit
 
     reading = settings_from(options.given(values)).reading

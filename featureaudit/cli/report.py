@@ -57,7 +57,7 @@ def report(
     from featureaudit.api import audit_once
     from featureaudit.cli import outcome
     from featureaudit.config.options import settings_from
-    from featureaudit.reading.sources import files_of
+    from featureaudit.reading.sources.paths import files_of
     from featureaudit.report.outputs import check_outputs
 
     settings = settings_from(options.given(values))

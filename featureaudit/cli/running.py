@@ -19,7 +19,7 @@ from featureaudit.nightly.config import Job, chosen, read_config
 from featureaudit.nightly.history import AUDIT, REPORT, clear_scratch, locked
 from featureaudit.nightly.night import Night, audit_tonight, record
 from featureaudit.nightly.places import Located, literal, locate
-from featureaudit.reading.sources import files_of, spelt
+from featureaudit.reading.sources.paths import files_of, spelt
 from featureaudit.report.outputs import check_outputs
 
 ABANDONED_AFTER = timedelta(hours=12)

@@ -5,7 +5,7 @@ from typing import Any
 
 from featureaudit.config.options import flags, options_of, quotable
 from featureaudit.config.settings import Settings
-from featureaudit.reading.sources import is_named, spelt
+from featureaudit.reading.sources.paths import is_named, spelt
 
 
 def repeating(data: Any, settings: Settings, **others: Any) -> str:

@@ -11,7 +11,7 @@ from featureaudit.errors import InputError
 from featureaudit.nightly.config import DEFAULT_HISTORY, check_name
 from featureaudit.nightly.places import literal
 from featureaudit.reading import open_table
-from featureaudit.reading.sources import display_name, is_database, sqlite_path
+from featureaudit.reading.sources.paths import display_name, is_database, sqlite_path
 
 _TEMPLATE = """\
 # `featureaudit run` runs every audit in this file; `featureaudit schedule` has it done nightly.

@@ -12,13 +12,14 @@ from featureaudit.config.settings import ReadOptions
 from featureaudit.errors import InputError, unknown_column
 from featureaudit.execution.workers import Workers
 from featureaudit.phrasing import listed
-from featureaudit.reading import limits, notes, requests
+from featureaudit.reading import limits, notes
 from featureaudit.reading.batches import Chunk, Source
-from featureaudit.reading.evidence import Cells, Evidence
-from featureaudit.reading.partitions import Described, Plan, Staged, join_small
+from featureaudit.reading.partitions import RemotePartition, Schema, StagedPartition, join_small
 from featureaudit.reading.staging import Held, Stage
 from featureaudit.reading.table import Field, Partition, Table
-from featureaudit.reading.verdicts import Habits, convert, decide, is_compatible
+from featureaudit.reading.types import requests
+from featureaudit.reading.types.candidates import Cells, TypeCandidates
+from featureaudit.reading.types.inference import Conventions, convert, infer_format, is_compatible
 from featureaudit.result.formats import ColumnFormat, TableFormat
 
 
@@ -30,8 +31,8 @@ class _Examined:
     names: list[str]
     unnamed: frozenset[str]
     tallies: Counter[str]
-    evidence: dict[str, Evidence] = field(default_factory=dict)
-    # For each staged column, its verdict and the spellings of missing that it met.
+    candidates: dict[str, TypeCandidates] = field(default_factory=dict)
+    # For each staged column, its format and the spellings of missing that it met.
     assumed: dict[str, tuple[ColumnFormat, frozenset[str]]] = field(default_factory=dict)
     held: Held | None = None
     size: int = 0
@@ -48,36 +49,36 @@ def assemble(
         stage=None if workers.remote else stage,
         hashed=source.checksum is None,
     )
-    parts, evidence = _gather(workers.map(examine, source.chunks), name)
+    parts, candidates = _gather(workers.map(examine, source.chunks), name)
     remarks = source.notes + compare_files({p.file: set(p.names) - p.unnamed for p in parts})
-    evidence = _wanted(evidence, parts, options, name)
-    habits = Habits.of(evidence.values(), options, source.separator)
-    verdicts = {
-        column: decide(found, options.kinds.get(column), options, habits)
-        for column, found in evidence.items()
+    candidates = _wanted(candidates, parts, options, name)
+    conventions = Conventions.of(candidates.values(), options, source.separator)
+    formats = {
+        column: infer_format(found, options.kinds.get(column), options, conventions)
+        for column, found in candidates.items()
     }
-    requests.check_met(verdicts, evidence, options, [part.chunk for part in parts])
-    plan = Plan(tuple(verdicts), verdicts, options)
+    requests.check_met(formats, candidates, options, [part.chunk for part in parts])
+    schema = Schema(tuple(formats), formats, options)
     remarks += notes.on_rows(sum((part.tallies for part in parts), Counter()))
-    remarks += notes.on_columns(verdicts, evidence, options)
+    remarks += notes.on_columns(formats, candidates, options)
     parts = [part for part in parts if part.rows]
     partitions: Iterable[Partition]
     if workers.remote:
-        partitions = [Described(part.rows, plan, part.chunk) for part in parts]
+        partitions = [RemotePartition(part.rows, schema, part.chunk) for part in parts]
     else:
-        partitions = workers.map(partial(_correct, plan=plan, stage=stage), parts)
+        partitions = workers.map(partial(_correct, schema=schema, stage=stage), parts)
     sized = list(zip(partitions, (part.size for part in parts), strict=True))
     values_digest = hashlib.sha256(b"".join(part.digest for part in parts)).hexdigest()
     return Table(
         name,
         tuple(
             Field(column, v.storage, v.booleans or Field.spellings, v.guessed and bool(v.dates))
-            for column, v in verdicts.items()
+            for column, v in formats.items()
         ),
-        tuple(join_small(sized, len(verdicts))),
+        tuple(join_small(sized, len(formats))),
         tuple(dict.fromkeys(remarks)),
         source.checksum or (lambda: values_digest),
-        TableFormat(columns=verdicts, encoding=source.encoding),
+        TableFormat(columns=formats, encoding=source.encoding),
     )
 
 
@@ -87,21 +88,21 @@ def _examine(
     batch = chunk.read()
     names = list(batch.columns)
     part = _Examined(chunk, batch.rows, batch.file, names, batch.unnamed, batch.tallies)
-    habits, excluded = Habits(options.decimal, None, separator), set(options.exclude)
+    conventions, excluded = Conventions(options.decimal, None, separator), set(options.exclude)
     typed, digest = {}, hashlib.sha256()
     for name in names:
         raw = batch.columns.pop(name)  # Frees each column's text as soon as it is converted.
         if name in excluded:
             continue
         cells = Cells(name, raw, options)
-        part.evidence[name] = cells.evidence
-        verdict = decide(cells.evidence, options.kinds.get(name), options, habits)
-        values = convert(cells, verdict)
+        part.candidates[name] = cells.candidates
+        assumed = infer_format(cells.candidates, options.kinds.get(name), options, conventions)
+        values = convert(cells, assumed)
         part.size += int(values.estimated_size())
         if hashed:
             digest.update(name.encode() + _content(values))
         if stage:
-            part.assumed[name] = verdict, frozenset(cells.evidence.gaps)
+            part.assumed[name] = assumed, frozenset(cells.candidates.missing)
             typed[name] = values.rechunk()
     part.held, part.digest = stage.hold(typed) if stage else None, digest.digest()
     return part
@@ -120,14 +121,14 @@ def _content(values: pl.Series) -> bytes:
 
 def _gather(
     examined: Iterable[_Examined], name: str
-) -> tuple[list[_Examined], dict[str, Evidence]]:
+) -> tuple[list[_Examined], dict[str, TypeCandidates]]:
     parts: list[_Examined] = []
-    merged: dict[str, Evidence] = {}
+    merged: dict[str, TypeCandidates] = {}
     for part in examined:
-        for column, found in part.evidence.items():
+        for column, found in part.candidates.items():
             merged[column] = merged[column].merge(found) if column in merged else found
         limits.check_columns(len(merged), name)
-        part.evidence = {}
+        part.candidates = {}
         parts.append(part)
     if not any(part.rows for part in parts):
         raise InputError(f"{name} has no rows.")
@@ -151,8 +152,8 @@ def compare_files(columns: dict[str, set[str]]) -> list[str]:
 
 
 def _wanted(
-    evidence: dict[str, Evidence], parts: list[_Examined], options: ReadOptions, name: str
-) -> dict[str, Evidence]:
+    candidates: dict[str, TypeCandidates], parts: list[_Examined], options: ReadOptions, name: str
+) -> dict[str, TypeCandidates]:
     """Without the empty, unnamed columns that spare separators make."""
     known = dict.fromkeys(column for part in parts for column in part.names)
     for option, columns in (("--exclude", options.exclude), ("--kind", options.kinds)):
@@ -162,7 +163,7 @@ def _wanted(
     unnamed = frozenset().union(*(part.unnamed for part in parts))
     wanted = {
         column: found
-        for column, found in evidence.items()
+        for column, found in candidates.items()
         if found.forms is not None or column not in unnamed
     }
     if not wanted:
@@ -170,12 +171,12 @@ def _wanted(
     return wanted
 
 
-def _correct(part: _Examined, plan: Plan, stage: Stage) -> Partition:
+def _correct(part: _Examined, schema: Schema, stage: Stage) -> Partition:
     stale = []
-    for name, (assumed, gaps) in part.assumed.items():
-        final = plan.verdicts.get(name)
-        if final and not is_compatible(assumed, final, gaps):
+    for name, (assumed, missing) in part.assumed.items():
+        final = schema.formats.get(name)
+        if final and not is_compatible(assumed, final, missing):
             stale.append(name)
     assert part.held is not None
-    corrected = stage.hold(plan.converted(part.chunk, stale) if stale else {})
-    return Staged(part.rows, plan, part.held, corrected)
+    corrected = stage.hold(schema.converted(part.chunk, stale) if stale else {})
+    return StagedPartition(part.rows, schema, part.held, corrected)

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from featureaudit.config.settings import ReadOptions
 from featureaudit.phrasing import counted, listed
-from featureaudit.reading import dates
-from featureaudit.reading.evidence import ADDRESS, REAL, STAMPS, Evidence
-from featureaudit.reading.verdicts import missing_in
+from featureaudit.reading.types import dates
+from featureaudit.reading.types.candidates import ADDRESS, REAL, TIMESTAMPS, TypeCandidates
+from featureaudit.reading.types.inference import missing_in
 from featureaudit.result.formats import ColumnFormat
 
 _ROWS = {
@@ -39,15 +39,19 @@ def on_uneven_files(columns: Sequence[str]) -> list[str]:
 
 
 def on_columns(
-    verdicts: dict[str, ColumnFormat], evidence: dict[str, Evidence], options: ReadOptions
+    formats: dict[str, ColumnFormat], candidates: dict[str, TypeCandidates], options: ReadOptions
 ) -> list[str]:
     columns_by_sentence = defaultdict(list)
     spelled: dict[str, int] = {}
-    for name, verdict in verdicts.items():
-        found = evidence[name]
-        for sentence in _decisions(verdict, found, name in options.kinds):
+    for name, column in formats.items():
+        found = candidates[name]
+        for sentence in _decisions(column, found, name in options.kinds):
             columns_by_sentence[sentence].append(name)
-        if cells := sum(n for gap, n in found.gaps.items() if gap and gap in missing_in(verdict)):
+        if cells := sum(
+            n
+            for spelling, n in found.missing.items()
+            if spelling and spelling in missing_in(column)
+        ):
             spelled[name] = cells
     if options.exclude:
         columns_by_sentence["Left out {}, as asked."] = list(options.exclude)
@@ -60,25 +64,25 @@ def on_columns(
     return notes
 
 
-def _decisions(verdict: ColumnFormat, found: Evidence, asked: bool) -> Iterator[str]:
-    if verdict.storage in ("integer", "float"):
-        yield from _on_numbers(verdict, found)
-    elif verdict.storage == "datetime":
-        yield from _on_dates(verdict, found)
-    elif verdict.storage == "label" and not asked:
+def _decisions(column: ColumnFormat, found: TypeCandidates, asked: bool) -> Iterator[str]:
+    if column.storage in ("integer", "float"):
+        yield from _on_numbers(column, found)
+    elif column.storage == "datetime":
+        yield from _on_dates(column, found)
+    elif column.storage == "label" and not asked:
         if found.forms and len(found.units) > 1:
             yield "Kept {} as labels: the numbers have different units or currencies (--kind)."
         elif found.forms and ADDRESS in found.forms:
             yield "Kept {} as labels: the values look like phone numbers or IP addresses (--kind)."
         elif found.forms:
             yield "Kept {} as labels: as numbers, they would lose leading zeros or digits (--kind)."
-        if found.gaps.keys() - missing_in(verdict):
+        if found.missing.keys() - missing_in(column):
             yield "In {}, what elsewhere spells missing is a level like the others."
 
 
-def _on_numbers(verdict: ColumnFormat, found: Evidence) -> Iterator[str]:
-    mark = verdict.decimal or "."
-    if verdict.guessed:
+def _on_numbers(column: ColumnFormat, found: TypeCandidates) -> Iterator[str]:
+    mark = column.decimal or "."
+    if column.guessed:
         yield (
             "In {}, the mark before three digits could be decimal or thousands; the decimal mark"
             f" was taken to be the {'comma' if mark == ',' else 'point'} (--decimal)."
@@ -89,23 +93,23 @@ def _on_numbers(verdict: ColumnFormat, found: Evidence) -> Iterator[str]:
         yield "Read {} with a decimal comma (--decimal)."
     if found.units:
         yield "Dropped the currency, percent or unit sign in {}; the numbers are as written."
-    elif "dressed" + mark in found.traits and not verdict.guessed:
+    elif "formatted" + mark in found.traits and not column.guessed:
         yield "Read {} as formatted numbers, with thousands separators or other signs."
     if "duration" in found.traits:
         yield "Read the durations in {} as seconds."
 
 
-def _on_dates(verdict: ColumnFormat, found: Evidence) -> Iterator[str]:
-    if verdict.guessed:
+def _on_dates(column: ColumnFormat, found: TypeCandidates) -> Iterator[str]:
+    if column.guessed:
         yield (
             "The dates in {} fit more than one order of day, month and year;"
-            f" {verdict.dates} was assumed (--date-format)."
+            f" {column.dates} was assumed (--date-format)."
         )
-    elif verdict.dates in (dates.DAY_FIRST, dates.MONTH_FIRST, dates.YEAR_FIRST):
-        yield f"Read the dates in {{}} {verdict.dates} (--date-format)."
-    elif verdict.dates == STAMPS:
+    elif column.dates in (dates.DAY_FIRST, dates.MONTH_FIRST, dates.YEAR_FIRST):
+        yield f"Read the dates in {{}} {column.dates} (--date-format)."
+    elif column.dates == TIMESTAMPS:
         yield "Read the numbers in {} as dates, by their size (--date-format)."
-    if "nanoseconds" in found.traits and not verdict.nanoseconds:
+    if "nanoseconds" in found.traits and not column.nanoseconds:
         yield "Cut the times in {} to microseconds: nanoseconds reach only from 1678 to 2261."
     if "zoned" in found.traits:
         yield "Moved the times in {} to UTC."

@@ -19,15 +19,15 @@ from msgspec.structs import asdict
 from featureaudit.config.settings import ReadOptions, ReadRequest
 from featureaudit.errors import InputError, did_you_mean
 from featureaudit.execution.workers import Workers
-from featureaudit.reading import lakes, sources
 from featureaudit.reading.assembling import assemble
 from featureaudit.reading.batches import Batch, Chunk, Source, first_line
-from featureaudit.reading.database import database_source
-from featureaudit.reading.formats import SQLITE_MAGIC, needs_this_machine, open_file
-from featureaudit.reading.frames import frame_source
+from featureaudit.reading.sources import lakes, paths
+from featureaudit.reading.sources.database import database_source
+from featureaudit.reading.sources.files import SQLITE_MAGIC, needs_this_machine, open_file
+from featureaudit.reading.sources.frames import frame_source
 from featureaudit.reading.staging import Stage
-from featureaudit.reading.streams import PIECE, Stream, checksum, spool
 from featureaudit.reading.table import Table
+from featureaudit.reading.text.streams import PIECE, Stream, checksum, spool
 
 _WEB_SCHEMES = ("http", "https", "ftp", "s3", "s3a", "gs", "az", "abfs", "abfss", "hdfs", "file")
 _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
@@ -37,9 +37,9 @@ _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 def opened(data: Any, options: ReadOptions, workers: Workers) -> Iterator[Table]:
     with closing(Stage()) as stage, ThreadPoolExecutor(1) as hashing:
         with open_source(data, ReadRequest(**asdict(options)), workers, stage) as source:
-            table = assemble(sources.display_name(data), source, options, workers, stage)
+            table = assemble(paths.display_name(data), source, options, workers, stage)
         del source
-        files = tuple(map(sources.path_hash, sources.files_of([data])))
+        files = tuple(map(paths.path_hash, paths.files_of([data])))
         # Parsing keeps every core busy; the steps that follow leave room for the checksum.
         yield replace(table, checksum=hashing.submit(table.checksum).result, files=files)
 
@@ -57,32 +57,32 @@ def open_source(
 
 
 def _source(data: Any, options: ReadRequest, workers: Workers, stage: Stage) -> Source:
-    name = sources.display_name(data)
-    if sources.is_database(data) and data.partition(":")[0].lower() in _WEB_SCHEMES:
+    name = paths.display_name(data)
+    if paths.is_database(data) and data.partition(":")[0].lower() in _WEB_SCHEMES:
         raise InputError(
             f"{name} is not a path or a database. Download the file, and give its path."
         )
-    is_path = isinstance(data, str | os.PathLike) and not sources.is_database(data)
+    is_path = paths.is_named(data) and not paths.is_database(data)
     is_delta = is_path and lakes.is_delta(Path(os.path.expanduser(data)))  # noqa: PTH111
-    paths = _paths(data) if is_path and not is_delta and data != sources.STANDARD_INPUT else []
-    is_sqlite = len(paths) == 1 and paths[0].is_file() and _head(paths[0]) == SQLITE_MAGIC
-    if workers.remote and (is_sqlite or not paths or not paths[0].is_file()):
+    found = _paths(data) if is_path and not is_delta and data != paths.STANDARD_INPUT else []
+    is_sqlite = len(found) == 1 and found[0].is_file() and _head(found[0]) == SQLITE_MAGIC
+    if workers.remote and (is_sqlite or not found or not found[0].is_file()):
         raise needs_this_machine(name)
-    if is_sqlite or sources.is_database(data):
-        return database_source(paths[0] if is_sqlite else data, options, stage)
+    if is_sqlite or paths.is_database(data):
+        return database_source(found[0] if is_sqlite else data, options, stage)
     if options.query or options.table:
         raise InputError(f"--query and --table are for databases, and {name} is not one.")
     if is_delta:
         return lakes.delta_source(Path(data).expanduser(), stage)
     if not is_path:
         return frame_source(data, stage)
-    if not paths:
+    if not found:
         if sys.stdin is None or sys.stdin.isatty():
             raise InputError("Nothing is piped to standard input.")
         streams = [_piped(sys.stdin.buffer, name, stage)]
     else:
-        streams = _streams(paths, stage)
-    source = _files(streams, _folder_values(data, paths), options, workers, stage)
+        streams = _streams(found, stage)
+    source = _files(streams, _folder_values(data, found), options, workers, stage)
     files = [stream.path for stream in streams]
     each = workers.map if workers.remote else map
     return replace(source, checksum=lambda: _combined(each(checksum, files)))
@@ -92,17 +92,17 @@ def _paths(data: Any) -> list[Path]:
     if not os.fspath(data):
         raise InputError("The path of the data is empty.")
     path = Path(data)
-    if paths := sources.input_paths(path):
-        if paths != [path.expanduser()]:
-            lakes.refuse_loose_files(paths)
-        return paths
+    if found := paths.input_paths(path):
+        if found != [path.expanduser()]:
+            lakes.refuse_loose_files(found)
+        return found
     names: list[str] = []
     with suppress(OSError, ValueError):
         if path.is_dir():
             lakes.refuse_loose_files([path / "*"])
             raise InputError(f"The folder {path} holds no CSV, Parquet, Arrow, Excel or JSON file.")
         names = [other.name for other in islice(path.parent.iterdir(), 2000)]
-    if sources.may_hold_password(str(path)):
+    if paths.may_hold_password(str(path)):
         raise InputError("There is no such file. A database URL starts like postgresql://.")
     raise InputError(f"There is no file {path}.{did_you_mean(path.name, names)}")
 
@@ -119,10 +119,10 @@ def _piped(file: IO[bytes], name: str, stage: Stage) -> Stream:
     return Stream(spool(iter(partial(file.read, PIECE), b""), stage), name)
 
 
-def _streams(paths: list[Path], stage: Stage) -> list[Stream]:
+def _streams(found: list[Path], stage: Stage) -> list[Stream]:
     streams = []
-    root = os.path.commonpath([path.absolute().parent for path in paths])
-    for path in paths:
+    root = os.path.commonpath([path.absolute().parent for path in found])
+    for path in found:
         name = str(path.absolute().relative_to(root)).encode(errors="replace").decode()
         if path.is_file():
             streams.append(Stream(path.absolute(), name))
@@ -135,19 +135,19 @@ def _streams(paths: list[Path], stage: Stage) -> list[Stream]:
     return streams
 
 
-def _folder_values(data: Any, paths: list[Path]) -> list[dict[str, str | None]]:
+def _folder_values(data: Any, found: list[Path]) -> list[dict[str, str | None]]:
     """For each file, what the key=value folders below the given path say of its rows."""
-    if not paths or paths == [Path(data).expanduser()]:
+    if not found or found == [Path(data).expanduser()]:
         return [{}]
     given = Path(data).expanduser().parts
-    found = []
-    for path in paths:
+    values = []
+    for path in found:
         folders = [
             part for at, part in enumerate(path.parent.parts) if given[at : at + 1] != (part,)
         ]
         pairs = (map(unquote, folder.split("=", 1)) for folder in folders if "=" in folder[1:])
-        found.append({key: None if value == _HIVE_NULL else value for key, value in pairs})
-    return found
+        values.append({key: None if value == _HIVE_NULL else value for key, value in pairs})
+    return values
 
 
 @dataclass(frozen=True)

@@ -8,19 +8,19 @@ import polars as pl
 from featureaudit.config.settings import ReadOptions
 from featureaudit.reading import limits
 from featureaudit.reading.batches import Chunk
-from featureaudit.reading.evidence import Cells
 from featureaudit.reading.staging import Held
 from featureaudit.reading.table import Partition, key
-from featureaudit.reading.verdicts import convert, dtype_of
+from featureaudit.reading.types.candidates import Cells
+from featureaudit.reading.types.inference import convert, dtype_of
 from featureaudit.result.formats import ColumnFormat
 
 
 @dataclass(frozen=True)
-class Plan:
+class Schema:
     """The columns of the table, with their types frozen."""
 
     names: tuple[str, ...]
-    verdicts: dict[str, ColumnFormat]
+    formats: dict[str, ColumnFormat]
     options: ReadOptions
 
     def names_at(self, positions: Sequence[int] | None) -> Sequence[str]:
@@ -29,7 +29,7 @@ class Plan:
     def converted(self, chunk: Chunk, names: Sequence[str]) -> dict[str, pl.Series]:
         columns = chunk.read().columns
         return {
-            name: convert(Cells(name, columns[name], self.options), self.verdicts[name])
+            name: convert(Cells(name, columns[name], self.options), self.formats[name])
             for name in names
             if name in columns
         }
@@ -40,7 +40,7 @@ class Plan:
         typed = {}
         for position in range(len(self.names)) if positions is None else positions:
             name = self.names[position]
-            kind = dtype_of(self.verdicts[name])
+            kind = dtype_of(self.formats[name])
             values = columns.get(name)
             if values is None:
                 values = pl.Series(dtype=kind).extend_constant(None, rows)
@@ -49,32 +49,32 @@ class Plan:
 
 
 @dataclass(frozen=True)
-class Staged:
+class StagedPartition:
     rows: int
-    plan: Plan
+    schema: Schema
     first: Held  # Converted by what the chunk alone suggested.
     corrected: Held  # The columns for which the whole table decided otherwise.
 
     def load(self, positions: Sequence[int] | None = None) -> pl.DataFrame:
-        names = self.plan.names_at(positions)
+        names = self.schema.names_at(positions)
         columns = self.corrected.take(names)
         columns |= self.first.take([name for name in names if name not in columns])
-        return self.plan.frame(columns, positions, self.rows)
+        return self.schema.frame(columns, positions, self.rows)
 
 
 @dataclass(frozen=True)
-class Described:
+class RemotePartition:
     rows: int
-    plan: Plan
+    schema: Schema
     chunk: Chunk
 
     def load(self, positions: Sequence[int] | None = None) -> pl.DataFrame:
-        columns = self.plan.converted(self.chunk, self.plan.names_at(positions))
-        return self.plan.frame(columns, positions, self.rows)
+        columns = self.schema.converted(self.chunk, self.schema.names_at(positions))
+        return self.schema.frame(columns, positions, self.rows)
 
 
 @dataclass(frozen=True)
-class Joined:
+class JoinedPartition:
     parts: tuple[Partition, ...]
 
     @property
@@ -92,7 +92,7 @@ def join_small(parts: Sequence[tuple[Partition, int]], columns: int) -> Iterator
     for part, part_size in parts:
         rows, size = rows + part.rows, size + part_size
         if group and (rows > limits.partition_rows(columns) or size > limits.PARTITION_BYTES):
-            yield group[0] if len(group) == 1 else Joined(tuple(group))
+            yield group[0] if len(group) == 1 else JoinedPartition(tuple(group))
             group, rows, size = [], part.rows, part_size
         group.append(part)
-    yield group[0] if len(group) == 1 else Joined(tuple(group))
+    yield group[0] if len(group) == 1 else JoinedPartition(tuple(group))

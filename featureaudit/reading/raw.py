@@ -14,10 +14,10 @@ from featureaudit.reading import notes
 from featureaudit.reading.assembling import assemble, compare_files
 from featureaudit.reading.batches import Source
 from featureaudit.reading.opening import open_source
-from featureaudit.reading.sources import display_name
-from featureaudit.reading.spellings import PADDING
+from featureaudit.reading.sources.paths import display_name
 from featureaudit.reading.staging import Stage
 from featureaudit.reading.table import Table
+from featureaudit.reading.types.spellings import PADDING
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ class ColumnFormat(Record, frozen=True, kw_only=True, omit_defaults=True):
     storage: Storage
     decimal: str | None = None  # The decimal mark, if the table or an option showed it.
     units: tuple[str, ...] = ()
-    # "unambiguous", "day first", "month first", "year first", "stamps" or "own format".
+    # "unambiguous", "day first", "month first", "year first", "timestamps" or "own format".
     dates: str | None = None
     date_format: str | None = None
     whole_days: bool = False

@@ -6,6 +6,8 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from featureaudit.reading.types.numbers import as_text
+
 
 def per_second(column: pl.Series) -> float:
     """The units of a column of dates in one second."""
@@ -38,11 +40,6 @@ class Encoder:
         unlisted = np.isnan(numbers) & text.is_not_null().to_numpy()
         hashed = (text.hash().to_numpy() >> np.uint64(13)).astype(float) + len(self.labels)
         return np.where(unlisted, hashed, numbers)
-
-
-def as_text(column: pl.Series) -> pl.Series:
-    text = column.cast(pl.String)
-    return text.str.strip_suffix(".0") if column.dtype.is_float() else text
 
 
 def without(values: np.ndarray, placeholders: tuple[float, ...]) -> np.ndarray:

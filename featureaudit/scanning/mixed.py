@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from featureaudit.reading import numbers
+from featureaudit.reading.types import numbers
 
 ROWS = 2_000
 LEAST_SHARE = 0.8

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from featureaudit.reading.numbers import IP_ADDRESS, NINE_DIGIT_PHONE
+from featureaudit.reading.types.numbers import IP_ADDRESS, NINE_DIGIT_PHONE
 from featureaudit.scanning.kinds import words_of
 
 SAMPLE = 200

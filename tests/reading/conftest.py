@@ -3,7 +3,8 @@ import io
 
 import pytest
 
-from featureaudit.reading import limits, margins
+from featureaudit.reading import limits
+from featureaudit.reading.text import margins
 from tests.reading.support import read
 
 

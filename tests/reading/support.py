@@ -5,7 +5,7 @@ import polars as pl
 from featureaudit.config.settings import ReadOptions
 from featureaudit.reading import open_table
 from featureaudit.reading.table import Table, key
-from featureaudit.reading.verdicts import dtype_of
+from featureaudit.reading.types.inference import dtype_of
 
 
 @dataclass

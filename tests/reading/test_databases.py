@@ -12,7 +12,7 @@ import sqlalchemy
 from pymysql.constants import CLIENT
 
 from featureaudit.errors import InputError
-from featureaudit.reading.sources import input_paths
+from featureaudit.reading.sources.paths import input_paths
 from tests.reading.support import read
 
 ODD_NAME = 'odd "%" name; --'
@@ -152,7 +152,7 @@ def test_no_query_changes_a_table_or_writes_a_file(url):
 @pytest.mark.parametrize("database", ["sqlite", "postgres", "mariadb", "duck"])
 def test_the_database_itself_refuses_to_write(database, request, monkeypatch):
     url = request.getfixturevalue(database)
-    monkeypatch.setattr("featureaudit.reading.database._require_one_query", lambda *_: None)
+    monkeypatch.setattr("featureaudit.reading.sources.database._require_one_query", lambda *_: None)
     for query in ("DROP TABLE sales", "TRUNCATE sales", "COMMIT; DROP TABLE sales"):
         with pytest.raises(InputError, match="Could not read"):
             read(url, query=query)

@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from featureaudit.errors import InputError
-from featureaudit.reading import limits, margins, streams
+from featureaudit.reading import limits
+from featureaudit.reading.text import margins, streams
 from tests.reading.support import read
 
 quick = settings(max_examples=120, deadline=None, derandomize=True, database=None)

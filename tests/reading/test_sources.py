@@ -22,7 +22,7 @@ import zstandard
 from featureaudit.config.settings import ReadOptions
 from featureaudit.errors import InputError
 from featureaudit.reading import limits, open_table
-from featureaudit.reading.sources import display_name, input_paths
+from featureaudit.reading.sources.paths import display_name, input_paths
 from tests.reading.support import read
 
 COLUMNS = {"n": [1, 2, 3], "town": ["Oslo", None, "Lima"]}

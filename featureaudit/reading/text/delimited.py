@@ -9,12 +9,13 @@ import numpy as np
 import polars as pl
 
 from featureaudit.errors import InputError
-from featureaudit.reading import limits, margins, records
+from featureaudit.reading import limits
 from featureaudit.reading.batches import Batch, blaming
-from featureaudit.reading.dialect import Dialect, too_long
-from featureaudit.reading.spellings import tidy
-from featureaudit.reading.streams import Stream
 from featureaudit.reading.table import key
+from featureaudit.reading.text import margins, records
+from featureaudit.reading.text.dialect import Dialect, too_long
+from featureaudit.reading.text.streams import Stream
+from featureaudit.reading.types.spellings import tidy
 
 
 @dataclass(frozen=True)

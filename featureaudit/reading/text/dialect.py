@@ -8,17 +8,18 @@ from itertools import pairwise
 
 from featureaudit.config.settings import ReadRequest
 from featureaudit.errors import InputError
-from featureaudit.reading import limits, records
-from featureaudit.reading.header import shape
-from featureaudit.reading.layout import (
+from featureaudit.reading import limits
+from featureaudit.reading.text import records
+from featureaudit.reading.text.header import shape
+from featureaudit.reading.text.layout import (
     HEAD_ROWS,
     Layout,
     check_header_row,
     find_layout,
     unique_names,
 )
-from featureaudit.reading.spellings import tidy
-from featureaudit.reading.streams import Stream
+from featureaudit.reading.text.streams import Stream
+from featureaudit.reading.types.spellings import tidy
 
 # In a tie the earlier wins: commas turn up inside cells far more often than tabs do.
 SEPARATORS = {b"\t": "tab", b";": "semicolon", b"|": "pipe", b",": "comma", b"\x01": "control-A"}

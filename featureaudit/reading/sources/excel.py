@@ -11,13 +11,14 @@ import polars as pl
 from featureaudit.config.settings import ReadRequest
 from featureaudit.errors import InputError, did_you_mean
 from featureaudit.phrasing import listed
-from featureaudit.reading import limits, margins
+from featureaudit.reading import limits
 from featureaudit.reading.batches import Batch, Chunk, blaming
-from featureaudit.reading.layout import HEAD_ROWS, Layout, check_header_row, find_layout
-from featureaudit.reading.spellings import tidy
-from featureaudit.reading.streams import DAMAGE, PIECE, Stream
 from featureaudit.reading.table import key
-from featureaudit.reading.values import mixed
+from featureaudit.reading.text import margins
+from featureaudit.reading.text.layout import HEAD_ROWS, Layout, check_header_row, find_layout
+from featureaudit.reading.text.streams import DAMAGE, PIECE, Stream
+from featureaudit.reading.types.spellings import tidy
+from featureaudit.reading.types.values import mixed
 
 _DIMENSION = re.compile(rb'dimension ref="\w+:([A-Z]+)([0-9]+)"')
 _FILLED_CELL = re.compile(rb'c r="([A-Z]+)([0-9]+)"[^>/]*>')

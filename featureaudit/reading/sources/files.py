@@ -7,13 +7,15 @@ from dataclasses import replace
 
 from featureaudit.config.settings import ReadRequest
 from featureaudit.errors import InputError
-from featureaudit.reading import columnar, delimited, excel, limits
+from featureaudit.reading import limits
 from featureaudit.reading.batches import Source, blaming
-from featureaudit.reading.dialect import find_dialect
-from featureaudit.reading.json_rows import json_chunks
-from featureaudit.reading.sources import is_litter, table_names
+from featureaudit.reading.sources import columnar, excel
+from featureaudit.reading.sources.json_rows import json_chunks
+from featureaudit.reading.sources.paths import is_litter, table_names
 from featureaudit.reading.staging import Stage
-from featureaudit.reading.streams import Stream, decoded, packing_of, unicode_form
+from featureaudit.reading.text import delimited
+from featureaudit.reading.text.dialect import find_dialect
+from featureaudit.reading.text.streams import Stream, decoded, packing_of, unicode_form
 
 SQLITE_MAGIC = b"SQLite format 3\0"
 _MOST_NESTED_ARCHIVES = 3

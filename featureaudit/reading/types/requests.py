@@ -8,11 +8,11 @@ import polars as pl
 
 from featureaudit.config.settings import ReadOptions
 from featureaudit.errors import InputError
-from featureaudit.reading import dates, numbers
 from featureaudit.reading.batches import Chunk
-from featureaudit.reading.conforming import conformed
-from featureaudit.reading.evidence import OWN_FORMAT, STAMPS, Evidence
-from featureaudit.reading.values import simplified
+from featureaudit.reading.types import dates, numbers
+from featureaudit.reading.types.candidates import OWN_FORMAT, TIMESTAMPS, TypeCandidates
+from featureaudit.reading.types.conforming import conformed
+from featureaudit.reading.types.values import simplified
 from featureaudit.result.formats import ColumnFormat
 
 _STORAGES = {"numeric": ("integer", "float"), "datetime": ("datetime",), "boolean": ("boolean",)}
@@ -24,19 +24,19 @@ _WANTED = {
 
 
 def check_met(
-    verdicts: dict[str, ColumnFormat],
-    evidence: dict[str, Evidence],
+    formats: dict[str, ColumnFormat],
+    candidates: dict[str, TypeCandidates],
     options: ReadOptions,
     chunks: Sequence[Chunk],
 ) -> None:
     for name, kind in options.kinds.items():
-        verdict = verdicts.get(name)
-        if verdict and kind in _STORAGES and verdict.storage not in (*_STORAGES[kind], "empty"):
+        found = formats.get(name)
+        if found and kind in _STORAGES and found.storage not in (*_STORAGES[kind], "empty"):
             wanted, remedy = _WANTED[kind]
             row = _first_misfit(name, kind, options, chunks)
             fault = f"row {row:,} is not {wanted}" if row else "its values are not written one way"
             raise InputError(f"Column {name!r} cannot be read as {kind}: {fault}. {remedy}")
-    fitting = any(OWN_FORMAT in (column.forms or ()) for column in evidence.values())
+    fitting = any(OWN_FORMAT in (column.forms or ()) for column in candidates.values())
     if options.date_format and not fitting:
         raise InputError(
             f"No column fits --date-format {options.date_format!r} in every row. The format must"
@@ -64,8 +64,8 @@ def _ways(raw: pl.Series, kind: str, date_format: str | None) -> list[ColumnForm
     if kind == "numeric":
         units = tuple(numbers.units_of(simplified(raw).cast(pl.String)).drop_nulls().unique())
         return [ColumnFormat(storage="float", decimal=mark, units=units) for mark in ".,"]
-    stamps = ColumnFormat(storage="datetime", dates=STAMPS)
-    return [stamps] + [
+    timestamps = ColumnFormat(storage="datetime", dates=TIMESTAMPS)
+    return [timestamps] + [
         ColumnFormat(storage="datetime", dates=order, date_format=date_format)
         for order in dates.ORDERS
     ]

@@ -2,10 +2,10 @@
 
 import polars as pl
 
-from featureaudit.reading import dates, numbers, spellings
-from featureaudit.reading.evidence import STAMPS
-from featureaudit.reading.values import simplified, unmixed
-from featureaudit.reading.verdicts import dtype_of, missing_in
+from featureaudit.reading.types import dates, numbers, spellings
+from featureaudit.reading.types.candidates import TIMESTAMPS
+from featureaudit.reading.types.inference import dtype_of, missing_in
+from featureaudit.reading.types.values import simplified, unmixed
 from featureaudit.result.formats import ColumnFormat
 
 
@@ -21,7 +21,7 @@ def conformed(raw: pl.Series, column: ColumnFormat) -> tuple[pl.Series, pl.Serie
     if _is_typed_for(values, column):
         read = values
     else:
-        values = spellings.tidy_all(numbers.as_labels(values))
+        values = spellings.tidy_all(numbers.as_text(values))
         values = values.set(values.is_in(list(missing_in(column))), None)
         read = _parsed(values, column)
     present = values.is_not_null()
@@ -73,7 +73,9 @@ def _moments(text: pl.Series, column: ColumnFormat, probe: list[str]) -> pl.Seri
     if column.date_format:
         moments = dates.parse_format(text, column.date_format)
     else:
-        moments = dates.parse_stamps(text) if column.dates == STAMPS else text.clear(len(text))
+        moments = (
+            dates.parse_timestamps(text) if column.dates == TIMESTAMPS else text.clear(len(text))
+        )
     moments = moments.cast(dates.MOMENT)
     if moments.null_count() > text.null_count():
         by_order = dates.parse(text, probe).by_order
@@ -84,7 +86,7 @@ def _moments(text: pl.Series, column: ColumnFormat, probe: list[str]) -> pl.Seri
         else:
             others = by_order.get(column.dates or "", by_order[dates.ANY_ORDER])
         moments = moments.fill_null(others)
-    return dates.with_nanoseconds(moments, text, column.dates == STAMPS)
+    return dates.with_nanoseconds(moments, text, column.dates == TIMESTAMPS)
 
 
 def _in_type(values: pl.Series, column: ColumnFormat) -> pl.Series:

@@ -71,15 +71,15 @@ def among(values: pl.Series, texts: Collection[str]) -> pl.Series:
     return values.is_in(list(texts))
 
 
-def honest_labels(words: Set[str]) -> set[str]:
+def not_missing_beside(words: Set[str]) -> set[str]:
     """The spellings of missing that mean something else beside these words."""
-    honest = set()
+    levels = set()
     codes = {word.upper() for word in words}
     if codes - {"NO"} and len(codes & _PLACES) >= _MOSTLY_PLACES * len(codes):
-        honest.add("NA")
+        levels.add("NA")
     if words & {"+", "++"}:
-        honest |= {"-", "--"}
-    return honest
+        levels |= {"-", "--"}
+    return levels
 
 
 def boolean_spellings(words: Set[str], asked_for: bool = False) -> tuple[str, str] | None:

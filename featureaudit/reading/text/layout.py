@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from featureaudit.config.settings import ReadRequest
 from featureaudit.errors import InputError
 from featureaudit.phrasing import counted, listed
-from featureaudit.reading.header import (
+from featureaudit.reading.text.header import (
     CERTAIN,
     LIKELY,
     PLACEHOLDERS,
@@ -18,7 +18,7 @@ from featureaudit.reading.header import (
     is_year,
     shape,
 )
-from featureaudit.reading.spellings import tidy
+from featureaudit.reading.types.spellings import tidy
 
 HEAD_ROWS = 120
 _MOST_TITLE_ROWS = 60

@@ -124,11 +124,11 @@ def fit_nanoseconds(moments: pl.Series) -> bool:
     return all(1677 < end.year < 2262 for end in ends if isinstance(end, datetime))
 
 
-def with_nanoseconds(moments: pl.Series, text: pl.Series, stamps: bool = False) -> pl.Series:
+def with_nanoseconds(moments: pl.Series, text: pl.Series, timestamps: bool = False) -> pl.Series:
     """In nanoseconds, if the text that they were parsed from is finer than microseconds."""
-    if not (stamps or (text.str.len_bytes() > len("1/1/24 1:00:00.000000")).any()):
+    if not (timestamps or (text.str.len_bytes() > len("1/1/24 1:00:00.000000")).any()):
         return moments
-    pattern = "^[0-9]{15,16}([0-9]{3})$" if stamps else _NANOSECONDS
+    pattern = "^[0-9]{15,16}([0-9]{3})$" if timestamps else _NANOSECONDS
     digits = text.str.extract(pattern).str.pad_end(3, "0")
     extra = digits.cast(pl.Int64).fill_null(0)
     if not extra.sum() or not fit_nanoseconds(moments):
@@ -223,7 +223,7 @@ def order_of(layout: str) -> str:
     return YEAR_FIRST if year == 0 else DAY_FIRST if day < month else MONTH_FIRST
 
 
-def parse_stamps(text: pl.Series) -> pl.Series:
+def parse_timestamps(text: pl.Series) -> pl.Series:
     """Numbers that the user says are dates; their size tells how they count."""
     cell = pl.col("cell")
     number = cell.cast(pl.Float64, strict=False)

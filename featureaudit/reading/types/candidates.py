@@ -1,4 +1,4 @@
-"""What one column of one chunk could be. Evidence merges, so types come from all the rows."""
+"""What one column of one chunk could be. Candidates merge, so types come from all the rows."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from featureaudit.config.settings import ReadOptions
-from featureaudit.reading import dates, limits, numbers, spellings
-from featureaudit.reading.values import is_declared_label, is_nested, simplified, unmixed
+from featureaudit.reading import limits
+from featureaudit.reading.types import dates, numbers, spellings
+from featureaudit.reading.types.values import is_declared_label, is_nested, simplified, unmixed
 
 # A form is a way to read text; those of numbers end in their decimal mark.
 WHOLE, REAL = "whole", "real"
-OWN_FORMAT, STAMPS, ADDRESS = "own format", "stamps", "address"
+OWN_FORMAT, TIMESTAMPS, ADDRESS = "own format", "timestamps", "address"
 _REAL_FORMS = frozenset({REAL + ".", REAL + ","})
 _NUMBER_FORMS = _REAL_FORMS | {WHOLE + ".", WHOLE + ","}
 _DATE_FORMS = frozenset(dates.ORDERS)
@@ -21,27 +22,29 @@ _MOST_WORDS = 400  # More than there are countries.
 
 
 @dataclass(frozen=True)
-class Evidence:
+class TypeCandidates:
     forms: frozenset[str] | None = None  # Those that read every value; None without values.
     words: frozenset[str] | None = frozenset()  # Its values; None if many, or if any is a number.
-    gaps: dict[str, int] = field(default_factory=dict)  # Cells by their spelling of missing.
+    missing: dict[str, int] = field(default_factory=dict)  # Cells by their spelling of missing.
     units: frozenset[str] = frozenset()
     # Of any column: text, nested, declared. Of dates: zoned, dotted, ends_in_30, timed, far,
     # nanoseconds. Of numbers: duration, comma, point, trailing_zero, bare, wide, padded, unpadded,
-    # not_version; and code or dressed with a mark.
+    # not_version; and code or formatted with a mark.
     traits: frozenset[str] = frozenset()
 
-    def merge(self, other: "Evidence") -> "Evidence":
+    def merge(self, other: "TypeCandidates") -> "TypeCandidates":
         if self.forms is None or other.forms is None:
             forms = other.forms if self.forms is None else self.forms
         else:
             forms = self.forms & other.forms
         words = None if self.words is None or other.words is None else self.words | other.words
-        gaps = self.gaps or other.gaps
-        return Evidence(
+        missing = self.missing or other.missing
+        return TypeCandidates(
             forms,
             words if words is not None and len(words) <= _MOST_WORDS else None,
-            dict(Counter(self.gaps) + Counter(other.gaps)) if self.gaps and other.gaps else gaps,
+            dict(Counter(self.missing) + Counter(other.missing))
+            if self.missing and other.missing
+            else missing,
             self.units | other.units,
             self.traits | other.traits,
         )
@@ -58,7 +61,7 @@ class Cells:
         self._asked = options.kinds.get(name)
         self._forms: set[str] = set()
         self._words: frozenset[str] | None = None
-        self._gaps: dict[str, int] = {}
+        self._missing: dict[str, int] = {}
         self._units: frozenset[str] = frozenset()
         self._traits: set[str] = set()
         self._tidied = False
@@ -67,17 +70,17 @@ class Cells:
         if typed is not None:
             self._add_typed(typed, beside_values=filled)
             self.values, self._tidied, filled = simplified(raw), False, True
-        self.evidence = Evidence(
+        self.candidates = TypeCandidates(
             frozenset(self._forms) if filled else None,
             self._words if filled else frozenset(),
-            self._gaps,
+            self._missing,
             self._units,
             frozenset(self._traits),
         )
 
     def text(self) -> pl.Series:
         if self.values.dtype != pl.String:
-            return numbers.as_labels(self.values)
+            return numbers.as_text(self.values)
         return self.values if self._tidied else spellings.tidy_all(self.values)
 
     def _add_typed(self, typed: pl.Series, beside_values: bool) -> None:
@@ -90,7 +93,7 @@ class Cells:
         self._forms, self._words = set(fitting), None
 
     def _examine(self, raw: pl.Series) -> bool:
-        """Gather the evidence, and say whether there is any value at all."""
+        """Gather the candidates, and say whether there is any value at all."""
         if raw.dtype == pl.String:
             self._traits.add("text")
         elif is_nested(raw):
@@ -106,7 +109,7 @@ class Cells:
             self._traits.add("zoned")
         kind = self.values.dtype
         if kind == pl.Datetime:
-            self._accept(_DATE_FORMS | {OWN_FORMAT, STAMPS}, self.values)
+            self._accept(_DATE_FORMS | {OWN_FORMAT, TIMESTAMPS}, self.values)
             self._examine_moments(self.values)
             return True
         if kind != pl.String:
@@ -137,8 +140,8 @@ class Cells:
                 return False
             for value, count in failed.rename("value").value_counts().iter_rows():
                 spelling = spellings.tidy(value)
-                self._gaps[spelling] = self._gaps.get(spelling, 0) + count
-        if self._gaps:
+                self._missing[spelling] = self._missing.get(spelling, 0) + count
+        if self._missing:
             text = text.set(values.is_null(), None)
         self._offer(numbers.Numbers(values), text, ".", probe)
         if values.dtype == pl.Int64:
@@ -154,7 +157,7 @@ class Cells:
         present = self.values
         if spelled := spellings.MISSING if levels is None else spellings.MISSING & levels:
             missing = spellings.among(present, spelled)
-            self._gaps = dict(present.filter(missing).rename("value").value_counts().iter_rows())
+            self._missing = dict(present.filter(missing).rename("value").value_counts().iter_rows())
             present = present.set(missing, None)
         if present.null_count() == len(present):
             return False
@@ -198,7 +201,7 @@ class Cells:
             if mark == "," and REAL + "." in self._forms:
                 marks = {"comma": ",", "point": "."}.items()
                 self._traits |= {t for t, m in marks if present.str.contains(m, literal=True).any()}
-            if mark == "," and found.dressed and found.values.dtype == pl.Int64:
+            if mark == "," and found.formatted and found.values.dtype == pl.Int64:
                 self._examine_points(present)
 
     def _examine_points(self, present: pl.Series) -> None:
@@ -216,15 +219,15 @@ class Cells:
         whole = found.values.dtype == pl.Int64
         self._accept({REAL + mark, WHOLE + mark} if whole else {REAL + mark}, found.values)
         self._units |= found.units
-        if found.dressed:
-            self._traits.add("dressed" + mark)
+        if found.formatted:
+            self._traits.add("formatted" + mark)
 
     def _try_dates(self, present: pl.Series, probe: list[str]) -> None:
         candidates = {}
         if self._options.date_format:
             candidates[OWN_FORMAT] = dates.parse_format(present, self._options.date_format)
         if self._asked == "datetime":
-            candidates[STAMPS] = dates.parse_stamps(present)
+            candidates[TIMESTAMPS] = dates.parse_timestamps(present)
         if dates.may_be_dates(probe):
             found = dates.parse(present, probe)
             candidates |= found.by_order
@@ -233,7 +236,9 @@ class Cells:
         for form, moments in candidates.items():
             if moments.null_count() == present.null_count():
                 if id(moments) not in refined:
-                    refined[id(moments)] = dates.with_nanoseconds(moments, present, form == STAMPS)
+                    refined[id(moments)] = dates.with_nanoseconds(
+                        moments, present, form == TIMESTAMPS
+                    )
                     self._examine_moments(refined[id(moments)])
                 self._accept({form}, refined[id(moments)])
 

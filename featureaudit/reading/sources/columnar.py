@@ -9,11 +9,11 @@ import polars as pl
 
 from featureaudit.reading import limits
 from featureaudit.reading.batches import Batch, Chunk, blaming
-from featureaudit.reading.dates import FINE_MOMENT, MOMENT
-from featureaudit.reading.frames import frame_source
-from featureaudit.reading.layout import unique_names
+from featureaudit.reading.sources.frames import frame_source
 from featureaudit.reading.staging import Stage
-from featureaudit.reading.streams import Stream
+from featureaudit.reading.text.layout import unique_names
+from featureaudit.reading.text.streams import Stream
+from featureaudit.reading.types.dates import FINE_MOMENT, MOMENT
 
 _UNNAMED_INDEX = "__index_level_"  # What pandas calls the row numbers that it saves.
 

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from featureaudit.reading import numbers
-from featureaudit.reading.dates import FINE_MOMENT, MOMENT
+from featureaudit.reading.types import numbers
+from featureaudit.reading.types.dates import FINE_MOMENT, MOMENT
 
 _NESTED = (list, tuple, dict, set, frozenset, bytes, bytearray, memoryview, np.ndarray)
 _BY_TYPE: dict[type, Any] = {str: pl.String, float: pl.Float64, int: pl.Int64, bool: pl.Boolean}
@@ -74,7 +74,7 @@ def simplified(values: pl.Series) -> pl.Series:
         return _without_padding(values.cast(pl.String)) if _too_wide(judged) else real
     if kind == _MIXED:
         text, typed = values.struct.unnest()
-        return text.fill_null(numbers.as_labels(typed))
+        return text.fill_null(numbers.as_text(typed))
     if kind == pl.Duration:
         return values.dt.total_seconds(fractional=True)
     if kind in (pl.Date, pl.Datetime):

@@ -1,4 +1,4 @@
-"""From evidence to the type of each column, and the conversion that follows from it."""
+"""From candidates to the type of each column, and the conversion that follows from it."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -6,8 +6,16 @@ from dataclasses import dataclass
 import polars as pl
 
 from featureaudit.config.settings import Kind, ReadOptions
-from featureaudit.reading import dates, spellings
-from featureaudit.reading.evidence import ADDRESS, OWN_FORMAT, REAL, STAMPS, WHOLE, Cells, Evidence
+from featureaudit.reading.types import dates, spellings
+from featureaudit.reading.types.candidates import (
+    ADDRESS,
+    OWN_FORMAT,
+    REAL,
+    TIMESTAMPS,
+    WHOLE,
+    Cells,
+    TypeCandidates,
+)
 from featureaudit.result.formats import ColumnFormat, Storage
 
 _DTYPES: dict[Storage, pl.DataType] = {
@@ -41,29 +49,31 @@ def is_compatible(assumed: ColumnFormat, final: ColumnFormat, spelled: frozenset
         return False
     if assumed.storage == "empty":
         return True
+    widens = (assumed.storage, final.storage) == ("integer", "float")
+    any_order = assumed.dates == dates.ANY_ORDER and final.dates in _DAY_ORDERS
     return (
-        (
-            assumed.storage == final.storage
-            or (assumed.storage, final.storage) == ("integer", "float")
-        )
+        (widens or assumed.storage == final.storage)
+        and (any_order or assumed.dates == final.dates)
         and assumed.decimal in (None, final.decimal)
-        and (
-            assumed.dates == final.dates
-            or (assumed.dates == dates.ANY_ORDER and final.dates in _DAY_ORDERS)
-        )
     )
 
 
 @dataclass(frozen=True)
-class Habits:
+class Conventions:
     """What the table's unambiguous columns say about its ambiguous ones."""
 
     decimal: str | None
     day_order: str | None
     separator: str
 
+    @property
+    def european(self) -> bool:
+        return self.decimal == "," or self.separator == ";"
+
     @classmethod
-    def of(cls, columns: Collection[Evidence], options: ReadOptions, separator: str) -> "Habits":
+    def of(
+        cls, columns: Collection[TypeCandidates], options: ReadOptions, separator: str
+    ) -> "Conventions":
         all_forms = {column.forms for column in columns if column.forms}
         all_forms = {forms for forms in all_forms if ADDRESS not in forms}
         decimal = options.decimal or _only(all_forms, REAL + ".", REAL + ",")[-1:]
@@ -79,8 +89,8 @@ def _only(all_forms: set[frozenset[str]], one: str, other: str) -> str:
     return needed.pop() if len(needed) == 1 else ""
 
 
-def decide(
-    column: Evidence, asked: Kind | None, options: ReadOptions, habits: Habits
+def infer_format(
+    column: TypeCandidates, asked: Kind | None, options: ReadOptions, conventions: Conventions
 ) -> ColumnFormat:
     if "nested" in column.traits:
         return ColumnFormat(storage="nested")
@@ -90,23 +100,23 @@ def decide(
         # Beside words, the user's say settles the spellings that could go either way.
         doubtful = () if column.forms or _boolean(column, None) else ("NA", "-", "--", "?")
         return _label(column, doubtful)
-    moments = _dates(column, options, habits) if asked not in ("numeric", "boolean") else None
+    moments = _dates(column, options, conventions) if asked not in ("numeric", "boolean") else None
     return (
         _boolean(column, asked)
         or moments
-        or _numbers(column, asked, options, habits)
+        or _numbers(column, asked, options, conventions)
         or _label(column)
     )
 
 
-def _label(column: Evidence, also_kept: Collection[str] = ()) -> ColumnFormat:
+def _label(column: TypeCandidates, also_kept: Collection[str] = ()) -> ColumnFormat:
     if column.forms:
         return ColumnFormat(storage="label")
-    honest = spellings.honest_labels(column.words or frozenset()).union(also_kept)
-    return ColumnFormat(storage="label", words=True, not_missing=tuple(sorted(honest)))
+    levels = spellings.not_missing_beside(column.words or frozenset()).union(also_kept)
+    return ColumnFormat(storage="label", words=True, not_missing=tuple(sorted(levels)))
 
 
-def _boolean(column: Evidence, asked: Kind | None) -> ColumnFormat | None:
+def _boolean(column: TypeCandidates, asked: Kind | None) -> ColumnFormat | None:
     if not column.words or "declared" in column.traits:
         return None
     written = spellings.boolean_spellings(column.words, asked_for=asked == "boolean")
@@ -115,13 +125,15 @@ def _boolean(column: Evidence, asked: Kind | None) -> ColumnFormat | None:
     if asked == "numeric":
         return ColumnFormat(storage="integer", booleans=written)
     # Python writes a missing True or False as None; beside yes and no, None is a third answer.
-    levels = column.gaps.keys() - missing_in(_label(column))
+    levels = column.missing.keys() - missing_in(_label(column))
     levels -= {"None"} if column.words <= _PYTHON_BOOLEANS else set()
     return None if levels and not asked else ColumnFormat(storage="boolean", booleans=written)
 
 
-def _dates(column: Evidence, options: ReadOptions, habits: Habits) -> ColumnFormat | None:
-    form, guessed = _date_form(column, habits)
+def _dates(
+    column: TypeCandidates, options: ReadOptions, conventions: Conventions
+) -> ColumnFormat | None:
+    form, guessed = _date_form(column, conventions)
     if form is None:
         return None
     return ColumnFormat(
@@ -134,7 +146,7 @@ def _dates(column: Evidence, options: ReadOptions, habits: Habits) -> ColumnForm
     )
 
 
-def _date_form(column: Evidence, habits: Habits) -> tuple[str | None, bool]:
+def _date_form(column: TypeCandidates, conventions: Conventions) -> tuple[str | None, bool]:
     """The form that reads every date, and whether it is a guess."""
     forms = column.forms or frozenset()
     if OWN_FORMAT in forms and "text" in column.traits:
@@ -147,19 +159,19 @@ def _date_form(column: Evidence, habits: Habits) -> tuple[str | None, bool]:
         return dates.YEAR_FIRST, bool(orders)
     if len(orders) == 2:
         # Nobody writes the month first between dots.
-        settled = dates.DAY_FIRST if "dotted" in column.traits else habits.day_order
-        european = habits.decimal == "," or habits.separator == ";"
-        return settled or (dates.DAY_FIRST if european else dates.MONTH_FIRST), not settled
-    return (orders[0] if orders else STAMPS if STAMPS in forms else None), False
+        settled = dates.DAY_FIRST if "dotted" in column.traits else conventions.day_order
+        likelier = dates.DAY_FIRST if conventions.european else dates.MONTH_FIRST
+        return settled or likelier, not settled
+    return (orders[0] if orders else TIMESTAMPS if TIMESTAMPS in forms else None), False
 
 
 def _numbers(
-    column: Evidence, asked: Kind | None, options: ReadOptions, habits: Habits
+    column: TypeCandidates, asked: Kind | None, options: ReadOptions, conventions: Conventions
 ) -> ColumnFormat | None:
     forms, traits = column.forms or frozenset(), column.traits
     if forms.isdisjoint((REAL + ".", REAL + ",")):
         return None
-    decimal, guessed = _decimal_mark(column, options, habits)
+    decimal, guessed = _decimal_mark(column, options, conventions)
     mark = decimal or "."
     whole = WHOLE + mark in forms
     if asked != "numeric" and (
@@ -179,37 +191,37 @@ def _numbers(
 
 
 def _decimal_mark(
-    column: Evidence, options: ReadOptions, habits: Habits
+    column: TypeCandidates, options: ReadOptions, conventions: Conventions
 ) -> tuple[str | None, bool]:
     """The mark, if anything shows it, and whether it is a guess."""
     marks = [mark for mark in ".," if REAL + mark in (column.forms or ())]
     if len(marks) == 1:
         return marks[0], False
     # Only in delimited text do all columns come from one writer.
-    known = habits.decimal if habits.separator else options.decimal
+    known = conventions.decimal if conventions.separator else options.decimal
     if known or column.traits.isdisjoint(("comma", "point")):
         return known, False
     if "comma" in column.traits:
-        return ("," if habits.separator == ";" else "."), True
-    by_hand = not habits.separator and "trailing_zero" in column.traits
-    grouped = by_hand and (habits.decimal == "," or "bare" in column.traits)
-    return ("," if grouped else "."), by_hand or habits.separator == ";" or habits.decimal == ","
+        return ("," if conventions.separator == ";" else "."), True
+    by_hand = not conventions.separator and "trailing_zero" in column.traits
+    grouped = by_hand and (conventions.decimal == "," or "bare" in column.traits)
+    return ("," if grouped else "."), by_hand or conventions.european
 
 
-def convert(cells: Cells, verdict: ColumnFormat) -> pl.Series:
-    kind = dtype_of(verdict)
-    is_number = verdict.storage in ("integer", "float") and not verdict.booleans
-    form = REAL + (verdict.decimal or ".") if is_number else verdict.dates
+def convert(cells: Cells, column: ColumnFormat) -> pl.Series:
+    kind = dtype_of(column)
+    is_number = column.storage in ("integer", "float") and not column.booleans
+    form = REAL + (column.decimal or ".") if is_number else column.dates
     if form in cells.parsed:
         values = cells.parsed[form]
         return values if values.dtype == kind else values.cast(kind)
-    if cells.evidence.forms is None and verdict.storage != "label":
+    if cells.candidates.forms is None and column.storage != "label":
         return pl.Series(dtype=kind).extend_constant(None, len(cells.values))
     text = cells.text()
-    if missing := cells.evidence.gaps.keys() & missing_in(verdict):
+    if missing := cells.candidates.missing.keys() & missing_in(column):
         text = text.set(spellings.among(text, missing), None)
-    if verdict.booleans:
-        words = cells.evidence.words or frozenset()
+    if column.booleans:
+        words = cells.candidates.words or frozenset()
         yes = spellings.among(text, [word for word in words if word.lower() in spellings.YES])
         return yes.set(text.is_null(), None).cast(kind)
     return text

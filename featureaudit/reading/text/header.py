@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from featureaudit.reading import dates, numbers
-from featureaudit.reading.spellings import MISSING
+from featureaudit.reading.types import dates, numbers
+from featureaudit.reading.types.spellings import MISSING
 
 Row = Sequence[str]
 PLACEHOLDERS = frozenset({"unknown", "missing", "none", "error", "tbd", "pending"})

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from featureaudit.reading.header import Row, shape
-from featureaudit.reading.spellings import PADDING, tidy
+from featureaudit.reading.text.header import Row, shape
+from featureaudit.reading.types.spellings import PADDING, tidy
 
 TAIL_ROWS = 40
 _COLUMNS_JUDGED = 200

@@ -8,14 +8,14 @@ import polars as pl
 
 from featureaudit.errors import InputError
 from featureaudit.reading.batches import Source, blaming
-from featureaudit.reading.frames import collected
+from featureaudit.reading.sources.frames import collected
 from featureaudit.reading.staging import Stage
 
 _DELTA = "a Delta Lake table"
 _LOGS = {
     "_delta_log": _DELTA,
     ".hoodie": "an Apache Hudi table",
-    "metadata/*.metadata.json*": "an Apache Iceberg table",
+    "metadata/[v0-9]*.metadata.json*": "an Apache Iceberg table",
 }
 
 

@@ -10,9 +10,9 @@ import polars as pl
 from featureaudit.errors import InputError
 from featureaudit.reading import limits
 from featureaudit.reading.batches import Batch, Chunk, Source, first_line
-from featureaudit.reading.layout import unique_names
 from featureaudit.reading.staging import Stage
-from featureaudit.reading.values import from_objects
+from featureaudit.reading.text.layout import unique_names
+from featureaudit.reading.types.values import from_objects
 
 NAME = "data frame"
 

@@ -15,10 +15,10 @@ from featureaudit.errors import AuditError, InputError, did_you_mean
 from featureaudit.phrasing import listed
 from featureaudit.reading import limits
 from featureaudit.reading.batches import Chunk, Source, first_line
-from featureaudit.reading.layout import unique_names
-from featureaudit.reading.sources import display_name, sqlite_path
+from featureaudit.reading.sources.paths import display_name, sqlite_path
 from featureaudit.reading.staging import Stage
-from featureaudit.reading.values import from_objects
+from featureaudit.reading.text.layout import unique_names
+from featureaudit.reading.types.values import from_objects
 
 PASSWORD_VARIABLE = "FEATUREAUDIT_DB_PASSWORD"
 _BATCH_CELLS = 500_000  # Rows arrive as Python objects, which are large.

@@ -10,10 +10,10 @@ from typing import Any
 from featureaudit.errors import InputError
 from featureaudit.reading import limits
 from featureaudit.reading.batches import Chunk
-from featureaudit.reading.layout import unique_names
 from featureaudit.reading.staging import Stage
-from featureaudit.reading.streams import Stream
-from featureaudit.reading.values import from_objects
+from featureaudit.reading.text.layout import unique_names
+from featureaudit.reading.text.streams import Stream
+from featureaudit.reading.types.values import from_objects
 
 _BETWEEN = re.compile(r"(?:[\s,\ufeff\x1e]|(?://|```).*)*+")
 _BATCH_CHARACTERS = 8 << 20  # As Python objects, they take ten times as much.

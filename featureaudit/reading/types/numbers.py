@@ -1,4 +1,4 @@
-"""Numbers as text: plain ones by a cast, dressed ones (1.234,50 €) by pattern."""
+"""Numbers as text: plain ones by a cast, formatted ones (1.234,50 €) by pattern."""
 
 import re
 from collections.abc import Sequence
@@ -47,15 +47,15 @@ def _pattern(mark: str) -> str:
     )
 
 
-_DRESSED = {mark: _pattern(mark) for mark in ".,"}
-_DRESSED_HERE = {mark: re.compile(pattern) for mark, pattern in _DRESSED.items()}
+_FORMATTED = {mark: _pattern(mark) for mark in ".,"}
+_FORMATTED_HERE = {mark: re.compile(pattern) for mark, pattern in _FORMATTED.items()}
 
 
 @dataclass(frozen=True)
 class Numbers:
     values: pl.Series  # Int64 or Float64; null where the text is no number.
     units: frozenset[str] = frozenset()
-    dressed: bool = False
+    formatted: bool = False
 
 
 def are_plain(probe: Sequence[str]) -> bool:
@@ -65,7 +65,7 @@ def are_plain(probe: Sequence[str]) -> bool:
 def may_be_numbers(probe: Sequence[str], marks: str = ".,") -> bool:
     """A look at a few values, which spares most columns the look at all of them."""
     return any(
-        all(_DRESSED_HERE[mark].match(text.translate(_TO_ASCII)) for text in probe)
+        all(_FORMATTED_HERE[mark].match(text.translate(_TO_ASCII)) for text in probe)
         for mark in marks
     )
 
@@ -106,7 +106,7 @@ def has_codes(text: pl.Series, values: pl.Series) -> bool:
 
 
 def are_numbers(text: pl.Series) -> pl.Series:
-    return text.str.contains("|".join(_DRESSED.values()))
+    return text.str.contains("|".join(_FORMATTED.values()))
 
 
 def is_huge(values: pl.Series) -> bool:
@@ -148,7 +148,7 @@ def version_traits(text: pl.Series, probe: Sequence[str]) -> set[str]:
     return {trait for trait, holds in found.items() if holds}
 
 
-def as_labels(values: pl.Series) -> pl.Series:
+def as_text(values: pl.Series) -> pl.Series:
     """Any values as text; a whole number is spelt the same whatever its type."""
     text = values.cast(pl.String)
     return text.str.strip_suffix(".0") if values.dtype.is_float() else text
@@ -181,11 +181,11 @@ def parse(text: pl.Series, mark: str, probe: Sequence[str]) -> tuple[Numbers, pl
         values = cast_plain(plain, [value.replace(",", ".") for value in probe])
         if values.null_count() == text.null_count():
             return Numbers(values), plain
-    plain, units = _undress(text, mark)
-    return Numbers(cast_plain(plain, ()), units, dressed=True), plain
+    plain, units = _unformatted(text, mark)
+    return Numbers(cast_plain(plain, ()), units, formatted=True), plain
 
 
-def _undress(text: pl.Series, mark: str) -> tuple[pl.Series, frozenset[str]]:
+def _unformatted(text: pl.Series, mark: str) -> tuple[pl.Series, frozenset[str]]:
     cell = pl.col("cell")
     negative = r"\(|-$|^[^0-9]*-"
     ornaments = f"{_UNIT}|[{_SPACES}][gmlLsht]$|[()'’{_SPACES}{',' if mark == '.' else '.'}]"
@@ -193,5 +193,5 @@ def _undress(text: pl.Series, mark: str) -> tuple[pl.Series, frozenset[str]]:
     minus = pl.when(cell.str.contains(negative)).then(pl.lit("-"))
     sign = minus.when(cell.str.starts_with("+")).then(pl.lit("+")).otherwise(pl.lit(""))
     frame = text.str.replace_many(_FULL_WIDTH).to_frame("cell")
-    plain = frame.select(pl.when(cell.str.contains(_DRESSED[mark])).then(sign + digits))
+    plain = frame.select(pl.when(cell.str.contains(_FORMATTED[mark])).then(sign + digits))
     return plain.to_series(), frozenset(units_of(text).drop_nulls().unique())

@@ -1,0 +1,1 @@
+"""Where rows come from: files, workbooks, frames, databases and Delta tables."""

@@ -1,0 +1,1 @@
+"""From bytes to named cells: encoding, dialect, header and footer."""
