@@ -66,7 +66,7 @@ def test_text_that_floats_would_change_stays_as_written(column, cells):
 
 def test_a_version_far_down_the_file(saved):
     cells = ["3.1", "3.9"] * 500 + ["3.10"]
-    assert read(saved("\n".join(["x", *cells]))).columns["x"] == cells
+    assert read(saved("\n".join(["x", *cells, "NA"]))).columns["x"] == [*cells, None]
 
 
 @pytest.mark.parametrize(

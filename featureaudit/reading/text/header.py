@@ -77,6 +77,7 @@ def header_odds(row: Row, body: Sequence[Row]) -> float:
     return odds / (2 * LIKELY) if like_values else odds
 
 
+@lru_cache(maxsize=4096)
 def _form(cell: str) -> str:
     """`Ann Lee` is `Aa Aa`, and `AB-1234` is `A-9`."""
     kinds = (

@@ -141,14 +141,12 @@ class Cells:
             for value, count in failed.rename("value").value_counts().iter_rows():
                 spelling = spellings.tidy(value)
                 self._missing[spelling] = self._missing.get(spelling, 0) + count
-        if self._missing:
-            text = text.set(values.is_null(), None)
         self._offer(numbers.Numbers(values), text, ".", probe)
         if values.dtype == pl.Int64:
             self._accept(_NUMBER_FORMS, values)
             self._traits |= {trait.replace(".", ",") for trait in self._traits}
         elif numbers.may_be_numbers(probe, ","):
-            self._try_numbers(text, ",", probe)
+            self._try_numbers(text.set(values.is_null(), None), ",", probe)
         return True
 
     def _examine_text(self) -> bool:

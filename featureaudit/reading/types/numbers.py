@@ -8,6 +8,8 @@ from decimal import Decimal
 import numpy as np
 import polars as pl
 
+from featureaudit.reading.types.spellings import MISSING
+
 _SPACES = " \xa0\u202f\u2009"
 _CURRENCY = (
     r"(?:US|AU|CA|NZ|HK|[ACRS])?\$|[€£¥₹₩₽₺₪₫฿₱]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|BRL|SEK"
@@ -138,9 +140,9 @@ def version_traits(text: pl.Series, probe: Sequence[str]) -> set[str]:
     """Versions count on from 3.9 to 3.10. Amounts are all written like 3.10, or all like 3.1."""
     seen = set(probe)
     if all(map(_VERSION.fullmatch, seen)) and len(text) > len(probe):
-        padded = text.filter(text.str.ends_with("0"))
-        if (padded.str.ends_with(".0") != padded.is_not_null()).any():
-            seen = set(text.drop_nulls().unique())
+        ending_in_zero = text.filter(text.str.ends_with("0"))
+        if not ending_in_zero.str.ends_with(".0").all():
+            seen = set(text.drop_nulls().unique()) - MISSING
     if not all(map(_VERSION.fullmatch, seen)):
         return {"not_version"}
     minors = {number.partition(".")[2] for number in seen}
