@@ -70,7 +70,7 @@ def examined(case: Case) -> Triaged:
         table = stack.enter_context(open_table(case.frame, ReadOptions()))
         scan = scan_table(table, settings, Threads())
         sources = [] if case.reference is None else [case.reference]
-        others = [open_reference("reference", s, settings, Threads(), stack) for s in sources]
+        others = [open_reference("reference", s, scan, settings, stack) for s in sources]
         checked = run_checks(scan, settings, others, checks=checks)
     if crashed := [run.check for run in checked.runs if run.status == "failed"]:
         raise RuntimeError(f"{crashed} failed")

@@ -18,7 +18,7 @@ from featureaudit.config.settings import (
 )
 from featureaudit.config.validation import converted
 from featureaudit.describing.command import repeating
-from featureaudit.reading.sources import files_of
+from featureaudit.reading.sources.paths import files_of
 from featureaudit.report.outputs import check_outputs
 from featureaudit.result import Audit
 from featureaudit.result.gate import Gate
@@ -45,6 +45,8 @@ def audit(
     table: str | None = None,
     encoding: str | None = None,
     separator: str | None = None,
+    header_row: int | None = None,
+    no_header: bool = False,
     decimal: Literal[".", ","] | None = None,
     date_format: str | None = None,
     kinds: Mapping[str, Kind] | None = None,
@@ -72,6 +74,7 @@ def audit(
             "target": target, "time": time, "group": group, "depth": depth, "redact": redact,
             "sheet": sheet, "query": query, "table": table, "encoding": encoding,
             "separator": separator, "decimal": decimal, "date_format": date_format, "kinds": kinds,
+            "header_row": header_row, "no_header": no_header,
             "show": [show] if isinstance(show, str) else show,
             "exclude": [exclude] if isinstance(exclude, str) else exclude,
             "bins": bins, "edges": edges, "checks": checks, "accepted": accepted,

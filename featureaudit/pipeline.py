@@ -47,10 +47,10 @@ def run_audit(
     with ExitStack() as stack:
         workers = stack.enter_context(workers_at(settings.scheduler))
         progress("Reading", 0.0)
-        table = stack.enter_context(open_table(data, settings.reading, workers))
+        table = stack.enter_context(open_table(data, settings.read_request(), workers))
         progress("Counting", 0.25)
         scan = scan_table(table, settings, workers)
-        others = [open_reference(*each, settings, workers, stack) for each in references]
+        others = [open_reference(*each, scan, settings, stack) for each in references]
         checked = run_checks(scan, settings, others, lambda name: progress(name, 0.5))
         done = triage(scan, checked.facts, settings, now.date())
         guard = _Guard(accounted(checked.runs, done))
@@ -77,6 +77,7 @@ def run_audit(
             created=now.isoformat(timespec="seconds"),
             command=command,
             settings=recorded(settings),
+            files=table.files,
         ),
         columns=tuple(replace(profile(c), relation=related.get(c.name)) for c in scan.columns),
         findings=tuple(done.findings),

@@ -12,9 +12,9 @@ from featureaudit.advice.operations import CLEANING, LEARNT, ORDER, carry_out, l
 from featureaudit.advice.worth import Worth
 from featureaudit.analyses.parts import compound_split
 from featureaudit.ranking.ranking import Ranking
+from featureaudit.reading.types.numbers import as_text
 from featureaudit.result import Action, Finding, Proposal, Recommendation, Step
 from featureaudit.scanning.column import Column
-from featureaudit.scanning.encoding import as_text
 from featureaudit.scanning.scan import Scan
 from featureaudit.stats.spelling import folded
 from featureaudit.triage.triage import Exclusion, Triaged

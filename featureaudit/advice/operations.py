@@ -7,10 +7,11 @@ import polars as pl
 from msgspec.structs import replace
 
 from featureaudit.phrasing import listed, number
+from featureaudit.reading.types.numbers import as_text
 from featureaudit.result import Step
 from featureaudit.result.advice import Operation
 from featureaudit.scanning.binning import plan_cuts
-from featureaudit.scanning.encoding import Encoder, as_text
+from featureaudit.scanning.encoding import Encoder
 from featureaudit.scanning.mixed import as_numbers
 from featureaudit.scanning.outline import DAY
 from featureaudit.scanning.placeholders import is_placeholder_word
@@ -153,9 +154,7 @@ def _compound_parts(values: pl.Series, separator: str, *sorts: str) -> Parts:
     parts = {}
     for place, (sort, piece) in enumerate(zip(sorts, pieces, strict=True), start=1):
         text = piece.str.strip_chars()
-        # Moved to the front of a cell, these characters would start a spreadsheet's formula.
-        label = text.str.replace(r"^([=+@\-])", "'${1}")
-        parts[f"_{place}"] = as_numbers(text, ".") if sort == "number" else label
+        parts[f"_{place}"] = as_numbers(text, ".") if sort == "number" else text
     return parts
 
 

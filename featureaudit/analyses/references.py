@@ -10,7 +10,6 @@ from msgspec.structs import replace
 
 from featureaudit.config.settings import Settings
 from featureaudit.describing.profile import profile
-from featureaudit.execution.workers import Workers
 from featureaudit.reading import open_table
 from featureaudit.result import Audit, ColumnProfile
 from featureaudit.result.storage import read_audit
@@ -32,7 +31,7 @@ class Reference:
 
 
 def open_reference(
-    role: ReferenceRole, source: Any, settings: Settings, workers: Workers, stack: ExitStack
+    role: ReferenceRole, source: Any, current: Scan, settings: Settings, stack: ExitStack
 ) -> Reference:
     """A table stays open until the `stack` closes."""
     if _is_audit_file(source):
@@ -42,7 +41,8 @@ def open_reference(
         kept = tuple(column for column in source.columns if column.name not in excluded)
         return Reference(source.dataset.name, role, source.dataset.rows, kept)
     # A test set often lacks the target, so nothing that names a column may be required of it.
-    reading = replace(settings.reading, kinds={}, exclude=())
+    reading = replace(settings.read_request(tuple(current.by_name)), kinds={}, exclude=())
+    workers = current.table.workers
     table = stack.enter_context(open_table(source, reading, workers))
     group = settings.group if settings.group in {field.name for field in table.fields} else None
     settings = replace(settings, target=None, time=None, group=group, edges={}, show=())

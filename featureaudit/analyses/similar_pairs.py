@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from featureaudit.reading.types.numbers import as_text
 from featureaudit.scanning.cache import analysis
 from featureaudit.scanning.column import Column
-from featureaudit.scanning.encoding import as_text
 from featureaudit.scanning.scan import Scan
 from featureaudit.stats.pairwise import correlations, ranked, standardised
 

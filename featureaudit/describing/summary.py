@@ -15,6 +15,7 @@ def dataset_of(scan: Scan, references: Sequence[str]) -> Dataset:
         sample_rows=len(scan.positions),
         checksum=table.checksum(),
         reading=table.notes,
+        format=table.format,
         time=time.name if time else None,
         time_inferred=time is not None and time.role != "time",
         group=group.name if group else None,

@@ -6,7 +6,12 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-MICROSECONDS = 1e6
+from featureaudit.reading.types.numbers import as_text
+
+
+def per_second(column: pl.Series) -> float:
+    """The units of a column of dates in one second."""
+    return 1e9 if column.dtype == pl.Datetime("ns") else 1e6
 
 
 @dataclass(frozen=True)
@@ -26,7 +31,7 @@ class Encoder:
     def __call__(self, column: pl.Series) -> np.ndarray:
         if self.labels is None:
             numbers = column.to_physical().cast(pl.Float64).to_numpy()
-            return numbers / MICROSECONDS if column.dtype == pl.Datetime else numbers
+            return numbers / per_second(column) if column.dtype == pl.Datetime else numbers
         text = as_text(column)
         places = text.cast(self._enum, strict=False).to_physical()
         numbers = places.cast(pl.Float64).to_numpy()
@@ -35,11 +40,6 @@ class Encoder:
         unlisted = np.isnan(numbers) & text.is_not_null().to_numpy()
         hashed = (text.hash().to_numpy() >> np.uint64(13)).astype(float) + len(self.labels)
         return np.where(unlisted, hashed, numbers)
-
-
-def as_text(column: pl.Series) -> pl.Series:
-    text = column.cast(pl.String)
-    return text.str.strip_suffix(".0") if column.dtype.is_float() else text
 
 
 def without(values: np.ndarray, placeholders: tuple[float, ...]) -> np.ndarray:

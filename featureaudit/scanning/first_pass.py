@@ -10,8 +10,9 @@ import polars as pl
 from featureaudit.config.settings import Kind, Settings
 from featureaudit.execution.workers import Workers
 from featureaudit.reading.table import Field, Partition, Table
+from featureaudit.reading.types.numbers import as_text
 from featureaudit.result import Role
-from featureaudit.scanning.encoding import MICROSECONDS, Encoder, as_text
+from featureaudit.scanning.encoding import Encoder, per_second
 from featureaudit.scanning.kinds import kind_of
 from featureaudit.scanning.outline import Outline
 from featureaudit.scanning.personal import personal_data
@@ -89,7 +90,7 @@ def _outline(
     if as_labels:
         encoder, levels, level_rows = _label_levels(counted.values, counted.counts)
     else:
-        scale = MICROSECONDS if field.storage == "datetime" else 1
+        scale = per_second(cells) if field.storage == "datetime" else 1
         encoder, levels, level_rows = Encoder(), *_number_levels(counted, scale)
     return Outline(
         position=position,

@@ -29,8 +29,9 @@ _SUBJECTS = {
         "driver", "officer", "advisor", "adviser", "assignee", "reviewer", "approver", "applicant",
         "borrower", "holder", "cardholder", "beneficiary", "payee", "payer", "sender", "recipient",
         "guest", "host", "passenger", "tenant", "landlord", "spouse", "mother", "father", "cashier",
-        "technician", "staff", "by", "contact", "referee", "cust", "emp", "nombre", "apellido", "nome", "sobrenome",
+        "technician", "staff", "by", "cust", "emp", "nombre", "apellido", "nome", "sobrenome",
         "nom", "prenom", "vorname", "nachname", "kunde", "mitarbeiter", "cliente", "naam",
+        "contact", "referee",
     },
     "addresses": {
         "address", "addr", "street", "adresse", "anschrift", "strasse", "direccion", "calle",

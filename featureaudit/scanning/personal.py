@@ -7,7 +7,7 @@ from datetime import date
 import numpy as np
 import polars as pl
 
-from featureaudit.reading.numbers import IP_ADDRESS, NINE_DIGIT_PHONE
+from featureaudit.reading.types.numbers import IP_ADDRESS, NINE_DIGIT_PHONE
 from featureaudit.scanning import names
 from featureaudit.scanning.given_names import GIVEN_NAMES
 from featureaudit.scanning.kinds import of_one_length

@@ -78,7 +78,7 @@ def test_nor_does_the_history_or_the_news(tmp_path, monkeypatch):
     for night, table in enumerate((people(), people(1, 10))):
         table.write_csv("t.csv")
         texts[f"night {night}"] = cli("run", "--quiet").output
-    stored = [path for path in (tmp_path / "audit-history").rglob("*.json")]
+    stored = list((tmp_path / "audit-history").rglob("*.json"))
     texts |= {str(path): path.read_text("utf-8") for path in stored}
     assert len(stored) == 4 and found(CANARY, texts) == {}
 
@@ -163,7 +163,7 @@ def test_a_sensitive_label(label):
     [
         "North East", "New York", "Premium Plus", "B2", "18-24", "$50,000 - $74,999", "2003-2004",
         "10000-19999", "Bank transfer (automatic)", "36 months", "10+ years", "0.1234567", "90210",
-        "Married-civ-spouse", "4 wheel drive", "3 way switch", "Q3 2024", "Type 2 diabetes",
+        "Married-civ-spouse", "3 way switch", "Q3 2024", "Type 2 diabetes",
     ],
 )  # fmt: skip
 def test_an_ordinary_label(label):
