@@ -16,7 +16,7 @@ from msgspec import structs
 
 from featureaudit.advice import writing
 from featureaudit.advice.intake import Reader
-from featureaudit.advice.operations import LEARNT, describe
+from featureaudit.advice.operations import describe, is_ready
 from featureaudit.advice.recipe import Entry, Recipe, withheld
 from featureaudit.config.settings import ReadOptions, ReadRequest
 from featureaudit.errors import InputError
@@ -90,7 +90,7 @@ def _learnt(recipe: Recipe, audit: Audit) -> tuple[Recipe, list[str]]:
     recipe.refuse_withheld_placeholders()
     entries, skipped = [], []
     for entry in recipe.entries:
-        steps = tuple(s for s in entry.steps if s.operation not in LEARNT or s.numbers or s.labels)
+        steps = tuple(s for s in entry.steps if is_ready(s))
         entries.append(replace(entry, steps=steps))
         skipped += [entry.name] * (steps != entry.steps)
     if skipped and audit.provenance.settings.redact:

@@ -8,7 +8,7 @@ import polars as pl
 from msgspec.structs import replace
 
 from featureaudit.advice import improvements
-from featureaudit.advice.operations import CLEANING, LEARNT, ORDER, carry_out, learn
+from featureaudit.advice.operations import BY_LABEL, CLEANING, LEARNT, ORDER, carry_out, learn
 from featureaudit.advice.worth import Worth
 from featureaudit.analyses.parts import compound_split
 from featureaudit.ranking.ranking import Ranking
@@ -130,7 +130,7 @@ def _steps(scan: Scan, column: Column, proposed: list[Step]) -> tuple[Step, ...]
 def _disclosed(column: Column, step: Step, values: pl.Series) -> Step:
     if step.operation == "log":  # Its unit is a mere power of ten, which gives no value away.
         return step
-    if not step.labels:
+    if step.operation not in BY_LABEL:
         return replace(step, numbers=column.show.parameters(step.numbers))
     rows = dict(as_text(values).drop_nulls().alias("label").value_counts().iter_rows())
     shown = tuple(label for label in step.labels if column.show.allows_label(label, rows[label]))

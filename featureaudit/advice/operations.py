@@ -11,6 +11,7 @@ from featureaudit.reading.types.numbers import as_text
 from featureaudit.result import Step
 from featureaudit.result.advice import Operation
 from featureaudit.scanning.binning import plan_cuts
+from featureaudit.scanning.disclosure import digest
 from featureaudit.scanning.encoding import Encoder
 from featureaudit.scanning.mixed import as_numbers
 from featureaudit.scanning.outline import DAY
@@ -36,19 +37,29 @@ LEARNT: frozenset[Operation] = frozenset(
     {"merge-spellings", "group-rare-levels", "cap-outliers", "bin", "log", "min-max", "standardise"}
 )
 
+BY_LABEL: tuple[Operation, ...] = ("merge-spellings", "group-rare-levels")
+
 as_floats = Encoder()
+
+
+def is_ready(step: Step) -> bool:
+    """Whether it has the parameters that it needs. A redacted audit keeps none."""
+    parameters = step.labels or step.digests if step.operation in BY_LABEL else step.numbers
+    return step.operation not in LEARNT or bool(parameters)
 
 
 def learn(step: Step, values: pl.Series, rows_each: float = 1.0) -> Step:
     """The step with its parameters, from values that each stand for `rows_each` rows."""
     if step.operation not in LEARNT:
         return step
-    if step.operation in ("merge-spellings", "group-rare-levels"):
+    if step.operation in BY_LABEL:
+        step = replace(step, digests=())
         counts = as_text(values).drop_nulls().alias("label").value_counts()
         counts = counts.sort("count", "label", descending=[True, False])
         if step.operation == "merge-spellings":
             return replace(step, labels=_usual_spellings(counts["label"]))
-        common = counts.filter(pl.col("count") >= max(FEWEST_ROWS / rows_each, 2))
+        fewest = step.numbers[0] if step.numbers else FEWEST_ROWS
+        common = counts.filter(pl.col("count") >= max(fewest / rows_each, 2))
         return replace(step, labels=tuple(common["label"].head(MOST_LEVELS)))
     floats = as_floats(values)
     levels, rows = np.unique(floats[np.isfinite(floats)], return_counts=True)
@@ -95,10 +106,14 @@ def carry_out(step: Step, values: pl.Series) -> Parts:
         case "merge-spellings":
             text, usual = as_text(values), pl.Series(step.labels, dtype=pl.String)
             merged = folded(text).replace_strict(folded(usual), usual, default=None)
-            done = merged.cast(pl.String).fill_null(text)
+            # The usual spelling of a withheld label is not known, so its variants meet when folded.
+            plain = _missing_where(folded(text), ~_by_digest(folded(text), step))
+            done = merged.cast(pl.String).fill_null(plain).fill_null(text)
         case "group-rare-levels":
             text = as_text(values)
-            done = text.set(~text.is_in(step.labels).fill_null(True), OTHER)
+            done = text.set(
+                ~(text.is_in(step.labels) | _by_digest(text, step)).fill_null(True), OTHER
+            )
         case "bin":
             done = _binned(as_floats(values), step.numbers)
         case "cap-outliers":
@@ -123,6 +138,12 @@ def _series(values: np.ndarray) -> pl.Series:
 
 def _missing_where(values: pl.Series, where: pl.Series) -> pl.Series:
     return pl.select(pl.when(~where).then(values)).to_series()
+
+
+def _by_digest(text: pl.Series, step: Step) -> pl.Series:
+    known = frozenset(step.digests)
+    labels = text.drop_nulls().unique() if known else ()
+    return text.is_in([label for label in labels if digest(label) in known])
 
 
 def _placeholders(step: Step, values: pl.Series) -> pl.Series:
@@ -171,7 +192,7 @@ def describe(step: Step) -> str:
         "to-number": "converted to numbers, with words made missing",
         "to-category": "made labels of the codes",
         "merge-spellings": "merged spellings",
-        "group-rare-levels": f"kept {len(step.labels):,} levels and made the rest “{OTHER}”",
+        "group-rare-levels": f"kept {len(step.labels) + len(step.digests):,} levels and made the rest “{OTHER}”",
         "target-encode": "left as labels, as only the transformer can target-encode without a leak",
         "bin": f"cut into {len(step.numbers) + 1} bins",
         "cap-outliers": f"capped at {first} and {last}",

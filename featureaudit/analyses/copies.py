@@ -63,7 +63,7 @@ def _informative(scan: Scan) -> frozenset[Column]:
 
 @analysis
 def model_inputs(scan: Scan) -> tuple[Column, ...]:
-    """The features that, by the data alone, a model would be given: no leak, spare or identifier."""
+    """What a model would be given, by the data alone: no leak, spare or identifier."""
     spares = {copy.spare for copy in copies_of(scan) if is_spare(scan, copy)}
     return tuple(c for c in scan.usable if c in _informative(scan) and c not in spares)
 

@@ -28,7 +28,7 @@ def about(
     column: Column, severity: Severity, predicate: str, plural: str, remedy: str,
     action: Action | None = None, step: Step | None = None, **more: Any,
 ) -> Fact:  # fmt: skip
-    """A fact about one column. The `predicate` follows its name, and is the reason for the action."""
+    """The `predicate` follows the column's name, and is the reason for the action."""
     subject = f"The target {column.name}" if column.role == "target" else column.name
     return Fact(
         severity=severity,

@@ -50,7 +50,7 @@ class Figures:
 
     @property
     def p_value(self) -> float:
-        """Of the G-test, taking chance's mean as its degrees of freedom: sparse tables have fewer."""
+        """Of the G-test, with chance's mean as its degrees of freedom."""
         mutual = self.mutual or 0.0
         chance = max(mutual - (self.adjusted or 0.0), 1e-15)
         freedom = max(round(2 * np.log(2) * self.rows * chance), 1)

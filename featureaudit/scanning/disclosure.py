@@ -126,7 +126,7 @@ class Disclosure:
         return (), tuple(self.column.labels[int(value)] for value in values)
 
     def parameters(self, numbers: Sequence[float]) -> tuple[float, ...]:
-        """A step's caps, edges or scale. Those of a private column are rounded to no one's value."""
+        """A step's caps, edges or scale; for a private column, rounded to no one's value."""
         finite = self.column.levels[np.isfinite(self.column.levels)]
         spread = finite[3 * len(finite) // 4] - finite[len(finite) // 4] if len(finite) else 0
         if self.redacted or not self.private or not spread:

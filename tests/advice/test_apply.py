@@ -7,11 +7,12 @@ from msgspec.structs import replace
 from polars.testing import assert_frame_equal
 
 from featureaudit.advice.apply import apply_audit
-from featureaudit.config.settings import ReadOptions, Settings
+from featureaudit.config.settings import CheckOptions, ReadOptions, Settings
 from featureaudit.errors import InputError
 from featureaudit.pipeline import run_audit
 from featureaudit.reading import limits
 from featureaudit.result import Combination
+from featureaudit.result.storage import dumps
 from tests.helpers import audit_of
 
 READERS = {
@@ -151,3 +152,25 @@ def test_splitting_exposes_no_formula(tmp_path):
     table = pl.DataFrame({"x": [f"k{n % 7}|={n % 9}+A1" for n in range(630)]})
     apply_audit(audit_of(table, depth="quick"), table, tmp_path / "out.csv")
     assert pl.read_csv(tmp_path / "out.csv")["x_2"][0] == "'=0+A1"
+
+
+def test_the_recipe_works_on_withheld_labels_without_holding_them(tmp_path):
+    rng = np.random.default_rng(0)
+    mails = [f"zq{n}@example.org" for n in rng.integers(0, 6, 2_000)]
+    mails[:12] = [f"zqrare{n}@example.org" for n in range(12)]
+    mails[100:130] = ["ZQ1@example.org"] * 30
+    table = pl.DataFrame({"mail": mails, "x": rng.normal(size=2_000)})
+    audit = audit_of(table, depth="quick")
+    assert b"zq" not in dumps(audit).lower()
+    apply_audit(audit, table, tmp_path / "out.parquet")
+    written = pl.read_parquet(tmp_path / "out.parquet")["mail"]
+    assert written.n_unique() == 7 and set(written[:12]) == {"(other)"}
+    assert written[100] == written[mails.index("zq1@example.org")]
+    assert written[mails.index("zq2@example.org")] == "zq2@example.org"
+
+
+def test_the_threshold_for_rare_levels_is_that_of_the_step(tmp_path):
+    table = pl.DataFrame({"make": ["a", "b"] * 900 + ["c", "d", "e"] * 30})
+    checks = {"quality/rare-levels": CheckOptions(thresholds={"rows": 50})}
+    apply_audit(audit_of(table, depth="quick", checks=checks), table, tmp_path / "out.parquet")
+    assert set(pl.read_parquet(tmp_path / "out.parquet")["make"]) == {"a", "b", "(other)"}

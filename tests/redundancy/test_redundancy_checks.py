@@ -2,6 +2,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+from featureaudit.config.settings import CheckOptions
 from featureaudit.scanning import sampling
 from tests.helpers import findings_of
 
@@ -175,3 +176,17 @@ def test_two_answers_that_share_a_code_for_not_asked_are_no_copies(rng):
 
 def test_a_row_counter_is_no_copy_of_what_the_rows_are_sorted_by():
     assert found({"row": np.arange(ROWS), "wave": np.arange(ROWS) // 4 + 0.5}) == []
+
+
+@pytest.mark.parametrize("labels", [False, True])
+def test_a_lower_agreement_finds_a_looser_copy(rng, labels):
+    a, other = rng.integers(0, 40, (2, ROWS))
+    a, b = (
+        v.astype(str).astype(object) + "x" if labels else v
+        for v in (a, np.where(rng.random(ROWS) < 0.92, a, other))
+    )
+    looser = {"redundancy/near-duplicate": CheckOptions(thresholds={"agreement": 0.8})}
+    columns = {"a": a.tolist(), "b": b.tolist()}
+    assert findings_of("redundancy/near-duplicate", columns) == []
+    [finding] = findings_of("redundancy/near-duplicate", columns, checks=looser)
+    assert finding.columns == ("a", "b")
