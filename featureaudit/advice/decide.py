@@ -134,10 +134,8 @@ def _disclosed(column: Column, step: Step, values: pl.Series) -> Step:
         return replace(step, numbers=column.show.parameters(step.numbers))
     rows = dict(as_text(values).drop_nulls().alias("label").value_counts().iter_rows())
     shown = tuple(label for label in step.labels if column.show.allows_label(label, rows[label]))
-    withheld = pl.Series(sorted(set(step.labels) - set(shown)), dtype=pl.String)
+    withheld = set(step.labels) - set(shown)
     if step.operation == "merge-spellings":  # Only a label that has variants need be recognised.
-        words = folded(pl.Series(list(rows)))
-        withheld = folded(withheld).filter(
-            folded(withheld).is_in(words.filter(words.is_duplicated()).implode())
-        )
+        labels = pl.Series(list(rows), dtype=pl.String)
+        withheld &= set(labels.filter(folded(labels).is_duplicated()))
     return replace(step, labels=shown, digests=column.show.digests(withheld))

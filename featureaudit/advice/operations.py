@@ -106,9 +106,10 @@ def carry_out(step: Step, values: pl.Series) -> Parts:
         case "merge-spellings":
             text, usual = as_text(values), pl.Series(step.labels, dtype=pl.String)
             merged = folded(text).replace_strict(folded(usual), usual, default=None)
-            # The usual spelling of a withheld label is not known, so its variants meet when folded.
-            plain = _missing_where(folded(text), ~_by_digest(folded(text), step))
-            done = merged.cast(pl.String).fill_null(plain).fill_null(text)
+            # A withheld spelling can only be recognised, so it is sought among the usual cases.
+            cases = (text.str.to_lowercase(), text.str.to_titlecase(), text.str.to_uppercase())
+            known = (_missing_where(case, ~_by_digest(case, step)) for case in cases)
+            done = pl.select(pl.coalesce(merged.cast(pl.String), *known, text)).to_series()
         case "group-rare-levels":
             text = as_text(values)
             done = text.set(
@@ -186,13 +187,14 @@ def describe(step: Step) -> str:
         if step.numbers
         else ("", "")
     )
+    levels = len(step.labels) + len(step.digests)
     return {
         "placeholders-to-missing": "made placeholders missing",
         "infinities-to-missing": "made infinities missing",
         "to-number": "converted to numbers, with words made missing",
         "to-category": "made labels of the codes",
         "merge-spellings": "merged spellings",
-        "group-rare-levels": f"kept {len(step.labels) + len(step.digests):,} levels and made the rest “{OTHER}”",
+        "group-rare-levels": f"kept {levels:,} levels and made the rest “{OTHER}”",
         "target-encode": "left as labels, as only the transformer can target-encode without a leak",
         "bin": f"cut into {len(step.numbers) + 1} bins",
         "cap-outliers": f"capped at {first} and {last}",

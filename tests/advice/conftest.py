@@ -12,7 +12,7 @@ def messy_table(rows, seed):
     rng = np.random.default_rng(seed)
     signal, wave = rng.normal(size=rows), rng.uniform(-3, 3, rows)
     shop, deck = rng.integers(0, 150, rows), rng.integers(0, 5, rows)
-    odds = signal + 0.8 * np.cos(2 * wave) + 2 * (shop % 2) + (deck > 2) - 1.4
+    odds = signal + 1.2 * np.cos(2 * wave) + 2 * (shop % 2) + (deck > 2) - 1.4
     zip_code = rng.integers(10_000, 10_060, rows)
     odds += 2.5 * (zip_code % 2) - 1.25
     y = (odds + rng.logistic(size=rows) > 0).astype(int)

@@ -165,7 +165,7 @@ def test_the_recipe_works_on_withheld_labels_without_holding_them(tmp_path):
     apply_audit(audit, table, tmp_path / "out.parquet")
     written = pl.read_parquet(tmp_path / "out.parquet")["mail"]
     assert written.n_unique() == 7 and set(written[:12]) == {"(other)"}
-    assert written[100] == written[mails.index("zq1@example.org")]
+    assert written[100] == "zq1@example.org"
     assert written[mails.index("zq2@example.org")] == "zq2@example.org"
 
 
