@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
+from benchmarks.random_rules import random_formula, random_lookup, random_quantity
+
 TARGET = "y"
 START = np.datetime64("2023-01-01")
 
@@ -311,3 +313,47 @@ def rows_shared_with_reference(case: Case) -> None:
     half, shared = case.rows // 2, int(case.rows * case.rng.uniform(0.03, 0.2))
     case.frame, case.reference = case.frame[:half], case.frame[half - shared :]
     case.check = "leakage/shared-with-reference"
+
+
+def _defined_by(case: Case, inputs: list[np.ndarray], number: np.ndarray, share: float = 0) -> None:
+    for values in inputs:
+        case.add(values, case.leaks)
+    above = number > np.quantile(number, share or case.rng.uniform(0.3, 0.7))
+    case.retarget(above.astype(int) if case.classifies else (100 + 10 * number).round(3))
+
+
+@plant("any")
+def random_formula_of_two(case: Case, count: int = 2) -> None:
+    inputs = [random_quantity(case.rng, case.rows) for _ in range(count)]
+    _defined_by(case, inputs, random_formula(case.rng, inputs))
+
+
+@plant("any")
+def random_formula_of_three(case: Case) -> None:
+    random_formula_of_two(case, 3)
+
+
+@plant("classes")
+def random_weights(case: Case) -> None:
+    inputs = [random_quantity(case.rng, case.rows) for _ in range(case.rng.integers(2, 5))]
+    weights = case.rng.uniform(0.5, 1.5, len(inputs)) * case.rng.choice([-1, 1], len(inputs))
+    _defined_by(case, inputs, weights @ [values / values.std() for values in inputs])
+
+
+@plant("any")
+def random_table_of_categories(case: Case) -> None:
+    while True:  # Until every category matters, also after a cut at the middle.
+        inputs, number = random_lookup(case.rng, case.rows)
+        above = (number > np.median(number)) * 1.0
+        frame = pl.DataFrame({str(k): values for k, values in enumerate(inputs)} | {"n": above})
+        spreads = (
+            frame.select(
+                (pl.col("n") - pl.col("n").mean().over(sorted({*frame.columns} - {"n", name})))
+                .abs()
+                .mean()
+            )
+            for name in frame.columns[:-1]
+        )
+        if min(spread.item() for spread in spreads) > 0.15:
+            break
+    _defined_by(case, inputs, number, 0.5)

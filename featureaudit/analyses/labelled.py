@@ -62,14 +62,18 @@ class Labelled:
 
     @cached_property
     def contrasts(self) -> list[Contrast]:
-        """All the classes, then each common one against the rest: a rule may define only one."""
+        """All the classes, each common one against the rest, and the two commonest alone."""
         names, binning = self.target.bin_names[:-1], self.target.plan.binning
         bins = np.arange(self.target.size)
         found = [Contrast(names, binning, bins)]
-        sizes = np.bincount(self.classes)
+        sizes = np.bincount(self.classes, minlength=len(names))
         for one in np.argsort(-sizes, kind="stable")[: MOST_SINGLED_OUT * (len(names) > 2)]:
             merged = np.append(bins[:-1] == one, 2)
             found.append(Contrast([f"not {names[one]}", names[one]], binning, merged))
+        if len(names) > 2:  # The rest may be outcomes that are still open, or were cut short.
+            first, second = np.argsort(-sizes, kind="stable")[:2]
+            merged = np.where(bins == first, 0, np.where(bins == second, 1, 2))
+            found.append(Contrast([names[first], names[second]], binning, merged))
         return found
 
     @property

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from featureaudit.analyses.labelled import Labelled, most_telling
+from featureaudit.analyses.labelled import Contrast, Labelled, most_telling
 from featureaudit.models.metrics import auc
 from featureaudit.rules.cuts import NEGLIGIBLE, fit_cuts
 from featureaudit.scanning.cache import analysis
@@ -50,11 +50,13 @@ def strongest(scan: Scan) -> list[tuple[Column, float]]:
     return sorted(measured, key=lambda pair: -pair[1])
 
 
-def classes_lie_apart(sample: Labelled, classes: np.ndarray, besides: Sequence[Column]) -> bool:
+def classes_lie_apart(sample: Labelled, contrast: Contrast, besides: Sequence[Column]) -> bool:
     """Whether several other measurements come close to separating the classes, as with species."""
     others = [column for column in sample.numbers if column not in besides and column.distinct > 10]
     likely = most_telling(others, MOST_MEASURED)
-    fits = (fit_cuts(sample.values(column)[:ROWS], classes[:ROWS]) for column in likely)
+    classes = contrast(sample.y[:ROWS])
+    rows = np.flatnonzero(classes < len(contrast.names))
+    fits = (fit_cuts(sample.values(column)[rows], classes[rows]) for column in likely)
     return sum(fit is not None and NEGLIGIBLE < fit.remaining <= 0.45 for fit in fits) >= 2
 
 

@@ -64,14 +64,16 @@ def run_checks(
 
     leakage = [check for check in checks if check.name.startswith("leakage/")]
     facts = run([check for check in leakage if not check.joint], scan)
+    # A doubtful leak stays in the search at first, since an exact rule may yet need it.
+    aside = accused_by(fact for fact in facts if fact.severity == "high")
     for _ in range(MOST_ROUNDS):
-        view = scan.setting_aside(accused_by(facts))
         lone = (f.columns[0] for f in facts if len(f.columns) == 1 and f.severity == "high")
         given["lone_leaks"] = [scan.by_name[name] for name in dict.fromkeys(lone)]
-        latest = run([check for check in leakage if check.joint], view)
-        fresh = standing(latest)
-        facts += fresh or latest
-        if not fresh:
+        latest = run([check for check in leakage if check.joint], scan.setting_aside(aside))
+        facts += (fresh := standing(latest))
+        sure = accused_by(fact for fact in fresh if fact.severity == "high")
+        if aside == (aside := aside | (sure or accused_by(facts))):
+            facts += latest
             break
     others = [check for check in checks if check not in leakage and options[check.name].enabled]
     facts += run(others, view := scan.setting_aside(accused_by(facts)))

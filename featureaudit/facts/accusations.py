@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
+from featureaudit.analyses.labelled import Contrast, Labelled
 from featureaudit.config.settings import SEVERITIES, Severity
 from featureaudit.facts import charts
 from featureaudit.facts.fact import Fact, propose
@@ -13,13 +14,15 @@ from featureaudit.phrasing import lowered, support
 from featureaudit.result import Finding
 from featureaudit.rules.cuts import CutRule
 from featureaudit.scanning.column import Column
+from featureaudit.scanning.disclosure import strictest
 
 REMEDY = "Drop {them} before training, or rebuild {them} from what is known at prediction time."
 # One leak shows in many ways. Of equally severe accounts, the most specific is kept.
 MECHANISMS = (
     "group-mean", "determines-target", "transformed-target", "follows-target", "identifier-order",
     "any-of", "recorded-after", "picked-by-outcome", "formula", "rebuilds-leak",
-    "threshold-formula", "future-dates", "next-period", "model-score",
+    "threshold-formula", "few-columns", "future-dates", "next-period",
+    "model-score", "relative-of-leak",
 )  # fmt: skip
 
 
@@ -99,3 +102,24 @@ def standing(facts: Iterable[Fact]) -> list[Fact]:
         if columns <= accused or (as_sure and columns.isdisjoint(accused)):
             kept.append(fact)
     return kept
+
+
+def cut_of_formula(
+    sample: Labelled, accused: Sequence[Column], columns: Sequence[Column], subject: str,
+    formula: Callable[..., np.ndarray], rule: CutRule, contrast: Contrast,
+) -> Fact:  # fmt: skip
+    """The classes are cuts of `formula(*columns)`, which reads as `subject`."""
+    target, names = sample.target, contrast.names
+    table = sample.scan.table.count(
+        [target, *columns], lambda y, *arrays: rule.table(formula(*arrays), contrast(y), len(names))
+    )
+    return accuse_of_cuts(
+        sorted(accused, key=lambda column: column.position),
+        "It is part of the formula that defines the target.",
+        rule,
+        table,
+        outcome=target.name,
+        names=names,
+        subject=subject,
+        show=strictest(*(column.show for column in columns)).number,
+    )

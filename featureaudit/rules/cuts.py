@@ -121,6 +121,8 @@ def _gap_at(numbers: np.ndarray, cut: float) -> bool:
     sides = cut - numbers[:place][::-1], numbers[place:] - cut  # Distances, nearest first.
     if min(map(len, sides)) < 2:
         return True
+    if any(map(_crowds_the_cut, sides)):
+        return False
     gap = sides[0][0] + sides[1][0]
     steps = np.concatenate([np.diff(np.unique(side[:5_000])[:11]) for side in sides])
     grain = 2.5 * np.median(steps) if len(steps) else np.inf  # What rounding alone leaves empty.
@@ -131,6 +133,12 @@ def _gap_at(numbers: np.ndarray, cut: float) -> bool:
     # Clusters that touch leave no gap, but a valley: rows are sparser there than on either side.
     valley = (sides[0][5] + sides[1][5]) / 11
     return all(valley > max(2.5 * (side[39] - side[5]) / 34, grain / 5) for side in sides)
+
+
+def _crowds_the_cut(distances: np.ndarray) -> bool:
+    """A natural cluster thins out towards its edge. Values that pile up there met a limit."""
+    edge, middle = distances[[len(distances) // 20, len(distances) // 2]] - distances[0]
+    return bool(len(distances) >= 400 and edge < middle / 20)
 
 
 def fit_cuts(numbers: np.ndarray, classes: np.ndarray) -> CutFit | None:

@@ -39,7 +39,7 @@ def _trimmed(
     """Least trimmed squares: choose and fit, keep the rows that fit best, and choose again."""
     chosen: list[int] = []
     for turn in range(ROUNDS):
-        chosen = _choose(z[rows], y[rows], weights[rows])
+        chosen = choose(z[rows], y[rows], weights[rows])
         complete = ~np.isnan(matrix[:, chosen]).any(axis=1)
         if not chosen or np.count_nonzero(rows & complete) < 2 * len(chosen) + 8:
             return
@@ -71,7 +71,7 @@ def predict(matrix: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
     return matrix @ coefficients[:-1] + coefficients[-1]
 
 
-def _choose(z: np.ndarray, y: np.ndarray, weights: np.ndarray) -> list[int]:
+def choose(z: np.ndarray, y: np.ndarray, weights: np.ndarray) -> list[int]:
     """Add columns greedily, then take out those that the fit does not need."""
     root = np.sqrt(weights / weights.sum())
     z, y = (z - root**2 @ z) * root[:, None], (y - root**2 @ y) * root

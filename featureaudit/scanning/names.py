@@ -1,6 +1,7 @@
 """What a column's name suggests. A name may add a question or withhold a value, and no more."""
 
 import re
+from collections.abc import Sequence
 
 _KEYS = {"id", "uid", "uuid", "guid", "key", "pk", "index", "idx", "serial", "ref", "no", "nr"}
 _KEYS |= {"num", "number", "nbr"}
@@ -9,6 +10,11 @@ _TIMES = {"date", "time", "timestamp", "datetime", "ts", "dt", "day", "created",
 _PREDICTIONS = {"pred", "predicted", "prediction", "prob", "proba", "probability", "propensity"}
 _PREDICTIONS |= {"fitted", "yhat", "hat", "oof", "logit"}
 _RATINGS = {"score", "risk", "likelihood", "estimate", "estimated", "forecast", "expected"}
+_EARLIER = {"last", "prev", "previous", "prior", "past", "lag", "lagged", "ago", "yesterday", "old"}
+_EARLIER |= {"initial", "baseline", "before", "pre", "start", "rolling", "historical", "planned"}
+_LATER = {"next", "tomorrow", "future", "ahead"}
+_COMMON = {"total", "mean", "avg", "average", "max", "min", "sum", "count", "num", "number", "rate"}
+_COMMON |= {"has", "flag", "per", "the", "and", "log", "pct", "percent", "amount", "value", "year"}
 _PHONES = {
     "phone", "telephone", "tel", "mobile", "cellphone", "fax", "msisdn", "telefono", "telefon",
     "telefone", "telefoon", "celular", "contact", "caller", "callee", "whatsapp",
@@ -96,3 +102,15 @@ def private_subject(name: str) -> str:
         return "people"
     head = next((word for word in reversed(words) if word.isalpha() and word not in _SUFFIXES), "")
     return next((subject for subject, heads in _SUBJECTS.items() if head in heads), "")
+
+
+def distinctive_word(name: str, target: str, others: Sequence[str]) -> str:
+    """A word that the name shares with the target's and few others, unless it names the past."""
+    words, about = set(words_of(name)), set(words_of(target))
+    if words & _EARLIER - about or about & _LATER - words:
+        return ""
+    for word in sorted(words & about - _COMMON):
+        users = sum(word in words_of(other) for other in others)
+        if word.isalpha() and len(word) > 2 and users <= max(len(others) / 4 * (len(word) > 3), 2):
+            return word
+    return ""

@@ -40,7 +40,8 @@ def serious(case, **settings):
     return [finding for finding in found if finding.severity != "low"]
 
 
-CASES = [(name, kind) for name in PLANTS for kind in (True, False) if suits(name, kind)]
+EVERY_CASE = [(name, kind) for name in PLANTS for kind in (True, False) if suits(name, kind)]
+CASES = [case for case in EVERY_CASE if not case[0].startswith("random")]
 
 
 @pytest.mark.parametrize(("name", "classifies"), CASES)
@@ -88,3 +89,16 @@ def test_thousands_of_columns_and_few_rows_accuse_nobody():
     columns = {f"g{k}": rng.normal(size=24).round(2) for k in range(1_500)}
     case = Case(pl.DataFrame({**columns, TARGET: np.arange(24) % 6 == 0}), True, 0, rng)
     assert serious(case, depth="quick") == []
+
+
+@pytest.mark.parametrize(("name", "classifies"), sorted(set(EVERY_CASE) - set(CASES)))
+def test_most_random_rules_are_found_and_nothing_else(name, classifies):
+    found = 0
+    for seed in range(10, 16):
+        case = clean_case(classifies, rows=4_000)
+        case.rng = np.random.default_rng(seed)
+        PLANTS[name][0](case)
+        accused = examined(case).leaks
+        assert accused <= set(case.leaks)
+        found += bool(accused)
+    assert found >= 5

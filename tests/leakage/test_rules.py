@@ -65,14 +65,25 @@ def test_strong_category_with_one_mixed_level_is_no_finer_label(rng):
     assert leaks({"smell": smell, "y": y}, "determines-target") == []
 
 
-def test_pure_levels_in_many_columns_are_natural_traits(rng):
+def test_pure_levels_for_both_classes_in_many_columns_are_natural_traits(rng):
     y = rng.random(ROWS) < 0.5
     traits = {
-        f"t{k}": np.where(y & (rng.random(ROWS) < 0.4), "p", rng.choice(["q", "r"], ROWS))
+        f"t{k}": np.where(
+            (y == k % 2) & (rng.random(ROWS) < 0.4), "p", rng.choice(["q", "r"], ROWS)
+        )
         for k in range(6)
     }
     assert leaks({**traits, "y": y}) == []
+    [shown] = findings_of("leakage/recorded-after", {**traits, "y": y}, target="y")
+    assert (len(shown.columns), shown.severity) == (6, "low") and "natural kinds" in shown.remedy
     assert len(leaks({"t0": traits["t0"], "y": y})) == 1
+
+
+@pytest.mark.parametrize("count", [3, 4, 9])
+def test_any_number_of_flags_that_are_set_only_for_positives(rng, count):
+    y = rng.random(ROWS) < 0.3
+    flags = {f"f{k}": y & (rng.random(ROWS) < 0.3) for k in range(count)}
+    assert {name for f in leaks({**flags, "y": y}) for name in f.columns} == set(flags)
 
 
 def test_two_noisy_signs_are_no_definition(rng):
@@ -100,7 +111,8 @@ def test_missing_at_random_is_no_leak(rng):
 
 def test_sum_is_stated_with_only_the_columns_it_needs(rng):
     a, b = rng.integers(0, 900, (2, ROWS))
-    (finding,) = leaks({"a": a, "near": a + rng.integers(0, 99, ROWS), "b": b, "y": a + b})
+    finding, twin = leaks({"a": a, "near": a + rng.integers(0, 99, ROWS), "b": b, "y": a + b})
+    assert (twin.check, twin.columns) == ("leakage/relative-of-leak", ("near",))
     assert finding.message == "y = a + b on 1,000 of 1,000 rows."
 
 

@@ -31,6 +31,7 @@ from featureaudit.stats.counts import crosstab, dense_codes
 from featureaudit.stats.group_means import explained_by
 
 MOST_LEVELS = 50  # With more, a label that fixes the target is taken for a repeated entity.
+MANY_ROWS = 1_000
 WORTH_A_LOOK = 0.15
 REASON = "It determines the target."
 
@@ -84,7 +85,9 @@ def _cuts(
         return None
     values = sample.values(column)
     for contrast in sample.contrasts:
-        fit = fit_cuts(values, contrast(sample.y))
+        classes = contrast(sample.y)
+        rows = classes < len(contrast.names)
+        fit = fit_cuts(values[rows], classes[rows])
         if not fit or len(fit.numbers) < len(values) / 4 or fit.remaining > 0.4:
             continue
         whole = contrast is sample.contrasts[0]
@@ -98,11 +101,9 @@ def _cuts(
         scattered = fit.errors >= 4 and fit.within(max_exceptions / 2)
         marks = sum([whole, exact or scattered, fit.gapless])
         if whole or marks == 2:
-            return (
-                fit.rule,
-                contrast,
-                marks < 3 and classes_lie_apart(sample, contrast(sample.y), [column]),
-            )
+            # A rule for some classes only is as sure as one for all, given many rows.
+            sure = marks + (not whole and len(fit.numbers) >= MANY_ROWS) == 3
+            return fit.rule, contrast, not sure and classes_lie_apart(sample, contrast, [column])
     return None
 
 

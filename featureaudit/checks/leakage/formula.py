@@ -2,7 +2,8 @@
 
 Finds: a numeric target that is a sum, difference, mean, product or ratio of columns, and a column
 computed from the target and another column, such as a price per unit. Rounding, missing values
-and a minority of exceptions are allowed, and so is a sum that lacks a small part.
+and a minority of exceptions are allowed, and parts that make up most of a total are
+medium.
 
 Why: a model given these columns only redoes the arithmetic. Parts of a total are seldom known
 before the total is.
@@ -47,28 +48,31 @@ def run(scan: Scan, *, min_agreement: float = 0.6) -> Facts:
             return
     amounts = [column for column in columns if column.kind == "numeric"]
     if amounts and not scan.classifies:
-        found = near_sum(np.column_stack([sample.values(column) for column in amounts]), sample.y)
-        if found:
-            yield _nearly(sample, [amounts[place] for place in found.parts], found)
+        ordered = Labelled(
+            scan, sample.target, sample.rows[np.argsort(scan.positions[sample.rows])]
+        )
+        if found := near_sum(np.column_stack(list(map(ordered.values, amounts))), ordered.y):
+            yield _nearly(ordered, [amounts[place] for place in found.parts], found)
 
 
 def _nearly(sample: Labelled, parts: list[Column], found: NearSum) -> Fact:
     target, named = sample.target, sorted(parts, key=lambda column: column.position)
-    remainder = (
-        f"takes one of {FEW_VALUES} values on {percent(found.concentration)} of rows"
+    total = " + ".join(column.name for column in named)
+    message = (
+        f"{target.name} = {total} + a remainder, which takes one of {FEW_VALUES} values on "
+        f"{percent(found.concentration)} of rows."
         if found.formulaic
-        else f"varies only {percent(found.left_over)} as much as {target.name}"
+        else f"{total} looks like a part of {target.name}: it hardly ever exceeds it, rises with "
+        f"it, and makes up {percent(found.share)} of it on a typical row."
     )
-    total = sample.y - found.rest
     return accuse(
         named,
         "high" if found.formulaic else "medium",
-        f"{target.name} = {' + '.join(c.name for c in named)} + a small remainder, "
-        f"which {remainder}.",
+        message,
         "It is a part of the total that is the target.",
-        size=1 - found.left_over,
+        size=found.share,
         sampled=sample.sampled,
-        chart=charts.against("the sum", total, target.name, sample.y, [target, *named]),
+        chart=charts.against("the parts", found.total, target.name, sample.y, [target, *named]),
     )
 
 

@@ -68,7 +68,8 @@ def _calibrated(sample: Labelled, column: Column) -> bool:
     if not sample.scan.classifies:
         # Over time, a moving average of the past is just as unbiased, and honest.
         return not sample.scan.time and _unbiased(x, sample.y[known], column, sample.target)
-    if x.min() < 0 or x.max() > 100 or sample.class_count > MOST_CLASSES:
+    # A count up to 100 can look calibrated by luck; a model's output is not rounded so far.
+    if column.whole or x.min() < 0 or x.max() > 100 or sample.class_count > MOST_CLASSES:
         return False
     x = x / 100 if x.max() > 1 else x
     tenths = np.argsort(np.argsort(x, kind="stable")) * 10 // len(x)

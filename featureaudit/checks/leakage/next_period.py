@@ -1,7 +1,7 @@
 """A column holds a later period's target.
 
-Finds: a column that equals the target of a later row: in time order, within each group, or in the
-order of the file.
+Finds: a column that equals the target of a row up to 400 later: in time order, within each group,
+or in the order of the file.
 
 Why: a shift went the wrong way. The column is not known yet when the prediction is made.
 
@@ -24,10 +24,12 @@ from featureaudit.rules.lookup import Lookup
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
 from featureaudit.stats.counts import crosstab
+from featureaudit.stats.pairwise import standardised
 
 WINDOW = 10_000
 MOST_GATHERED = 1_000_000
-STEPS = (1, 2, 3, 7, 12)
+MOST_STEPS = 400  # A year of days, and more.
+SCREENED = 400
 MOST_KEYS = 3
 MOST_COMPARED = 1_000
 FEWEST_CHANGES = 12
@@ -41,14 +43,40 @@ def run(scan: Scan, *, min_agreement: float = 0.9) -> Facts:
         return
     for way, positions, y, entities in _sequences(sample):
         rows, places = _shared(sample, positions)
-        for step in STEPS:
-            ahead = np.minimum(places + step, len(y) - 1)
-            usable = (places + step < len(y)) & (entities[ahead] == entities[places])
-            later = np.where(usable, y[ahead], np.nan)
-            for column in list(columns):
-                if finding := _compare(sample, column, rows, later, min_agreement, step, way):
-                    columns.remove(column)
-                    yield finding
+        steps = np.arange(1, min(MOST_STEPS, len(y) // 4) + 1)
+        ahead = np.minimum(places[:, None] + steps, len(y) - 1)
+        usable = (places[:, None] + steps < len(y)) & (entities[ahead] == entities[places, None])
+        later = np.where(usable, y[ahead], np.nan)
+        for column, best in _likeliest_leads(sample, columns, rows, later).items():
+            step = int(steps[best])
+            if fact := _compare(sample, column, rows, later[:, best], min_agreement, step, way):
+                columns.remove(column)
+                yield fact
+
+
+def _likeliest_leads(
+    sample: Labelled, columns: list[Column], rows: np.ndarray, later: np.ndarray
+) -> dict[Column, int]:
+    """By cross-correlation: for each column, the step at which the target is most like it."""
+
+    def scores(values: np.ndarray, column: Column) -> np.ndarray:
+        if not sample.scan.classifies:  # Far-out values would decide the correlation alone.
+            return values.clip(*sample.target.percentiles[[5, 95]])
+        return np.where(np.isnan(values), np.nan, values == column.real[0][column.real[1].argmax()])
+
+    if not (columns and later.size):
+        return {}
+    mine = np.column_stack([scores(column.values[rows[:SCREENED]], column) for column in columns])
+    theirs = standardised(scores(later[:SCREENED], sample.target))
+    known = np.maximum(np.isfinite(theirs).sum(axis=0), FEWEST_CHANGES)
+    likeness = np.abs(np.nan_to_num(standardised(mine)).T @ np.nan_to_num(theirs)) / known
+    # A series that repeats itself matches again further on; the nearest lead is the one to name.
+    best = (likeness >= 0.999 * likeness.max(axis=1, keepdims=True)).argmax(axis=1)
+    return {
+        c: int(b)
+        for c, b, most in zip(columns, best, likeness.max(axis=1), strict=True)
+        if most > 0.2
+    }
 
 
 def _could_hold(sample: Labelled, column: Column) -> bool:
@@ -126,7 +154,7 @@ def _compare(
         )
         table = crosstab(mine, theirs, (len(target.real[0]),) * 2)
         equal = table.argmax(axis=1)[mine] == theirs
-        if not sample.beyond_chance(Lookup.of_table(table).bits, len(STEPS)):
+        if not sample.beyond_chance(Lookup.of_table(table).bits, MOST_STEPS):
             return None
     else:
         equal = np.isclose(values, later, rtol=1e-6, atol=0)

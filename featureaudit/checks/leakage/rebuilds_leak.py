@@ -6,7 +6,7 @@ a balance from the amount lent and the amount repaid.
 Why: dropping a leak is no cure while a model can work it out again.
 
 Wrong when: the wrong one of the formula's columns is blamed. The one that tells most about the
-target is accused.
+target is accused; if none tells much alone, all are, as medium.
 
 Do: drop the column, and check when the others in the formula are recorded.
 """
@@ -18,7 +18,7 @@ from featureaudit.errors import NotRun
 from featureaudit.facts import charts
 from featureaudit.facts.accusations import accuse
 from featureaudit.facts.fact import Facts
-from featureaudit.phrasing import support
+from featureaudit.phrasing import listed, support
 from featureaudit.rules.formula_search import find_formula
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
@@ -49,16 +49,20 @@ def run(scan: Scan, lone_leaks: Sequence[Column], *, min_agreement: float = 0.9)
             continue
         culprit = max(formula.columns, key=lambda c: c.share_explained)
         holding, rows = formula.count(scan)
-        if holding < min_agreement * rows or culprit.share_explained < leak.share_explained / 5:
+        if holding < min_agreement * rows:
             continue
+        # Where none tells much alone, the data cannot say which came after the outcome.
+        plain = culprit.share_explained >= leak.share_explained / 5
+        accused = [culprit] if plain else sorted(formula.columns, key=lambda c: c.position)
+        names = listed([column.name for column in accused])
         yield accuse(
-            [culprit],
-            "high",
-            f"{culprit.name} gives the leak {leak.name} back: "
+            accused,
+            "high" if plain else "medium",
+            f"{names} {'gives' if plain else 'give'} the leak {leak.name} back: "
             f"{formula.wording} {support(holding, rows)}.",
             f"With other columns, it rebuilds the leak {leak.name}.",
             size=holding / rows,
             chart=charts.by_bins(sample, culprit),
         )
-        columns.remove(culprit)
+        columns = [column for column in columns if column not in accused]
     yield f"Leaks traced: {len(leaks[:MOST_SEARCHES])}."

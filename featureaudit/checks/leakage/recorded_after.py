@@ -7,13 +7,13 @@ Why: such a value is written once the outcome is known, as a reason for leaving 
 cancellation is. It is absent when the model is used.
 
 Wrong when: the value is a precondition or a certain cause of the outcome. Levels that imply the
-commonest outcome are therefore passed over, and where many columns have pure levels the finding is
+commonest outcome are therefore passed over, and where many columns have pure levels, for several
+classes, the finding is
 low.
 
 Do: drop the column, or rebuild it as it stood at prediction time.
 """
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -90,15 +90,13 @@ def run(scan: Scan, *, min_purity: float = 0.95) -> Facts:
         column: [s for s in _signs(column, merge, zeros.get(column)) if _pure(s, min_purity)]
         for column in scan.candidates
     }
-    # Pure levels all over a table, and for a common outcome, are the mark of natural kinds.
-    natural = Counter(
-        state
-        for signs in pure.values()
-        for state in {sign.state for sign in signs if sign.mild and sign.bits >= HINT}
-    )
+    # Natural kinds have pure levels all over the table, and for more than one of the classes.
+    hints = [s for signs in pure.values() for s in signs if s.state == "level" and s.bits >= HINT]
+    traits = {sign.column for sign in hints if sign.mild}
+    natural = len(traits) >= MANY_PURE_COLUMNS and len({sign.outcome for sign in hints}) > 1
     for column, signs in pure.items():
         telling = [s for s in signs if _remarkable(s) and sample.beyond_chance(s.bits, column.size)]
-        odd = [s for s in telling if not (s.mild and natural[s.state] >= MANY_PURE_COLUMNS)]
+        odd = [s for s in telling if not (s.mild and natural)]
         if telling:
             best = max(
                 odd or telling, key=lambda s: (s.state == "filled", s.state != "level", s.coverage)

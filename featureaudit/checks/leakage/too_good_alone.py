@@ -1,7 +1,8 @@
 """One column is too good alone.
 
 Finds: a column that predicts almost perfectly while all the others together come nowhere near. A
-column that is only strong gets a low finding.
+column that is only strong gets a low finding, or a medium one if its name also shares a distinctive
+word with the target's.
 
 Why: real causes seldom act alone. A lone, nearly perfect predictor is often the target measured a
 second time, with some noise.
@@ -22,6 +23,7 @@ from featureaudit.facts.accusations import accuse
 from featureaudit.facts.fact import Fact, Facts
 from featureaudit.models.scoring import held_out_score
 from featureaudit.phrasing import listed
+from featureaudit.scanning import names
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
 
@@ -47,6 +49,13 @@ def run(
         raise NotRun("No column is left to measure.")
     best = [(column, score) for column, score in ranked if score >= near_perfect]
     findings = _alone(sample, depth, best, min_gap) if 0 < len(best) <= MOST_TOGETHER else []
+    # An AUC starts from 0.5, and an R² from 0.
+    bar = strong if scan.classifies else 2 * strong - 1
+    every = [column.name for column in scan.features]
+    for column, score in ranked:
+        word = score >= bar and names.distinctive_word(column.name, sample.target.name, every)
+        if word and len(sample.rows) >= FEWEST_ROWS:
+            findings.append(_namesake(sample, column, score, word))
     strong_ones = [(column, score) for column, score in ranked if score >= strong]
     # Where many columns are strong, the task is simply easy.
     if not findings and 0 < len(strong_ones) <= 3 and len(sample.rows) >= FEWEST_ROWS:
@@ -103,4 +112,17 @@ def _question(sample: Labelled, strong: list[tuple[Column, float]]) -> Fact:
         size=strong[0][1],
         sampled=sample.sampled,
         chart=charts.by_bins(sample, strong[0][0]),
+    )
+
+
+def _namesake(sample: Labelled, column: Column, score: float, word: str) -> Fact:
+    return accuse(
+        [column],
+        "medium",
+        f"{column.name} may be {sample.target.name} measured another way: alone it predicts it "
+        f"with {metric(sample)} {score:.3f}, and both names hold “{word}”.",
+        "It may be the target measured another way.",
+        size=score,
+        sampled=sample.sampled,
+        chart=charts.by_bins(sample, column),
     )

@@ -1,0 +1,95 @@
+"""A column carries the same information as a leak.
+
+Finds: a column that is closely correlated with an accused one, also among rows with the same
+target, and that tells much of what the leak tells; and a column that a formula makes from leaks.
+
+Why: dropping a leak is no cure while its twin stays, such as the same amount in minutes and not in
+cases.
+
+Wrong when: the column is a cause that is known beforehand, and the leak follows it closely.
+
+Do: check when it is recorded, and drop it with the leak unless that is before the prediction.
+"""
+
+import numpy as np
+
+from featureaudit.analyses.labelled import Labelled, most_telling
+from featureaudit.errors import NotRun
+from featureaudit.facts import charts
+from featureaudit.facts.accusations import accuse
+from featureaudit.facts.fact import Facts
+from featureaudit.phrasing import support
+from featureaudit.rules.formula_search import find_formula
+from featureaudit.scanning.scan import Scan
+from featureaudit.stats.counts import average_ranks
+from featureaudit.stats.pairwise import correlations, ranked, standardised
+
+JOINT = True
+ROWS = 3_000
+MOST_COLUMNS, MOST_LEAKS = 300, 40
+SLICES = 20
+MOST_SEARCHES = 3
+LEAST_SHARE = 0.03  # Of the target's entropy. A column that tells less does no harm.
+LEAST_TELLING = 0.4  # Of what the leak tells about the target.
+
+
+def run(scan: Scan, *, min_correlation: float = 0.85, min_partial: float = 0.6) -> Facts:
+    sample = Labelled.of(scan, ROWS)
+    numeric = (
+        c for c in scan.features if c in scan.aside and c.kind == "numeric" and c.distinct > 10
+    )
+    leaks = most_telling(numeric, MOST_LEAKS)
+    columns = most_telling((c for c in sample.numbers if c.distinct > 10), MOST_COLUMNS)
+    columns = [column for column in columns if column.share_explained >= LEAST_SHARE]
+    if not (leaks and columns):
+        raise NotRun("No numeric leak was found, or no other number tells about the target.")
+    ranks = ranked(np.column_stack([sample.values(column) for column in (*columns, *leaks)]))
+    # Whatever predicts the target is correlated with a leak. A relative stays so given the target.
+    plain, partial = (
+        np.abs(correlations(standardised(each)))[: len(columns), len(columns) :]
+        for each in (ranks, _given_the_target(sample, ranks))
+    )
+    tells = np.divide.outer(*([c.share_explained for c in side] for side in (columns, leaks)))
+    related = (plain >= min_correlation) & (partial >= min_partial) & (tells >= LEAST_TELLING)
+    for place in np.flatnonzero(related.any(axis=1)):
+        nearest = int((plain[place] * related[place]).argmax())
+        column, leak, rho = columns[place], leaks[nearest], float(plain[place, nearest])
+        if sample.beyond_chance(-len(ranks) / 2 * np.log2(1.001 - partial[place, nearest] ** 2)):
+            yield accuse(
+                [column],
+                "medium",
+                f"{column.name} carries much the same information as the leak {leak.name}: their "
+                f"rank correlation is {rho:.2f}, and {partial[place, nearest]:.2f} among rows with "
+                f"the same {sample.target.name}.",
+                f"It carries much the same information as the leak {leak.name}.",
+                size=rho,
+                sampled=sample.sampled,
+                chart=charts.by_bins(sample, column),
+            )
+    for column in columns[: MOST_SEARCHES * (len(leaks) > 1)]:
+        if formula := find_formula(column, leaks, sample.rows[: ROWS // 2], 0.9):
+            holding, rows = formula.count(scan)
+            message = f"{column.name} is made of leaks: {formula.wording} {support(holding, rows)}."
+            chart = charts.by_bins(sample, column)
+            yield accuse(
+                [column],
+                "medium",
+                message,
+                "It is made of leaks.",
+                size=holding / rows,
+                chart=chart,
+            )
+    yield f"Leaks followed: {len(leaks)}."
+
+
+def _given_the_target(sample: Labelled, ranks: np.ndarray) -> np.ndarray:
+    """Less the mean of each class, or the line through each slice of a numeric target."""
+    y = average_ranks(sample.y)
+    groups = sample.classes if sample.scan.classifies else ((y - 1) * SLICES // len(y)).astype(int)
+    left = ranks.copy()
+    for rows in (groups == group for group in np.unique(groups)):
+        part, slope = ranks[rows], y[rows] - y[rows].mean()
+        part = part - np.nansum(part, axis=0) / np.maximum(np.isfinite(part).sum(axis=0), 1)
+        left[rows] = part - np.outer(slope, slope @ np.nan_to_num(part)) / (slope @ slope or 1)
+    # Of a column that is all but the target, what is left is only rounding.
+    return left * (np.nansum(left**2, axis=0) > 1e-3 * len(y) * y.var())
