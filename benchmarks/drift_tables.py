@@ -50,7 +50,7 @@ class Draft:
         return pl.DataFrame({"date": moments, **self.columns}, nan_to_null=True)
 
 
-def wander(random: np.random.Generator, memory: float) -> np.ndarray:
+def autoregression(random: np.random.Generator, memory: float) -> np.ndarray:
     """A stationary daily series of unit variance, in which each day keeps `memory` of the last."""
     series = random.normal(size=DAYS)
     for day in range(1, DAYS):
@@ -70,14 +70,15 @@ def draft(rows: int, seed: int, background: str = "independent") -> Draft:
         own = random.normal(size=rows)
         if background == "autocorrelated":
             return (
-                0.7 * own + 0.7 * wander(random, random.choice([0.7, 0.9, 0.98]))[days.astype(int)]
+                0.7 * own
+                + 0.7 * autoregression(random, random.choice([0.7, 0.9, 0.98]))[days.astype(int)]
             )
         if background == "seasonal":
             return 0.7 * own + np.sin(2 * np.pi * (days / 365.25 + random.random()))
         if background == "trending":
             return 0.7 * own + random.uniform(-3, 3) * (days / DAYS - 0.5)
         if background == "panel":
-            daily = wander(random, 0.5)[days.astype(int)]
+            daily = autoregression(random, 0.5)[days.astype(int)]
             return 0.5 * own + 0.8 * random.normal(size=20)[entity] + 0.3 * daily
         return own
 

@@ -1,88 +1,98 @@
 """The table beside a reference, column by column. The checks on references share it."""
 
+import math
+from collections import Counter
 from collections.abc import Sequence, Sized
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from featureaudit.analyses.references import Reference
-from featureaudit.analyses.timeline.calendar_parts import named_like_a_part
-from featureaudit.analyses.timeline.watches import has_levels
+from featureaudit.analyses.timeline.calendar_parts import calendar_parts, spell_their_dates
+from featureaudit.analyses.timeline.column_signals import has_levels
+from featureaudit.analyses.timeline.timeline import timeline_of
 from featureaudit.errors import NotRun
 from featureaudit.phrasing import counted
 from featureaudit.result import ColumnProfile
 from featureaudit.scanning.cache import analysis
 from featureaudit.scanning.column import Column
+from featureaudit.scanning.disclosure import Disclosure, digest
 from featureaudit.scanning.scan import Scan
 from featureaudit.stats import distances
-from featureaudit.stats.information import mutual_information
+from featureaudit.stats.chi_square import surely_related
 from featureaudit.stats.units import UnitChange, unit_change
 
-ROLES = {
-    "reference": "the reference",
-    "previous run": "the previous run",
-    "baseline": "the baseline",
-}
 MOST_LEVELS = 20
 FALSE_ALARMS = 0.002  # The chance that noise passes in any column.
+DIGEST = "\0"  # Opens the key of a level that is known only by its digest.
 
 
 @dataclass(frozen=True, eq=False)
-class Side:
-    """What is known of one column in one table. Its values may be private: show them with care."""
+class ColumnSummary:
+    """What is known of one column in one table. Its labels and numbers have passed no gate."""
 
     rows: int
     absent: int  # Missing, or a placeholder.
     percentiles: np.ndarray
     levels: dict[str, int]
-    hidden: bool
+    omitted: int = 0  # The rows of the rare labels, which an audit does not store.
 
     @property
     def present(self) -> int:
         return self.rows - self.absent
 
     @classmethod
-    def of_column(cls, column: Column) -> "Side":
+    def of_column(cls, column: Column, digests: dict[str, int]) -> "ColumnSummary":
+        """A label with one of the `digests` goes by it, as it does in the audit that holds them."""
         values, rows = column.real
-        levels = {}
+        levels: Counter[str] = Counter()
         if not column.ordered and column.distinct <= len(column.labels):
-            levels = {column.labels[int(v)]: n for v, n in zip(values, rows.tolist(), strict=True)}
+            for value, count in zip(values.tolist(), rows.tolist(), strict=True):
+                label = column.labels[int(value)]
+                levels[
+                    DIGEST + digest(label) if digests and digest(label) in digests else label
+                ] += count
         elif column.ordered and has_levels(column):
-            levels = {f"{v:g}": n for v, n in zip(values, rows.tolist(), strict=True)}
+            levels.update(dict(zip(map(_key, values.tolist()), rows.tolist(), strict=True)))
         absent = column.missing + sum(column.placeholders.values())
-        return cls(column.rows, absent, column.percentiles, levels, (not column.show.values))
+        return cls(column.rows, absent, column.percentiles, dict(levels))
 
     @classmethod
-    def of_profile(cls, profile: ColumnProfile, rows: int) -> "Side":
-        absent, levels = profile.missing + profile.placeholders, profile.levels
+    def of_profile(cls, profile: ColumnProfile, rows: int) -> "ColumnSummary":
+        absent = profile.missing + profile.placeholders
         percentiles = np.array([] if None in profile.percentiles else profile.percentiles, float)
+        levels = profile.levels | {DIGEST + key: n for key, n in profile.digests.items()}
+        if not len(percentiles):
+            omitted = rows - absent - sum(levels.values()) if levels else 0
+            return cls(rows, absent, percentiles, levels, omitted)
         if profile.kind == "boolean" and levels and profile.mean is not None:
             true = round(profile.mean * (rows - absent))  # Files spell booleans in many ways.
             levels = {name: n for name, n in (("0", rows - absent - true), ("1", true)) if n}
-        elif len(percentiles):
-            levels = _renumbered(levels)
-        return cls(rows, absent, percentiles, levels, profile.hidden)
+        try:
+            numbers = [float(name.replace(",", "")) for name in levels]
+        except ValueError:  # Dates
+            return cls(rows, absent, percentiles, {})
+        if len(numbers) <= 2 and any(number % 1 for number in numbers):  # These were rounded.
+            numbers = [min(percentiles[[0, -1]], key=lambda end: abs(end - n)) for n in numbers]
+        return cls(
+            rows, absent, percentiles, dict(zip(map(_key, numbers), levels.values(), strict=True))
+        )
 
 
-def _renumbered(levels: dict[str, int]) -> dict[str, int]:
-    try:
-        return {f"{float(name.replace(',', '')):g}": rows for name, rows in levels.items()}
-    except ValueError:  # Dates
-        return {}
+def _key(number: float) -> str:
+    return f"{number + 0.0:.17g}"  # Every digit, and no minus zero.
 
 
 @dataclass(frozen=True, eq=False)
-class Pair:
+class ColumnComparison:
     column: Column
-    old: Side
-    new: Side
-    penalty: float  # Minus the logarithm of the chance at which a difference counts.
-    moves_on: bool  # An identifier, a date or a counter, whose values are bound to differ.
-
-    @property
-    def hidden(self) -> bool:
-        return self.old.hidden or self.new.hidden
+    old: ColumnSummary
+    new: ColumnSummary
+    show: Disclosure  # The gate for the values of both tables.
+    chance: float  # The p-value below which a difference counts.
+    moves_on: bool = False  # An identifier, a date or a counter, whose values are bound to differ.
 
     @property
     def by_level(self) -> bool:
@@ -104,49 +114,49 @@ class Pair:
             return None
         return unit_change(self.old.percentiles, self.new.percentiles, rows)
 
-    @cached_property
-    def bins(self) -> tuple[list[str], np.ndarray]:
-        """Names, and the rows of the reference and of the table in each."""
-        if self.by_level:
-            sides = self.old.levels, self.new.levels
-            totals = [sum(side.values()) for side in sides]
-            both = sorted(sides[0].keys() | sides[1].keys())
-            both.sort(
-                key=lambda name: (
-                    -sum(s.get(name, 0) / t for s, t in zip(sides, totals, strict=True))
-                )
-            )
-            names = sorted(both, key=float) if self.column.ordered else both[:MOST_LEVELS]
-            counts = np.array([[side.get(name, 0) for name in names] for side in sides], float)
-            names = [self.label(name) for name in names]
-            if len(both) > len(names):
-                return [*names, "(others)"], np.column_stack([counts, totals - counts.sum(axis=1)])
-            return names, counts
-        grids = [_grid(side.percentiles) for side in (self.old, self.new)]
-        edges = np.unique(np.sort(np.concatenate(grids))[20:-1:20])
-        below = np.array([np.searchsorted(grid, edges, side="right") for grid in grids])
-        shares = np.diff(below, prepend=0, append=100) / 100
-        shown = [self.column.show(edge) for edge in edges.tolist()]
-        names = [*(f"≤ {edge}" for edge in shown), f"> {shown[-1]}"]
-        return names, shares * np.array([[self.old.present], [self.new.present]])
+    def label(self, level: str) -> str | None:
+        """A level of either table, if it may be shown."""
+        if self.column.ordered:
+            return next(iter(self.show.examples([float(level)])), None)
+        rows = max(side.levels.get(level, 0) for side in (self.old, self.new))
+        return level if self.show.allows_label(level, rows) and level[:1] != DIGEST else None
 
-    def label(self, level: str) -> str:
-        return self.column.show(float(level)) if self.column.ordered else level
+    @cached_property
+    def bins(self) -> tuple[list[str | None], np.ndarray]:
+        """Names, where they may be shown, and the rows of the reference and the table in each."""
+        sides = self.old, self.new
+        totals = np.array([side.present for side in sides])
+        if self.by_level:
+            both = sorted(self.old.levels.keys() | self.new.levels.keys())
+            both.sort(key=lambda name: -sum(s.levels.get(name, 0) / s.present for s in sides))
+            names = sorted(both, key=float) if self.column.ordered else both[:MOST_LEVELS]
+            counts = np.array([[s.levels.get(name, 0) for name in names] for s in sides], float)
+            labels = list(map(self.label, names))
+            if len(both) > len(names):
+                return [*labels, "(others)"], np.column_stack([counts, totals - counts.sum(axis=1)])
+            return labels, counts
+        edges = np.unique(np.sort(np.concatenate(self._grids))[20:-1:20])
+        below = np.array([np.searchsorted(grid, edges, side="right") for grid in self._grids])
+        counts = np.diff(below, prepend=0, append=100) / 100 * totals[:, None]
+        if shown := self.show.examples(edges.tolist()):
+            return [*(f"≤ {edge}" for edge in shown), f"> {shown[-1]}"], counts
+        return [None] * counts.shape[1], counts
+
+    @cached_property
+    def _grids(self) -> list[np.ndarray]:
+        """For each table, 100 values that each stand for one row in a hundred."""
+        return [s.percentiles[:-1] / 2 + s.percentiles[1:] / 2 for s in (self.old, self.new)]
 
     @cached_property
     def ks(self) -> float | None:
-        if not self.column.ordered:
-            return None
-        return distances.kolmogorov_smirnov(
-            _grid(self.old.percentiles), _grid(self.new.percentiles)
-        )
+        return distances.kolmogorov_smirnov(*self._grids) if self.column.ordered else None
 
     @cached_property
     def wasserstein(self) -> float | None:
         """In the reference's standard deviations."""
         if not self.column.ordered:
             return None
-        old, new = (_grid(side.percentiles)[1:-1] for side in (self.old, self.new))
+        old, new = (grid[1:-1] for grid in self._grids)
         size = float(np.abs(old).max()) or 1.0
         spread = float((old / size).std())
         return distances.wasserstein(old / size, new / size) / spread if spread else None
@@ -160,7 +170,7 @@ class Pair:
         counts = self.bins[1]
         if not self.column.ordered:  # Categories that came or went are reported as such.
             counts = counts[:, counts.all(axis=0)]
-        if not differ(counts, self.penalty):
+        if not surely_related(counts, self.chance):
             return 0.0
         largest = np.abs(distances.cohens_h(*distances.shares_of(counts))).max()
         return max(float(largest), 2 * float(distances.total_variation(*counts)))
@@ -168,36 +178,24 @@ class Pair:
     @property
     def _ks_noise(self) -> float:
         exposure = 1 / (self.old.present or 1) + 1 / (self.new.present or 1)
-        return float(np.sqrt((self.penalty + np.log(2)) / 2 * exposure)) + 0.01
-
-
-def _grid(percentiles: np.ndarray) -> np.ndarray:
-    """100 values that each stand for one row in a hundred."""
-    return percentiles[:-1] / 2 + percentiles[1:] / 2
-
-
-def differ(counts: np.ndarray, penalty: float) -> bool:
-    """Whether two rows of counts differ beyond chance (a G-test, by the Laurent–Massart bound)."""
-    freedom = int(np.count_nonzero(counts.sum(axis=0))) - 1
-    bound = freedom + 2 * np.sqrt(max(freedom - 1, 0) * penalty) + 2 * penalty
-    return bool(2 * np.log(2) * counts.sum() * mutual_information(counts) >= bound)
+        return math.sqrt(math.log(2 / self.chance) / 2 * exposure) + 0.01
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
     reference: Reference
-    pairs: list[Pair]
+    pairs: list[ColumnComparison]
 
     @property
     def name(self) -> str:
-        return ROLES[self.reference.role]
+        return f"the {self.reference.role}"
 
     def covered(self, columns: Sized) -> str:
         """What a check measured, for the table of checks."""
         return f"Compared {counted(len(columns), 'column')} with {self.name}."
 
     @property
-    def comparable(self) -> list[Pair]:
+    def comparable(self) -> list[ColumnComparison]:
         return [pair for pair in self.pairs if pair.comparable]
 
     @property
@@ -216,20 +214,23 @@ def comparisons_of(scan: Scan, references: Sequence[Reference]) -> list[Comparis
 @analysis
 def _compare(scan: Scan, reference: Reference) -> Comparison:
     shared = [profile for profile in reference.profiles if profile.name in scan.by_name]
-    penalty = float(np.log(max(len(shared), 1) / FALSE_ALARMS))
-    moving = _moving_on(scan, [scan.by_name[profile.name] for profile in shared])
     pairs = []
     for profile in shared:
         column = scan.by_name[profile.name]
         if reference.scan:
-            old = Side.of_column(reference.scan.by_name[profile.name])
+            old = ColumnSummary.of_column(reference.scan.by_name[profile.name], {})
         else:
-            old = Side.of_profile(profile, reference.rows)
-        pairs.append(Pair(column, old, Side.of_column(column), penalty, column in moving))
-    return Comparison(reference, pairs)
+            old = ColumnSummary.of_profile(profile, reference.rows)
+        new = ColumnSummary.of_column(column, {} if reference.scan else profile.digests)
+        show = column.show.also_withholding(profile.withheld)
+        pairs.append(ColumnComparison(column, old, new, show, FALSE_ALARMS / len(shared)))
+    moving = _moving_on(scan) | _dated(scan, pairs)
+    return Comparison(reference, [replace(p, moves_on=p.column in moving) for p in pairs])
 
 
-def _moving_on(scan: Scan, columns: Sequence[Column]) -> set[Column]:
+@analysis
+def _moving_on(scan: Scan) -> set[Column]:
+    """The columns whose values belong to one batch: identifiers, dates, counters and the like."""
     rows = scan.uniform(500)
     clocks = [scan.positions[rows], *([scan.time.values[rows]] if scan.time else [])]
     orders = [np.argsort(clock, kind="stable") for clock in clocks if np.ptp(clock) != 0]
@@ -239,11 +240,23 @@ def _moving_on(scan: Scan, columns: Sequence[Column]) -> set[Column]:
             return False
         return any((np.diff(column.values[rows][order]) >= 0).mean() > 0.98 for order in orders)
 
+    moving = {c for c in scan.columns if c.kind in ("identifier", "text", "nested", "datetime")}
+    moving |= {column for column in (scan.time, scan.group) if column}
+    with suppress(NotRun):
+        moving |= calendar_parts(timeline_of(scan), scan.features)
+    return moving | set(filter(counts_up, scan.features))
+
+
+def _dated(scan: Scan, pairs: list[ColumnComparison]) -> set[Column]:
+    """The features that differ only as a part of the two tables' dates does."""
+    time = next((pair for pair in pairs if pair.column is scan.time), None)
+    if not (time and scan.periods and scan.periods.clock.calendar and len(time.old.percentiles)):
+        return set()
+    times = [scan.periods.clock(side.percentiles) for side in (time.old, time.new)]
     return {
-        column
-        for column in columns
-        if ((column.show.private and column.kind != "categorical") or column.role == "group")
-        or column is scan.time
-        or column.kind == "datetime"
-        or (column.role == "feature" and (named_like_a_part(column) or counts_up(column)))
+        pair.column
+        for pair in pairs
+        if pair.column.role == "feature"
+        and pair.old.levels.keys() != pair.new.levels.keys()
+        and spell_their_dates([pair.old.levels, pair.new.levels], times)
     }

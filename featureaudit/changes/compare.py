@@ -31,7 +31,8 @@ class Earlier:
 
 def first_memory(audit: Audit) -> Memory:
     known = tuple(Known.of(finding, audit) for finding in audit.findings)
-    return Memory(known=known, refreshed=audit.provenance.created)
+    successors = _successors(audit, Memory())
+    return Memory(known=known, successors=successors, refreshed=audit.provenance.created)
 
 
 def with_pinned_acceptances(settings: Settings, earlier: Earlier) -> Settings:
@@ -43,7 +44,7 @@ def with_pinned_acceptances(settings: Settings, earlier: Earlier) -> Settings:
     last_seen: dict[str, Known | Finding] = {known.id: known for known in earlier.memory.known}
     last_seen |= {finding.id: finding for finding in earlier.audit.findings}
     accepted = []
-    for entry in settings.accepted:
+    for entry in _under_own_ids(settings.accepted, earlier.memory):
         pin = pins.get((entry.id, entry.reason))
         level = (pin if pin and (pin.columns or pin.severity) else last_seen.get(entry.id)) or entry
         if entry.severity or entry.size:
@@ -53,6 +54,26 @@ def with_pinned_acceptances(settings: Settings, earlier: Earlier) -> Settings:
                 replace(entry, severity=level.severity, size=level.size, columns=level.columns)
             )
     return replace(settings, accepted=tuple(accepted))
+
+
+def _under_own_ids(entries: Sequence[Acceptance], memory: Memory) -> Iterator[Acceptance]:
+    """An alias may pass to a later change, so an acceptance stays with those that it first met."""
+    for entry in entries:
+        successors = None if entry.severity or entry.size else memory.successors.get(entry.id)
+        yield from (replace(entry, id=id_) for id_ in successors or [entry.id])
+
+
+def _successors(audit: Audit, memory: Memory) -> dict[str, tuple[str, ...]]:
+    accepted = [f for f in audit.findings if f.accepted and f.family == "drift"]
+    latest = {
+        entry.id: ids
+        for entry in audit.provenance.settings.accepted
+        if (ids := tuple(f.id for f in accepted if entry.id in f.aliases))
+    }
+    return latest | {
+        first: tuple(new for id_ in ids for new in latest.get(id_, [id_]))
+        for first, ids in memory.successors.items()
+    }
 
 
 def compare(audit: Audit, earlier: Earlier) -> tuple[Audit, Memory]:
@@ -74,7 +95,7 @@ def compare(audit: Audit, earlier: Earlier) -> tuple[Audit, Memory]:
         notes=(
             *([_stale_note(earlier.memory)] if stale else []),
             *table_notes(audit, earlier.audit, earlier.held),
-            *_acceptance_notes(audit, earlier.memory),
+            *dict.fromkeys(_acceptance_notes(audit, earlier.memory)),
         ),
         stale=stale,
     )
@@ -84,6 +105,7 @@ def compare(audit: Audit, earlier: Earlier) -> tuple[Audit, Memory]:
     memory = Memory(
         known=(*known, *unchecked),
         spent=tuple(dict.fromkeys([*earlier.memory.spent, *spent])),
+        successors=_successors(audit, earlier.memory),
         refreshed=earlier.memory.refreshed if stale else audit.provenance.created,
     )
     return replace(audit, changes=changes), memory
@@ -143,10 +165,17 @@ def _resolved(gone: list[Known], audit: Audit, previous: Audit) -> Iterator[Reso
     }
     quotable = as_strict and then.version == now.version
     messages = {finding.id: finding.message for finding in previous.findings if quotable}
+    groups = {finding.id: finding.group for finding in previous.findings}
     titles = {run.check: run.title for run in audit.checks}
     for known in gone:
         message = messages.get(known.id) or f"{titles.get(known.check, known.check)}."
-        yield Resolved(id=known.id, check=known.check, severity=known.severity, message=message)
+        yield Resolved(
+            id=known.id,
+            check=known.check,
+            severity=known.severity,
+            message=message,
+            group=groups.get(known.id, ""),
+        )
 
 
 def _same_input(audit: Audit, previous: Audit) -> bool:
@@ -178,8 +207,8 @@ def _acceptance_notes(audit: Audit, memory: Memory) -> Iterator[str]:
             continue
         entry = _acceptance_of(finding, audit)
         if entry and _lapsed(entry, audit):
-            yield f"The acceptance of {finding.id} expired on {entry.expires}."
+            yield f"The acceptance of {entry.id} expired on {entry.expires}."
         elif entry:
-            yield f"{finding.id} is worse than when it was accepted. {renew}"
+            yield f"{entry.id} is worse than when it was accepted. {renew}"
         elif finding.id in dict(memory.spent):
             yield f"{finding.id} is a later change than the one that was accepted. {renew}"

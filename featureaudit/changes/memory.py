@@ -38,6 +38,8 @@ class Memory(Record, frozen=True, kw_only=True):
     known: tuple[Known, ...] = ()
     # Acceptances, as id and reason, of changes that have since become the normal state.
     spent: tuple[tuple[str, str], ...] = ()
+    # For an accepted id that drift findings knew only as an alias, those findings' own ids.
+    successors: dict[str, tuple[str, ...]] = {}
     refreshed: str = ""  # When a run first saw this input, as an ISO timestamp.
     overdue: bool = False  # It has been said that the input is overdue.
     fail_on: Severity | None = None

@@ -58,7 +58,7 @@ def _numbers(text: str) -> list[float]:
 # fmt: off
 roles = together(
     click.option("--target", metavar="COL", help="The column to predict."),
-    click.option("--time", metavar="COL", help="When each row was known; by default, the evident "
+    click.option("--time", metavar="COL", help="When each row was known; by default, an inferred "
                  "date column."),
     click.option("--group", metavar="COL", help="The entity that rows belong to, such as a "
                  "customer; folds keep it whole."),

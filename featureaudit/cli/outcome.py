@@ -10,6 +10,7 @@ from featureaudit import report
 from featureaudit.cli.console import coloured, complain, say
 from featureaudit.errors import AuditError
 from featureaudit.phrasing import counted, listed
+from featureaudit.report.groups import grouped
 from featureaudit.report.outputs import write_outputs
 from featureaudit.report.summary import Summary
 from featureaudit.report.terminal import verdict
@@ -61,10 +62,15 @@ def say_verdict(delivery: Delivery) -> None:
 
 
 def say_news(name: str, audit: Audit, findings: Sequence[Finding]) -> None:
-    say(f"{name}: {counted(len(findings), 'finding')} to look at.")
+    groups = grouped(findings)
+    say(f"{name}: {counted(len(groups), 'finding')} to look at.")
     change = Summary(audit).change if audit.changes else lambda finding: "new"
-    labels = (f"{change(finding)} {finding.severity}".strip() for finding in findings)
-    _say_list([f"{label}: {f.message} [{f.id}]" for label, f in zip(labels, findings, strict=True)])
+    _say_list(
+        [
+            f"{change(g.lead)} {g.lead.severity}: {g.lead.message}{g.also} [{g.lead.id}]".lstrip()
+            for g in groups
+        ]
+    )
     for note in audit.changes.notes if audit.changes else ():
         say(f"  {printable(note)}")
 

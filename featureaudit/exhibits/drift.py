@@ -1,26 +1,21 @@
 """The report's overview of drift, whether or not anything was flagged."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 import numpy as np
 
 from featureaudit import phrasing
 from featureaudit.analyses.comparison import Comparison, comparisons_of
+from featureaudit.analyses.forward_score import both_scores
 from featureaudit.analyses.references import Reference
-from featureaudit.analyses.timeline.search import history_of
+from featureaudit.analyses.timeline.search import drift_over_time
 from featureaudit.analyses.timeline.timeline import Timeline
-from featureaudit.checks.drift.forward_score import both_scores
-from featureaudit.checks.drift.reference_classifier import two_sample_test
+from featureaudit.analyses.two_sample import two_sample_test
 from featureaudit.config.settings import Depth
 from featureaudit.errors import NotRun
-from featureaudit.facts.drift.comparison_charts import (
-    HEADER,
-    distance_row,
-    distance_table,
-    side_by_side,
-)
-from featureaudit.facts.drift.reporting import axis_note
+from featureaudit.facts.drift.comparison_charts import side_by_side
+from featureaudit.facts.drift.dated import axis_note
 from featureaudit.facts.drift.timeline_charts import timeline_chart
 from featureaudit.result import Exhibit, Grid, HeatMap, Plot, Series
 from featureaudit.scanning.column import Column
@@ -29,6 +24,7 @@ from featureaudit.stats import distances
 
 MOST_COLUMNS, MOST_CHARTS, MOST_ROWS = 25, 4, 10_000
 FEWEST_ROWS = 20  # In a cell of the heat map.
+HEADER = ("Column", "PSI", "Jensen–Shannon", "KS", "Wasserstein")
 KEY = (
     "PSI is the population stability index; by convention, 0.1 is a moderate shift and 0.25 a "
     "large one. Jensen–Shannon and KS run from 0 to 1. Wasserstein is in standard deviations. "
@@ -43,17 +39,15 @@ def exhibits(scan: Scan, depth: Depth, references: Sequence[Reference]) -> list[
     with suppress(NotRun):
         found += _forward(scan, depth)
     with suppress(NotRun):
-        found += _references(scan, depth, references)
+        found += (_reference(scan, depth, each) for each in comparisons_of(scan, references))
     return found
 
 
 def _over_time(scan: Scan) -> Iterator[Exhibit]:
-    history = history_of(scan)
-    timeline = history.timeline
-    order = np.argsort(-history.unrest, kind="stable")
-    columns = [c for c in (history.columns[i] for i in order) if c.kind != "datetime"][
-        :MOST_COLUMNS
-    ]
+    drift = drift_over_time(scan)
+    timeline = drift.timeline
+    order = np.argsort(-drift.scores, kind="stable")
+    columns = [c for c in (drift.columns[i] for i in order) if c.kind != "datetime"][:MOST_COLUMNS]
     volume = timeline_chart(
         timeline, timeline.time, None, [], "The first and the last period may be partial."
     )
@@ -76,13 +70,7 @@ def _over_time(scan: Scan) -> Iterator[Exhibit]:
             section="drift",
             title="The later half against the earlier",
             text=(f"The later half starts at {timeline.when(middle)}. {KEY}",),
-            tables=(
-                Grid(
-                    title="Distances",
-                    header=HEADER,
-                    rows=tuple(_distances(c, halves) for c in columns),
-                ),
-            ),
+            tables=(_table(_distances(column, halves) for column in columns),),
             sampled=sum(map(len, halves)) < timeline.time.present,
         )
 
@@ -122,10 +110,19 @@ def _distances(column: Column, halves: list[np.ndarray]) -> tuple[str, ...]:
     )
     old, new = (np.sort(v[~np.isnan(v)]) for v in (column.values[half] for half in halves))
     if not (column.ordered and len(old) and len(new)):
-        return distance_row(column.name, counts, None, None)
+        return _row(column.name, counts, None, None)
     old, new = old / plan.unit, new / plan.unit  # Squares of huge values would overflow.
     moved = distances.wasserstein(old, new) / (np.concatenate([old, new]).std() or 1.0)
-    return distance_row(column.name, counts, distances.kolmogorov_smirnov(old, new), moved)
+    return _row(column.name, counts, distances.kolmogorov_smirnov(old, new), moved)
+
+
+def _row(name: str, counts: np.ndarray, ks: float | None, moved: float | None) -> tuple[str, ...]:
+    figures = (distances.psi(*counts), distances.jensen_shannon(*counts), ks, moved)
+    return (name, *("" if figure is None else f"{figure:.3f}" for figure in figures))
+
+
+def _table(rows: Iterable[tuple[str, ...]]) -> Grid:
+    return Grid(title="Distances", header=HEADER, rows=tuple(rows))
 
 
 def _forward(scan: Scan, depth: Depth) -> Iterator[Exhibit]:
@@ -160,10 +157,6 @@ def _forward(scan: Scan, depth: Depth) -> Iterator[Exhibit]:
     )
 
 
-def _references(scan: Scan, depth: Depth, references: Sequence[Reference]) -> Iterator[Exhibit]:
-    return (_reference(scan, depth, comparison) for comparison in comparisons_of(scan, references))
-
-
 def _reference(scan: Scan, depth: Depth, comparison: Comparison) -> Exhibit:
     reference, test = comparison.reference, two_sample_test(scan, comparison, depth)
     pairs = sorted(
@@ -181,12 +174,13 @@ def _reference(scan: Scan, depth: Depth, comparison: Comparison) -> Exhibit:
         )
     if test:
         text.append(f"A model tells the two apart with an AUC of {test.auc:.2f}; 0.5 is chance.")
+    rows = (_row(p.column.name, p.bins[1], p.ks, p.wasserstein) for p in pairs[:MOST_COLUMNS])
     return Exhibit(
         key=f"against-{reference.role.replace(' ', '-')}",
         section="drift" if reference.role == "reference" else "changes",
         title=f"Against {comparison.name}",
         text=(*text, KEY) if pairs else tuple(text),
         charts=tuple(side_by_side(comparison, pair) for pair in pairs[:MOST_CHARTS]),
-        tables=(distance_table(pairs[:MOST_COLUMNS]),) if pairs else (),
+        tables=(_table(rows),) if pairs else (),
         figures={"auc": test.auc} if test else {},
     )

@@ -14,7 +14,7 @@ _TOTALS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipp
 def render_junit(audit: Audit, failing: Collection[str] | None = None) -> bytes:
     summary = Summary(audit)
     if failing is None:
-        failing = {finding.id for finding in summary.pressing}
+        failing = {f.id for f in audit.findings if f.severity != "low" and not f.accepted}
     root = Element("testsuites", name=printable(summary.title))
     for family, runs in groupby(audit.checks, lambda run: run.check.partition("/")[0]):
         suite = SubElement(root, "testsuite", name=printable(f"{audit.dataset.name}: {family}"))

@@ -3,6 +3,7 @@
 import re
 
 from featureaudit.phrasing import counted, listed
+from featureaudit.report.groups import Group
 from featureaudit.report.summary import Summary, acceptance
 from featureaudit.report.text import moment, printable, shortened
 from featureaudit.result import Audit, Finding
@@ -10,6 +11,7 @@ from featureaudit.result import Audit, Finding
 # These keep the whole under the 65,536 characters of a GitHub comment.
 MOST_FINDINGS = 20
 MOST_NAMES = 30
+MOST_MEMBERS = 60  # Of the groups in one table, beside their leads.
 LONGEST_SENTENCE = 500
 
 # An underscore inside a word is no emphasis, so snake_case names stay readable as source.
@@ -44,7 +46,7 @@ def _changes(summary: Summary) -> list[str]:
     changes = summary.audit.changes
     if changes is None:
         return []
-    resolved = (f"Resolved: {finding.message}" for finding in changes.resolved)
+    resolved = (f"Resolved: {line}" for line in summary.resolved)
     lines = [summary.news, *changes.notes, *resolved][:MOST_FINDINGS]
     heading = f"### Since {escape(moment(changes.since))}"
     return [heading, "\n".join(f"- {escape(line)}" for line in lines)]
@@ -61,14 +63,28 @@ def _folded(noun: str, findings: list[Finding], summary: Summary) -> list[str]:
 
 def _table(findings: list[Finding], summary: Summary) -> str:
     lines = ["| Severity | Finding | What to do | Id |", "|---|---|---|---|"]
-    for finding in sorted(findings, key=lambda f: not summary.change(f))[:MOST_FINDINGS]:
-        severity = ", ".join(filter(None, [finding.severity, summary.change(finding)]))
-        message = finding.message + (" (From a sample.)" if finding.sampled else "")
-        cells = (message, acceptance(finding) or summary.remedy(finding), finding.id)
-        lines.append(f"| **{severity}** | {' | '.join(map(escape, cells))} |")
+    room = MOST_MEMBERS
+    for group in summary.news_first(findings)[:MOST_FINDINGS]:
+        lead = group.lead
+        message = escape(lead.message + group.also + " (From a sample.)" * lead.sampled)
+        advice = escape(acceptance(lead) or summary.remedy(lead))
+        cells = (message + _members(group, summary, room), advice, escape(lead.id))
+        lines.append(f"| **{summary.standing(lead)}** | {' | '.join(cells)} |")
+        room = max(room - len(group.others), 0)
     if len(findings) > MOST_FINDINGS:
         lines.append(f"| | {len(findings) - MOST_FINDINGS:,} more are in the full report. | | |")
     return "\n".join(lines)
+
+
+def _members(group: Group, summary: Summary, most: int) -> str:
+    lines = [
+        f"{summary.standing(f)}: {escape(shortened(listed(f.columns), 40))} ({escape(f.id)})"
+        for f in group.others[:most]
+    ]
+    if group.others[most:]:
+        lines.append(f"{len(group.others) - most:,} more are in the full report.")
+    opening = f"<details><summary>{len(group.others):,} more in this group</summary>"
+    return f" {opening}{'<br>'.join(lines)}</details>" if lines else ""
 
 
 def _actions(summary: Summary) -> list[str]:

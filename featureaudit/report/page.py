@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -35,6 +36,7 @@ class Room:
     names: int
     evidence: int  # Findings shown in full.
     brief: int  # Other findings, in a line or two.
+    members: int  # Of one group, beside its lead.
     table_rows: int
     ranked: int
     votes: int  # Features in the table of methods.
@@ -45,11 +47,11 @@ class Room:
 
 SCREEN = Room(
     paper=False, headlines=8, names=14, evidence=30, brief=300, table_rows=100, ranked=60,
-    votes=30, crosses=60, spreads=16, columns=1000,
+    votes=30, crosses=60, spreads=16, columns=1000, members=300,
 )  # fmt: skip
 PAPER = Room(
     paper=True, headlines=8, names=10, evidence=12, brief=40, table_rows=10, ranked=20,
-    votes=10, crosses=10, spreads=4, columns=60,
+    votes=10, crosses=10, spreads=4, columns=60, members=50,
 )  # fmt: skip
 
 
@@ -103,12 +105,19 @@ class Page:
 
     @cached_property
     def numbers(self) -> dict[str, int]:
-        """The number under which each finding is shown, by its id."""
-        return {f.id: place for place, f in enumerate((*self.in_full, *self.in_brief), 1)}
+        """The number under which each finding is shown, by its id. A group has one."""
+        return {
+            finding.id: place
+            for place, lead in enumerate((*self.in_full, *self.in_brief), 1)
+            for finding in self.summary.groups[lead.id].findings[: self.room.members + 1]
+        }
 
-    @cached_property
-    def changed(self) -> list[Finding]:
-        return [finding for finding in self.audit.findings if self.summary.change(finding)]
+    def references(self, ids: Iterable[str]) -> dict[int, str]:
+        """The items that show these findings: each one's number, and the first id under it."""
+        found: dict[int, str] = {}
+        for id_ in (id_ for id_ in ids if id_ in self.numbers):
+            found.setdefault(self.numbers[id_], id_)
+        return found
 
     @cached_property
     def runs(self) -> dict[str, CheckRun]:

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from featureaudit.config.settings import SEVERITIES
 from featureaudit.phrasing import counted, listed
+from featureaudit.report.groups import Group, grouped, resolved_lines
 from featureaudit.result import Action, Audit, CheckRun, Finding, Recommendation
 
 ACTIONS: tuple[Action, ...] = ("drop", "review", "transform", "keep")
@@ -34,17 +35,31 @@ class Summary:
         return " · ".join(parts)
 
     @cached_property
+    def _groups(self) -> list[Group]:
+        return grouped(self.audit.findings)
+
+    @cached_property
+    def leads(self) -> list[Finding]:
+        """Each stands for its group in every list and count below."""
+        return [group.lead for group in self._groups]
+
+    @cached_property
+    def groups(self) -> dict[str, Group]:
+        """By the id of the lead."""
+        return {group.lead.id: group for group in self._groups}
+
+    @cached_property
     def pressing(self) -> list[Finding]:
         """The findings that matter: high or medium, and not accepted."""
-        return [f for f in self.audit.findings if f.severity != "low" and not f.accepted]
+        return [f for f in self.leads if f.severity != "low" and not f.accepted]
 
     @cached_property
     def minor(self) -> list[Finding]:
-        return [f for f in self.audit.findings if f.severity == "low" and not f.accepted]
+        return [f for f in self.leads if f.severity == "low" and not f.accepted]
 
     @cached_property
     def accepted(self) -> list[Finding]:
-        return [finding for finding in self.audit.findings if finding.accepted]
+        return [finding for finding in self.leads if finding.accepted]
 
     @cached_property
     def counts(self) -> dict[str, int]:
@@ -102,8 +117,11 @@ class Summary:
         parts = [f"{count:,} {severity}" for severity, count in self.counts.items() if count]
         if self.accepted:
             parts.append(f"{len(self.accepted):,} accepted")
-        total = len(self.audit.findings)
-        return f"{counted(total, 'finding')}: {', '.join(parts)}" if total else "No findings"
+        total, more = len(self.leads), len(self.audit.findings) - len(self.leads)
+        within = f" ({more:,} more in their groups)" * bool(more)
+        return (
+            f"{counted(total, 'finding')}: {', '.join(parts)}{within}" if total else "No findings"
+        )
 
     @property
     def score(self) -> str:
@@ -123,7 +141,8 @@ class Summary:
         """The features by what should happen to them, the most pressing or best-ranked first."""
         features = {column.name for column in self.audit.columns if column.role == "feature"}
         rank = {entry.column: entry.rank or 0 for entry in self.audit.ranking}
-        urgency = {finding.id: place for place, finding in enumerate(self.pressing)}
+        pressing = (self.groups[lead.id].findings for lead in self.pressing)
+        urgency = {f.id: place for place, findings in enumerate(pressing) for f in findings}
 
         def order(advice: Recommendation) -> tuple[float, int]:
             cited = (urgency.get(id, math.inf) for id in advice.findings if advice.action != "keep")
@@ -150,14 +169,32 @@ class Summary:
     @property
     def news(self) -> str:
         """What changed since the last run, in a sentence; empty unless this is a nightly run."""
-        changes = self.audit.changes
-        if changes is None:
+        if self.audit.changes is None:
             return ""
-        kinds = {"new": changes.new, "worse": changes.worse, "resolved": changes.resolved}
-        parts = [f"{len(findings):,} {word}" for word, findings in kinds.items() if findings]
+        words = [self.change(group.lead) for group in self.changed]
+        counts = Counter(words + ["resolved"] * len(self.resolved))
+        parts = [f"{counts[w]:,} {w}" for w in ("new", "worse", "resolved") if counts[w]]
         if not parts:
             return "No finding has changed."
-        return f"{listed(parts)} {'finding' if sum(map(len, kinds.values())) == 1 else 'findings'}."
+        return f"{listed(parts)} {'finding' if counts.total() == 1 else 'findings'}."
+
+    @cached_property
+    def changed(self) -> list[Group]:
+        """The new and worse findings, grouped among themselves."""
+        return grouped(filter(self.change, self.audit.findings))
+
+    @cached_property
+    def resolved(self) -> list[str]:
+        return resolved_lines(self.audit.changes.resolved if self.audit.changes else ())
+
+    def news_first(self, leads: list[Finding]) -> list[Group]:
+        """So that cutting a list short never hides news."""
+        groups = (self.groups[lead.id] for lead in leads)
+        return sorted(groups, key=lambda group: not any(map(self.change, group.findings)))
+
+    def standing(self, finding: Finding) -> str:
+        """As in "medium, new"."""
+        return ", ".join(filter(None, [finding.severity, self.change(finding)]))
 
     def remedy(self, finding: Finding) -> str:
         """What to do, with a word on the columns that are to go anyway for adding nothing."""

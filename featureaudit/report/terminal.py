@@ -9,6 +9,7 @@ from featureaudit.report.text import moment, printable, shortened
 from featureaudit.result import Audit
 
 MOST_FINDINGS = 8
+MOST_MEMBERS = 50  # Of one group.
 INDENT = 10
 _STYLES = {"high": "1;31", "medium": "1;33", "clear": "1;32", "strong": "1", "faint": "2"}
 
@@ -36,17 +37,17 @@ def verdict(audit: Audit, colour: bool) -> str:
     if changes := audit.changes:
         news = f"Since {moment(changes.since)}: {summary.news}"
         blocks.append([entry("changes", news), *(entry("", note) for note in changes.notes)])
-    # News comes first, so that the cut never hides it.
-    news_first = sorted(summary.pressing, key=lambda finding: not summary.change(finding))
-    shown = news_first[:MOST_FINDINGS]
-    findings = [
-        entry(
-            f.severity, f"({c}) {f.message}" if (c := summary.change(f)) else f.message, f.severity
-        )
-        for f in shown
-    ]
+    shown, findings = summary.news_first(summary.pressing)[:MOST_FINDINGS], []
+    for group in shown:
+        lead = group.lead
+        news = f"({change}) " if (change := summary.change(lead)) else ""
+        findings.append(entry(lead.severity, news + lead.message + group.also, lead.severity))
+        if members := [
+            f"{listed(f.columns)} ({summary.standing(f)}, {f.id})" for f in group.others
+        ]:
+            findings.append(entry("", f"With {lead.id}: {listed(members, MOST_MEMBERS)}."))
     findings += [entry("failed", f"{run.check}: {run.value}", "high") for run in summary.failed]
-    if rest := len(audit.findings) - len(shown):
+    if rest := len(summary.leads) - len(shown):
         more = counted(rest, "more finding" if shown else "finding")
         findings.append(entry("", f"{more} in the report ({summary.tally})."))
     advice = [entry("score", summary.score)] if summary.score else []

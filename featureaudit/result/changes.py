@@ -13,6 +13,7 @@ class Resolved(Record, frozen=True, kw_only=True):
     check: str
     severity: Severity
     message: str
+    group: str = ""
 
 
 class Changes(Record, frozen=True, kw_only=True):

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -68,6 +68,10 @@ class Disclosure:
         """Of a label that so many rows hold, here or in a table that this one is compared with."""
         screened = self.trusted or is_placeholder_word(label)
         return self.values and (screened or (rows >= FEWEST_ROWS and not is_sensitive(label)))
+
+    def also_withholding(self, private: str) -> "Disclosure":
+        """The gate for its values beside those of a table in which it seems to hold `private`."""
+        return replace(self, private=private) if private and not self.trusted else self
 
     def examples(self, values: Iterable[float]) -> list[str]:
         """Those of the values that may be shown, with labels in quotation marks."""

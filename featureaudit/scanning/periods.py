@@ -20,7 +20,7 @@ FIRST_MONDAY = 4  # In days since 1970.
 
 
 @dataclass(frozen=True)
-class Unit:
+class PeriodUnit:
     name: str
     seconds: float
     code: str  # numpy's unit, which also sets how much of a period's start is spelt out.
@@ -28,18 +28,18 @@ class Unit:
 
 
 UNITS = (
-    Unit("second", 1, "s"),
-    Unit("10 seconds", 10, "s", 10),
-    Unit("minute", 60, "m"),
-    Unit("10 minutes", 600, "m", 10),
-    Unit("hour", 3600, "m", 60),
-    Unit("6 hours", 6 * 3600, "m", 360),
-    Unit("day", DAY, "D"),
-    Unit("week", 7 * DAY, "D", 7),
-    Unit("month", YEAR / 12, "M"),
-    Unit("quarter", YEAR / 4, "M", 3),
-    Unit("year", YEAR, "Y"),
-    *(Unit(f"{years} years", years * YEAR, "Y", years) for years in (5, 10, 50, 100, 500)),
+    PeriodUnit("second", 1, "s"),
+    PeriodUnit("10 seconds", 10, "s", 10),
+    PeriodUnit("minute", 60, "m"),
+    PeriodUnit("10 minutes", 600, "m", 10),
+    PeriodUnit("hour", 3600, "m", 60),
+    PeriodUnit("6 hours", 6 * 3600, "m", 360),
+    PeriodUnit("day", DAY, "D"),
+    PeriodUnit("week", 7 * DAY, "D", 7),
+    PeriodUnit("month", YEAR / 12, "M"),
+    PeriodUnit("quarter", YEAR / 4, "M", 3),
+    PeriodUnit("year", YEAR, "Y"),
+    *(PeriodUnit(f"{years} years", years * YEAR, "Y", years) for years in (5, 10, 50, 100, 500)),
 )
 
 
@@ -49,7 +49,7 @@ class Periods:
 
     starts: np.ndarray  # As the clock gives them.
     clock: Clock
-    unit: Unit
+    unit: PeriodUnit
     span: tuple[float, float]  # The first and the last moment, less stray ones.
 
     @property
@@ -117,7 +117,9 @@ def plan_periods(time: Outline, placeholders: tuple[float, ...]) -> Periods:
     if not clock.calendar:
         width = _round_up(max(shortest or 1.0, 1 / LARGEST))
         starts = np.arange(span[0] // width, span[1] // width + 1) * width
-        return Periods(starts, clock, Unit(f"step of {phrasing.number(width)}", width, ""), span)
+        return Periods(
+            starts, clock, PeriodUnit(f"step of {phrasing.number(width)}", width, ""), span
+        )
     unit = next((unit for unit in UNITS if unit.seconds >= shortest), UNITS[-1])
     return Periods(_calendar_starts(span, unit), clock, unit, span)
 
@@ -136,7 +138,7 @@ def _round_up(width: float) -> float:
     return float(next(first * power for first in (1, 2, 5, 10) if first * power >= width))
 
 
-def _calendar_starts(span: tuple[float, float], unit: Unit) -> np.ndarray:
+def _calendar_starts(span: tuple[float, float], unit: PeriodUnit) -> np.ndarray:
     first, last = as_dates(np.array(span)).astype(f"M8[{unit.code}]").astype(np.int64)
     origin = {"week": FIRST_MONDAY}.get(unit.name, -1970 if unit.code == "Y" else 0)
     ticks = np.arange(first - (first - origin) % unit.count, last + 1, unit.count)

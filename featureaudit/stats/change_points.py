@@ -1,4 +1,4 @@
-"""Steps in a series, told apart from noise, wander, trend and season.
+"""Steps in a series, told apart from noise, autocorrelation, trend and season.
 
 The series is modelled as steps plus a Gaussian process. A step is kept only if the best process
 with it explains the series clearly better than the best process without it, so whatever a slow or
@@ -13,7 +13,7 @@ from featureaudit.stats.processes import Background, Processes
 
 MOST_STEPS = 10
 WORTH_TRYING = 7.0  # A step that gains less than this cannot be one half of a real pair either.
-CALM_COST = 9.0
+STATIONARY_COST = 9.0
 PRIOR_ROWS = 2.0  # Of each kind, added to a slice so that a share of 0 or 1 has odds.
 
 
@@ -29,13 +29,13 @@ class Decomposition:
 
 
 def decompose(
-    background: Background, series: np.ndarray, penalty: float, calm: bool = False
+    background: Background, series: np.ndarray, penalty: float, stationary: bool = False
 ) -> Decomposition:
-    """The steps that each save at least `penalty` in deviance, and what lies behind them. A `calm`
-    series is not expected to move by degrees.
+    """The steps that each save at least `penalty` in deviance, and what lies behind them. A
+    `stationary` series is not expected to move by degrees.
     """
     fit = _Fit(background, series)
-    fit.costs = fit.costs + calm * CALM_COST * (np.arange(len(fit.costs)) > 0)
+    fit.costs = fit.costs + stationary * STATIONARY_COST * (np.arange(len(fit.costs)) > 0)
     cuts = fit.pruned(fit.grown(min(WORTH_TRYING, penalty)), penalty)
     deviances = fit.deviances(cuts)
     best = int(deviances.argmin())
@@ -61,7 +61,7 @@ def decompose(
 def decompose_shares(
     background: Background, shares: np.ndarray, rows: float, penalty: float
 ) -> Decomposition:
-    """The same for shares of about `rows` rows each. It is their log-odds that wander: as it
+    """The same for shares of about `rows` rows each. It is their log-odds that move: as it
     stands, a small share moves in bursts, which would pass for steps.
     """
     prior = PRIOR_ROWS / rows

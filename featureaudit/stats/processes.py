@@ -1,4 +1,4 @@
-"""The Gaussian processes that may lie behind a series: noise, wander, trend and season.
+"""The Gaussian processes that may lie behind a series: noise, autocorrelation, trend and season.
 
 Each family gives, for all its members at once, the precision matrix of the differences between
 neighbouring slices. Differences remove the unknown mean, and make each step a single outlier.
@@ -9,15 +9,15 @@ from typing import Protocol
 
 import numpy as np
 
-# Wander: how many slices it is remembered for (None: for the whole series), and the variance that
-# it adds in each slice, as a multiple of the variance of white noise.
-WANDERS = (
+# AR(1) processes: the memory in slices (None: the whole series, as in a random walk), and the
+# variance added in each slice, as a multiple of the variance of white noise.
+AUTOREGRESSIONS = (
     *((1.5, size) for size in (0.7, 30.0)),
     *((6.0, size) for size in (0.15, 1.5)),
     *((None, size) for size in (0.004, 0.03, 0.2, 1.0, 30.0)),
 )
 CURVES = (1.0, 30.0)  # The variances of smooth curves.
-SWINGS, SWING_SLICES = (30.0, 3000.0), 12  # Wander with momentum, as in a business cycle.
+SWINGS, SWING_SLICES = (30.0, 3000.0), 12  # Moves with momentum, as in a business cycle.
 SEASONS = (0.5, 12.0)  # The variances of seasons, against the noise between neighbours.
 # What each ingredient costs in deviance, for the sizes that were tried on its behalf.
 INGREDIENT_COST = 2.0
@@ -65,8 +65,8 @@ class Background:
         return self._precisions[:, places]
 
 
-class FineWander:
-    """Noise with wander, for many slices that are taken to be evenly spaced and of one size.
+class FineAutoregression:
+    """Noise with an AR(1) process, for many slices that are taken to be evenly spaced and equal.
 
     Mirrored at its ends, such a process has independent sine waves as its components. So a
     precision matrix is never built: it is Toeplitz less Hankel in one Fourier transform.
@@ -101,11 +101,11 @@ def _processes(times: np.ndarray, rows: np.ndarray) -> list[tuple[np.ndarray, fl
     white = _differenced(np.diag(rows.mean() / rows))
     slope = np.outer(np.diff(places), np.diff(places)) / length**2
     processes = [(white, 0.0), (white + 4 * slope, INGREDIENT_COST)]
-    for memory, size in WANDERS:
+    for memory, size in AUTOREGRESSIONS:
         reach = memory or 3 * length
-        wander = _differenced(np.exp(-apart / reach)) * size * reach / 2
+        autoregression = _differenced(np.exp(-apart / reach)) * size * reach / 2
         drift = 0.0 if memory else size * length * 4 * slope
-        processes.append((white + wander + drift, 2 * INGREDIENT_COST))
+        processes.append((white + autoregression + drift, 2 * INGREDIENT_COST))
     curve = _differenced(np.exp(-((4 * apart / length) ** 2)))
     processes += [(white + size * (curve + 10 * slope), 2 * INGREDIENT_COST) for size in CURVES]
     swing = _differenced((1 + apart / SWING_SLICES) * np.exp(-apart / SWING_SLICES))

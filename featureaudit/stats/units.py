@@ -72,19 +72,17 @@ def unit_change(before: np.ndarray, after: np.ndarray, rows: int) -> UnitChange 
     spreads = [float((side[1:-1] / new).std() * new) for side in (before, after)]
     if not all(spreads):
         return None
-    if before[10] > 0 and after[10] > 0 and _off(after[50] / before[50], ratio) > 0.5 + noise:
-        return None  # The middle and the mean disagree on the factor.
     # A real rise seldom widens the spread by the very same factor.
     widening = spreads[1] / spreads[0]
-    wobble = min(spreads[0] / old, 1.5) * noise
+    relative_error = min(spreads[0] / old, 1.5) * noise
     for factor, *units in CONVERSIONS:
         tolerance = 0.025 if factor < 20 else 0.08
-        precise = wobble <= 2 * tolerance or factor >= 50
-        near = _off(ratio, factor) <= tolerance + wobble * (factor >= 50)
+        precise = relative_error <= 2 * tolerance or factor >= 50
+        near = _off(ratio, factor) <= tolerance + relative_error * (factor >= 50)
         if near and precise and _off(widening, factor) <= 0.1 + noise:
             return UnitChange(factor, units=(units[0], units[1]))
     power = round(float(np.log10(ratio)))
-    tolerance = min(0.15 + wobble, 0.45) if power == 1 else min(0.4 + wobble, 1.0)
+    tolerance = min(0.15 + relative_error, 0.45) if power == 1 else min(0.4 + relative_error, 1.0)
     widens = _off(widening, ratio) <= (0.5 + noise if power == 1 else 2.0)
     if power and _off(ratio, 10.0**power) <= tolerance and widens:
         return UnitChange(10.0**power)

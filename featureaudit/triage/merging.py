@@ -20,6 +20,10 @@ CAUSES = {
     "quality/class-imbalance": ("quality/spelling-variants", "quality/tiny-classes"),
     "quality/missing:some": ("quality/missing-together",),
 }
+PERIOD = "drift/unreliable-period"  # It stands for the changes that share its group.
+# The classifier is no news if it goes by a column that differs from the reference's by itself.
+CLASSIFIER = "drift/reference-classifier"
+COMPARISONS = {f"drift/reference-{way}" for way in ("unit", "categories", "missing", "shift")}
 
 
 def id_of(fact: Fact) -> str:
@@ -35,11 +39,19 @@ def without_symptoms(facts: Sequence[Fact]) -> list[Fact]:
     for fact in facts:
         named[fact.check].update(fact.columns)
 
+    periods = {fact.group for fact in facts if fact.check == PERIOD}
+    differing = {(f.key, name) for f in facts if f.check in COMPARISONS for name in f.columns}
+
     def explained(fact: Fact) -> bool:
+        if fact.group in periods:
+            return fact.check != PERIOD
         causes = CAUSES.get(f"{fact.check}:{fact.key}") or CAUSES.get(fact.check, ())
         return any(named[cause].issuperset(fact.columns) for cause in causes)
 
-    return [fact for fact in facts if not explained(fact)]
+    def already_said(fact: Fact) -> bool:
+        return fact.check == CLASSIFIER and any((fact.key, n) in differing for n in fact.columns)
+
+    return [replace(f, severity="low") if already_said(f) else f for f in facts if not explained(f)]
 
 
 def one_account_each(leaks: Sequence[Fact]) -> list[Fact]:

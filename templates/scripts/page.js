@@ -35,9 +35,10 @@
   function reveal(hash) {
     const target = document.getElementById(hash.slice(1));
     if (!target) return;
-    if (search.value || target.hidden) {
+    const item = target.closest(".item") ?? target; // A member of a group is hidden with its lead.
+    if (search.value || item.hidden) {
       search.value = "";
-      for (const box of severities) box.checked ||= box.value === target.dataset.severity;
+      for (const box of severities) box.checked ||= box.value === item.dataset.severity;
       filter();
     }
     if (target.matches(".brief")) target.querySelector("details").open = true;

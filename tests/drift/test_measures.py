@@ -12,7 +12,7 @@ from featureaudit.stats.change_points import (
     runs,
     standing_out,
 )
-from featureaudit.stats.processes import FINE_MEMORIES, FINE_SIZES, Background, FineWander
+from featureaudit.stats.processes import FINE_MEMORIES, FINE_SIZES, Background, FineAutoregression
 from featureaudit.stats.units import unit_change
 
 RANDOM = np.random.default_rng(0)
@@ -43,11 +43,11 @@ def test_in_white_noise_a_steps_size_is_the_difference_of_the_means():
     assert steps.jumps[0] == pytest.approx(series[37:].mean() - series[:37].mean())
 
 
-def test_fine_wander_agrees_with_the_inverse_of_its_covariance():
-    slices, fine = 400, FineWander(400)
+def test_fine_autoregression_agrees_with_the_inverse_of_its_covariance():
+    slices, fine = 400, FineAutoregression(400)
     memory, size = FINE_MEMORIES[1], FINE_SIZES[3]
     member, kept = len(FINE_SIZES) + 3, np.exp(-1 / memory)
-    # The wander's covariance with itself, and with its mirror image beyond each end.
+    # The AR(1) process's covariance with itself, and with its mirror image beyond each end.
     i, j = np.indices((slices, slices))
     images = kept ** abs(i - j) + kept ** (i + j + 1) + kept ** (2 * slices - 1 - i - j)
     difference = np.diff(np.eye(slices), axis=0)

@@ -26,12 +26,6 @@ def test_two_steps_in_one_column_are_two_findings(t):
     assert first.id != second.id
 
 
-def test_columns_that_change_on_one_date_share_a_finding(t):
-    late = t.since("2024-01-10")
-    found = only(t.findings(a=t.noise() + 2 * late, b=t.noise() - 3 * late), "shift")
-    assert set(found.columns) == {"a", "b"}
-
-
 def test_a_step_in_spread(t):
     found = only(t.findings(x=t.noise() * np.where(t.since("2023-11-05"), 3, 1)), "shift")
     assert "spreads out" in found.message and days_off(found, "2023-11-05") <= 7
@@ -292,7 +286,7 @@ def test_the_unit_of_such_an_axis_does_not_matter(t, unit):
     assert only(drift(table, time="step"), "shift").size == pytest.approx(9, abs=2)
 
 
-def test_the_evident_date_column_is_used_and_named(t):
+def test_the_inferred_time_column_is_used_and_named(t):
     found = only(drift(t.frame(x=t.noise() + 3 * t.since("2024-01-01"))), "shift")
     assert "ordered by date" in found.details[0]
 
@@ -311,12 +305,11 @@ def test_a_relation_that_fades_by_degrees_is_low():
     assert found.severity == "low" and "gradually weakens" in found.message
 
 
-def test_a_known_factor_among_many_steps_is_no_change_of_unit(t):
+def test_a_known_factor_is_a_change_of_unit_among_many_steps_too(t):
     late = t.since("2024-06-01")
     weight = t.noise(100, 5) / np.where(late, 2.20462, 1)
-    only(t.findings(weight=weight), "unit-change")
-    others = {name: t.noise() - 3 * late for name in "abc"}
-    assert "weight" in only(t.findings(weight=weight, **others), "shift").columns
+    found = t.findings(weight=weight, **{name: t.noise() - 3 * late for name in "abc"})
+    assert [f.columns for f in found if f.check == "drift/unit-change"] == [("weight",)]
 
 
 def test_a_gap_in_a_mostly_empty_column_is_low(t):

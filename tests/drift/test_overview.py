@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 from featureaudit.analyses.timeline.timeline import timeline_of
 from featureaudit.errors import NotRun
 from featureaudit.exhibits.drift import exhibits
-from featureaudit.result import Finding, Proposal
 from tests.drift.tables import Days, drift
 from tests.helpers import scan_of
 
@@ -43,16 +42,8 @@ def test_a_stable_relation_scores_as_well_forward(time):
 
 
 def test_an_inferred_date_that_leaks_is_no_axis():
-    accusation = Finding(
-        check="leakage/any",
-        severity="high",
-        columns=("date",),
-        message="",
-        remedy="",
-        proposals=(Proposal(column="date", action="drop", reason=""),),
-    )
     with pytest.raises(NotRun, match="leakage"):
-        timeline_of(scan_of(Days().frame()).after([accusation]))
+        timeline_of(scan_of(Days().frame()).setting_aside(["date"]))
 
 
 def test_redaction_hides_labels_and_values():
@@ -67,7 +58,7 @@ def test_redaction_hides_labels_and_values():
     shown = [findings, exhibits(scan_of(frame, time="date", redact=True), "standard", ())]
     text = msgspec.json.encode(shown).decode()
     assert not [word for word in ("Oslo", "Lima", "Quito", " 7777", " 75", " 78") if word in text]
-    assert max(y for finding in findings for y in finding.chart.series[0].y if y) <= 1
+    assert max(y for finding in findings for y in finding.chart.series[0].y if y) <= 100
 
 
 VALUES = st.sampled_from([0.0, 1.0, -3.5, 1e-9, 1e150, float("inf"), None, "noise", "rising"])

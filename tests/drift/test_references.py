@@ -4,10 +4,11 @@ import msgspec
 import numpy as np
 import polars as pl
 import pytest
+from msgspec.structs import replace
 
 from featureaudit.config.settings import Settings
 from featureaudit.pipeline import run_audit
-from tests.drift.tables import alarms, only
+from tests.drift.tables import Days, alarms, only
 
 
 def table(seed, rows=1_500):
@@ -133,3 +134,126 @@ def test_redaction_hides_the_labels_of_both_tables():
     assert any(finding.check == "drift/reference-categories" for finding in result.findings)
     text = msgspec.json.encode(result).decode()
     assert not [label for label in ("Pune", "Poona", "Oslo") if label in text]
+
+
+def test_long_codes_are_told_apart():
+    def coded(seed, shares):
+        codes = np.random.default_rng(seed).choice([1000001, 1000002, 1000003], 1_500, p=shares)
+        return table(seed).with_columns(plan=codes)
+
+    old = coded(1, [0.8, 0.1, 0.1])
+    for reference in (old, stored(old)):
+        assert against(coded(2, [0.8, 0.1, 0.1]), reference) == []
+        found = only(against(coded(2, [0.1, 0.1, 0.8]), reference), "reference-shift")
+        assert found.chart.categories == ("1,000,001", "1,000,002", "1,000,003")
+
+
+def test_each_changed_column_is_a_finding_of_one_group(reference):
+    found = against(table(2).with_columns(pl.col("twin", "price") + 15), reference)
+    assert {f.columns for f in found} == {("twin",), ("price",)}
+    assert found[0].group == found[1].group != ""
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        pl.col("twin") + 3,
+        pl.when(pl.col("stars") > 4).then("price"),
+        pl.col("city").replace("Pune", "Poona").replace("Oslo", "Olso"),
+        pl.col("price") * 100,
+    ],
+)
+def test_the_classifier_is_low_beside_a_finding_on_its_column(change):
+    found = against(table(2).with_columns(change), table(1), depth="standard")
+    (classifier,) = [f for f in found if f.check == "drift/reference-classifier"]
+    assert classifier.size > 0.2 and classifier.severity == "low"
+
+
+def test_a_month_that_is_constant_in_each_table_is_no_drift_but_a_stuck_column_is():
+    def night(month):
+        when = pl.datetime(2025, month, 9) + pl.int_range(pl.len()) * timedelta(seconds=30)
+        return table(month).with_columns(at=when, m=when.dt.month(), b=when.dt.strftime("%b"))
+
+    for reference in (night(2), stored(night(2))):
+        assert against(night(3), reference, time="at") == []
+        stuck = against(night(3).with_columns(stars=3), reference, time="at")
+        assert only(stuck, "reference-shift").columns == ("stars",)
+
+
+def stored(frame):
+    return run_audit(frame, Settings(target="y", depth="quick"))
+
+
+def labelled(seed, **columns):
+    random = np.random.default_rng(seed)
+    return table(seed).with_columns(**{n: random.choice(v, 1_500) for n, v in columns.items()})
+
+
+def text_of(result):
+    return msgspec.json.encode(result).decode()
+
+
+MANAGERS = [f"{a} {b}" for a in ("Anna", "Omar", "Wei") for b in (f"Qu{c}ll" for c in "abcdefghij")]
+
+
+def in_the_clear(frame, name):
+    """An audit that holds every label of a column, as older ones do."""
+    result, levels = stored(frame), dict(frame[name].value_counts().iter_rows())
+    columns = (
+        replace(c, levels=levels, digests={}, hidden=False, withheld="") if c.name == name else c
+        for c in result.columns
+    )
+    return replace(result, columns=tuple(columns))
+
+
+FORMS = {"table": lambda f, name: f, "audit": lambda f, name: stored(f), "older": in_the_clear}
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize(
+    ("now", "check"),
+    [
+        (MANAGERS, None),
+        (MANAGERS[:20] + [f"{name}son" for name in MANAGERS[20:]], "reference-categories"),
+        (MANAGERS + MANAGERS[:1] * 30, "reference-shift"),
+    ],
+    ids=["same", "replaced", "shifted"],
+)
+def test_a_withheld_column_is_compared_and_not_quoted(form, now, check):
+    result = audit(labelled(2, manager=now), FORMS[form](labelled(1, manager=MANAGERS), "manager"))
+    found = [f.check for f in result.findings if f.check.startswith("drift/")]
+    assert found == ([f"drift/{check}"] if check else [])
+    assert not [name for name in MANAGERS if name in text_of(result)]
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_the_labels_of_a_reference_are_screened_one_by_one(form):
+    old = labelled(1, via=["web", "shop", "fax", "post", "app"] * 8 + ["ann@example.org"])
+    old[0, "via"] = "pigeon"
+    result = audit(labelled(2, via=["web", "shop", "post", "app"]), FORMS[form](old, "via"))
+    (found,) = [f for f in result.findings if f.check == "drift/reference-categories"]
+    assert "“fax”" in found.message and "withheld categor" in found.message
+    assert "example.org" not in text_of(result) and "pigeon" not in text_of(result)
+
+
+def test_a_column_that_only_the_reference_withholds_is_not_quoted():
+    names = [f"Qu{c}ll Z{c}rn" for c in "abcdefghijklmnopqrstuvwxyz"]
+    result = audit(labelled(2, lead=["none", "open", "n/k"]), labelled(1, lead=names))
+    assert any(f.check == "drift/reference-categories" for f in result.findings)
+    assert not [name for name in names if name in text_of(result)]
+
+
+def test_a_label_over_time_is_screened_too():
+    t = Days()
+    via = np.where(t.since("2024-02-20") & (t.noise() > 0.8), "ann@example.org", t.labels(*"abcd"))
+    found = t.findings(via=via)
+    assert "gains 1 withheld category" in found[0].message and "example" not in text_of(found)
+
+
+@pytest.mark.parametrize("seed", range(2, 6))
+def test_the_rare_labels_that_an_audit_omits_raise_no_alarm_and_hide_no_new_one(seed):
+    codes = ["a", "b"] * 200 + [f"k{i}" for i in range(400)]
+    old = stored(labelled(1, code=codes))
+    assert against(labelled(seed, code=codes), old) == []
+    found = only(against(labelled(seed, code=codes + ["c"] * 60), old), "reference-categories")
+    assert "gains the category “c”" in found.message

@@ -1,6 +1,6 @@
 """Columns that only restate the time, such as a year, a month or a weekday. They do not drift."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import polars as pl
@@ -8,74 +8,61 @@ import polars as pl
 from featureaudit.analyses.timeline.timeline import Timeline
 from featureaudit.scanning.clock import as_dates
 from featureaudit.scanning.column import Column
-from featureaudit.scanning.names import words_of
 from featureaudit.stats.counts import crosstab, dense_codes
 
 ROWS = 1_500
 MOST_VALUES = 366
-# The words for parts of the calendar, and the most values that each part takes.
-CALENDAR_WORDS = {
-    "year": 150, "yr": 150, "decade": 15, "quarter": 4, "qtr": 4, "season": 4, "month": 12,
-    "mnth": 12, "week": 54, "weekday": 7, "weekend": 2, "dow": 7, "dayofweek": 7, "day": 31,
-    "dayofyear": 366, "hour": 24, "hr": 24,
-}  # fmt: skip
-FILLERS = {"of", "the", "number", "num", "no", "name"}
-SPANS = {"per", "last", "this", "next", "past", "prev", "previous", "first", "in", "a"}
+# Errors, against those of guessing. A time zone or a fiscal year moves rows across the boundaries.
+EXACT, CYCLIC, SHIFTED = 0.01, 0.05, 0.3
+FORMATS = ("%Y", "%Y%m", "%Y-%m", "%m", "%b", "%B", "%V", "%j", "%d", "%u", "%w", "%a", "%A", "%H")
 
 
-def calendar_parts(timeline: Timeline, columns: Sequence[Column]) -> set[str]:
+def calendar_parts(timeline: Timeline, columns: Sequence[Column]) -> set[Column]:
     step = max(timeline.size // ROWS, 1)
     rows, moments = timeline.rows[::step], timeline.moments[::step]
-    parts = [dense_codes(moments)]
+    fields = [moments]
     if timeline.calendar:
         dates = pl.Series(as_dates(moments).astype("M8[ms]")).dt
         year, month = dates.year().to_numpy(), dates.month().to_numpy()
         others = dates.quarter(), dates.week(), dates.ordinal_day(), dates.day(), dates.weekday()
-        each = year, month, year * 12 + month, *others, dates.hour()
-        parts += (dense_codes(np.asarray(part)) for part in each)
-    parts = [(codes, size) for codes, size in parts if 1 < size <= min(MOST_VALUES, len(rows) / 3)]
-    return {column.name for column in columns if _restates(column, rows, parts)}
+        fields += [year, month, year * 12 + month, *map(np.asarray, (*others, dates.hour()))]
+    parts = [
+        (codes, size, bool(np.count_nonzero(np.diff(codes)) >= 1.5 * size))
+        for codes, size in map(dense_codes, fields)
+        if 1 < size <= min(MOST_VALUES, len(rows) / 3)
+    ]
+    few = (c for c in columns if c.role != "target" and c.distinct <= MOST_VALUES)
+    return {column for column in few if _restates(column, column.values[rows], parts)}
 
 
-def named_like_a_part(column: Column) -> bool:
-    """As `month`, `order_year` or `day_of_week`, but not `visits_last_month`."""
-    words = [word for word in words_of(column.name) if word not in FILLERS]
-    if not words or words[-1] not in CALENDAR_WORDS or SPANS & set(words):
-        return False
-    most = (
-        MOST_VALUES
-        if words[-2:] == ["day", "year"]
-        else max(CALENDAR_WORDS.get(w, 0) for w in words)
-    )
-    return column.distinct <= most and (column.whole or not column.ordered)
-
-
-def _restates(column: Column, rows: np.ndarray, parts: list[tuple[np.ndarray, int]]) -> bool:
-    if column.role == "target" or column.distinct > MOST_VALUES:
-        return False
-    if named_like_a_part(column):
-        return True
-    named = bool(CALENDAR_WORDS.keys() & set(words_of(column.name)))
-    for part, size in parts:
-        if column.distinct == 2 and _marks_one_period(column.values[rows], part, size):
-            return True
-        if not named and (abs(size - column.distinct) > size // 10 or not _counts(column)):
-            continue
-        codes, distinct = dense_codes(column.values[rows])
-        table = crosstab(part, codes, (size, distinct))
-        errors, guessing = len(rows) - table.max(axis=1).sum(), len(rows) - table.sum(axis=0).max()
-        # A time zone or a fiscal year moves some rows across the boundaries.
-        if errors <= (0.3 if named else 0.01) * guessing and size <= 35 * distinct:
-            return True
+def _restates(
+    column: Column, values: np.ndarray, parts: list[tuple[np.ndarray, int, bool]]
+) -> bool:
+    """Each part comes as codes, with their number and whether they recur."""
+    codes, distinct = dense_codes(values)
+    numbered = column.whole and bool((np.diff(column.levels) == 1).all())
+    for part, size, recurs in parts:
+        if column.distinct == 2 and np.array_equal(codes, part == part[codes.argmax()]):
+            return True  # A dummy for one period.
+        allowed = CYCLIC if recurs and distinct <= size else -1.0  # As a season or a weekend is.
+        if column.distinct > 2 and abs(size - column.distinct) <= size // 10:
+            allowed = SHIFTED if numbered else allowed if column.ordered else max(allowed, EXACT)
+        if allowed > 0:
+            table = crosstab(part, codes, (size, distinct))
+            errors, guessing = (len(codes) - n for n in (table.max(1).sum(), table.sum(0).max()))
+            if errors <= allowed * guessing and guessing:
+                return True
     return False
 
 
-def _marks_one_period(flags: np.ndarray, part: np.ndarray, size: int) -> bool:
-    """As a dummy for one year does: 1 on all of its rows, and 0 on all others."""
-    marked = part[flags == 1]
-    return size > 2 and len(marked) > 0 and np.array_equal(flags, part == marked[0])
+def spell_their_dates(values: Sequence[Collection[str]], times: Sequence[np.ndarray]) -> bool:
+    """Whether, in each of some tables, the distinct values are one part of that table's dates.
 
-
-def _counts(column: Column) -> bool:
-    """Whether its values could be the names or the numbers of three periods or more."""
-    return column.distinct > 2 and (not column.ordered or (np.diff(column.levels) == 1).all())
+    This recognises a month that is constant within each table, and so follows nothing there.
+    """
+    wanted = [{value.casefold().lstrip("0") for value in each} for each in values]
+    dates = [pl.Series(as_dates(each).astype("M8[ms]")).dt for each in times]
+    parts = [[d.strftime(form) for d in dates] for form in FORMATS]
+    parts += [[d.quarter() for d in dates], [d.weekday() - 1 for d in dates]]
+    spelt = ([{str(v).casefold().lstrip("0") for v in each} for each in part] for part in parts)
+    return wanted in spelt

@@ -8,12 +8,14 @@ import numpy as np
 from featureaudit.scanning.column import Column
 from featureaudit.stats.units import UnitChange
 
-# In order of how much each explains: the first of those on one date speaks for the rest.
-Kind = Literal[
+# In order of how much each explains: an incident is known by the first of its changes.
+ChangeKind = Literal[
     "gap", "unit", "empty", "frozen", "missing", "levels", "count", "level", "spread", "shares",
     "shape", "reversal", "relation",
 ]  # fmt: skip
-Course = Literal["season", "rises", "falls", "mix", "wanders", "steps", "patchy", "turnover"]
+MovementKind = Literal[
+    "season", "rises", "falls", "mix", "fluctuates", "steps", "patchy", "turnover"
+]
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,10 +32,11 @@ class Change:
     """A state that holds from the place `start` up to `stop`; a step has no `stop`."""
 
     column: Column
-    kind: Kind
+    kind: ChangeKind
     start: int
     stop: int | None = None
     size: float  # In standard deviations, or on a scale like them.
+    direction: int = 0  # 1 for up and -1 for down, where it has one.
     slack: int = 0  # How many places its dates may be out by.
     verb: str  # Stands between the column's name and the dates.
     figures: str = ""  # Stands after the dates.
@@ -57,6 +60,6 @@ class Movement:
     """A change that has no date."""
 
     column: Column
-    kind: Course
+    kind: MovementKind
     size: float
     trace: Trace

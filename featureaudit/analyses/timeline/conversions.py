@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from featureaudit.analyses.timeline.change import Change
+from featureaudit.analyses.timeline.column_signals import ColumnSignal
 from featureaudit.analyses.timeline.cuts import Cut
 from featureaudit.analyses.timeline.shifts import LONGEST_EPISODE, medians
 from featureaudit.analyses.timeline.signals import Signal
 from featureaudit.analyses.timeline.timeline import Timeline
-from featureaudit.analyses.timeline.watches import Watch
 from featureaudit.scanning.column import Column
 from featureaudit.stats.units import UnitChange, unit_change
 
@@ -29,7 +29,7 @@ def unit_changes(
     signal = Signal(series, np.log(np.abs(values)), "deviations", penalty, 0.25)
     if np.ptp(signal.means) < np.log(SMALLEST_FACTOR):
         return []
-    watch, changes = Watch(column, "unit", signal, values), list[Change]()
+    tracked, changes = ColumnSignal(column, "unit", signal, values), list[Change]()
     for cut in signal.cuts:
         if not (unit := _unit(signal, values, cut)):
             continue
@@ -43,10 +43,11 @@ def unit_changes(
                 kind="unit",
                 start=start,
                 size=max(cut.size, 2.0),
+                direction=int(np.sign(cut.jump)),
                 slack=cut.slack,
                 verb=f"changes unit ({unit.name})",
-                figures=medians(watch, cut),
-                trace=watch.trace(timeline),
+                figures=medians(tracked, cut),
+                trace=tracked.trace(timeline),
                 unit=unit,
             )
         )
@@ -86,12 +87,8 @@ def _unit(signal: Signal, values: np.ndarray, cut: Cut) -> UnitChange | None:
         old = values[max(cut.before, cut.at - reach) : cut.at]
         new = values[cut.at : min(cut.after, cut.at + reach)]
         unit = unit_change(_percentiles(old), _percentiles(new), min(len(old), len(new)))
-        if unit is None:
-            continue
-        # The step itself must be the factor, and a lesser factor may be met by chance.
-        misfit = 0.0 if unit.offset else abs(cut.jump - np.log(unit.factor))
-        sure = signal.is_clear(cut) and cut.gain >= 2 * signal.penalty
-        if misfit <= 0.3 * abs(cut.jump) and (sure or not unit.units):
+        # The step itself must be the factor.
+        if unit and (unit.offset or abs(np.log(unit.factor) / cut.jump - 1) <= 0.3):
             return unit
     return None
 

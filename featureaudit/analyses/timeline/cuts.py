@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from featureaudit.stats.information import mutual_information
+from featureaudit.stats.chi_square import g_test, upper_tail
 
 # How a step's size is measured: in standard deviations; likewise, for a share of the rows; in
 # doublings of the signal's square; or as it stands.
@@ -40,11 +40,8 @@ class Cut:
             lasting = np.sign(self.jump) * (new.mean() - old.mean())
             size = min(size, 1.5 * lasting / (np.sqrt(pooled) + 1e-300))
         if scale == "doublings":
-            sides = (middle + abs(self.jump) / 2, middle - abs(self.jump) / 2)
-            by_sides = abs(np.log2((new.mean() + 1e-9) / (old.mean() + 1e-9)))
-            size = 2 * min(
-                np.log2(sides[0] / max(sides[1], 1e-3 * sides[0], 1e-300) + 1e-300), by_sides
-            )
+            wide, narrow = middle + abs(self.jump) / 2, middle - abs(self.jump) / 2
+            size = 2 * np.log2(wide / max(narrow, 1e-3 * wide, 1e-300) + 1e-300)
         rows = len(figures)
         slack = int(
             min(10 / max(deviations, 1e-3) ** 2 + rows / 120 / max(deviations, 1), rows / 12)
@@ -56,7 +53,7 @@ class Cut:
         sides = self.sides(figures)
         if scale == "share":
             table = np.array([[side.sum(), len(side) - side.sum()] for side in sides], float)
-            return bool(2 * np.log(2) * table.sum() * mutual_information(table) >= 0.8 * penalty)
+            return g_test(table) <= upper_tail(1, 0.8 * penalty)
         pooled = sum(side.var() * len(side) for side in sides) / (self.after - self.before)
         error = sum(
             (side.var() * len(side) + 5 * pooled) / (len(side) + 5) / len(side) for side in sides

@@ -1,16 +1,16 @@
 """Changes that fall on one date are taken to have one cause."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import get_args
 
-from featureaudit.analyses.timeline.change import Change, Kind
-from featureaudit.analyses.timeline.search import History, history_of, together
-from featureaudit.analyses.timeline.timeline import Timeline
+from featureaudit.analyses.timeline.change import Change, ChangeKind
+from featureaudit.analyses.timeline.search import drift_over_time
+from featureaudit.analyses.timeline.timeline import Timeline, timeline_of
 from featureaudit.scanning.cache import analysis
 from featureaudit.scanning.scan import Scan
 
-KINDS = get_args(Kind)
+KINDS = get_args(ChangeKind)
 SEVERAL = 3
 LONGEST_UNRELIABLE, LONGEST_ONGOING = 1 / 3, 0.15  # Shares of the rows.
 EXTREME = {"level": 2.0, "spread": 1.5, "missing": 1.2, "unit": 0.0, "empty": 0.0, "frozen": 0.0}
@@ -18,35 +18,56 @@ EXTREME = {"level": 2.0, "spread": 1.5, "missing": 1.2, "unit": 0.0, "empty": 0.
 
 @dataclass(frozen=True, eq=False)
 class Incident:
-    changes: list[Change]  # The first speaks for the rest.
+    changes: list[Change]  # The one that explains most comes first.
+    edge: int  # The place at which the data changes.
+    group: str  # What its findings share.
     unreliable: tuple[int, int] | None = None  # The places between which rows cannot be trusted.
 
     @property
     def lead(self) -> Change:
         return self.changes[0]
 
-
-def incidents_of(scan: Scan) -> list[Incident]:
-    return _incidents(scan, history_of(scan))
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(change.column.name for change in self.changes))
 
 
 @analysis
-def _incidents(_: Scan, history: History) -> list[Incident]:
-    timeline = history.timeline
-    periods, rest = _unreliable_periods(timeline, history.changes)
+def incidents_of(scan: Scan) -> list[Incident]:
+    timeline = timeline_of(scan)
+    periods, rest = _unreliable_periods(timeline, drift_over_time(scan).changes)
     lasting = [change for change in rest if not change.brief or _is_news(timeline, change)]
-    return periods + by_date(timeline, lasting)
+    return periods + _by_date(timeline, lasting)
 
 
-def by_date(timeline: Timeline, changes: list[Change]) -> list[Incident]:
-    groups: list[list[Change]] = []
+def beside(timeline: Timeline, known: list[Incident], changes: list[Change]) -> list[Incident]:
+    """Further changes as incidents, each in the group of a known one on its date."""
+    found = []
+    for period in known:
+        edges = period.unreliable or ()
+        own = [c for c in changes if any(timeline.same_date(e, c.start, c.slack) for e in edges)]
+        found += [replace(period, changes=own)] * bool(own)
+        changes = [change for change in changes if change not in own]
+    dates = [incident for incident in known if not incident.unreliable]
+    for new in _by_date(timeline, changes):
+        same = (old for old in dates if timeline.same_date(old.edge, new.edge, new.lead.slack))
+        found.append(replace(new, group=next(same, new).group))
+    return found
+
+
+def _by_date(timeline: Timeline, changes: list[Change]) -> list[Incident]:
+    dates: dict[int, list[Change]] = {}
     for change in sorted(changes, key=lambda change: (change.slack, -change.size)):
-        near = (g for g in groups if together(g[0].edge, change.edge, change.slack, timeline))
-        if (group := next(near, None)) is None:
-            groups.append(group := [])
-        group.append(change)
-    groups.sort(key=lambda group: group[0].edge)
-    return [Incident(sorted(group, key=partial(_precedence, group))) for group in groups]
+        near = (edge for edge in dates if timeline.same_date(edge, change.edge, change.slack))
+        dates.setdefault(next(near, change.edge), []).append(change)
+    return [
+        Incident(sorted(own, key=partial(_precedence, own)), edge, _date(timeline, edge))
+        for edge, own in sorted(dates.items())
+    ]
+
+
+def _date(timeline: Timeline, place: int) -> str:
+    return timeline.when(place) if timeline.calendar else f"place {place}"
 
 
 def _precedence(group: list[Change], change: Change) -> tuple[bool, bool, int, float]:
@@ -77,7 +98,7 @@ def _unreliable_periods(
     timeline: Timeline, changes: list[Change]
 ) -> tuple[list[Incident], list[Change]]:
     """The periods, and the changes that they leave unexplained."""
-    periods = []
+    periods: list[Incident] = []
     faults = [c for c in changes if c.size >= EXTREME.get(c.kind, float("inf"))]
     for seed in sorted(faults, key=lambda change: (change.slack, -change.size)):
         if seed not in changes:
@@ -87,7 +108,7 @@ def _unreliable_periods(
 
         def matches(change: Change, ends: tuple[int, int] = (start, stop), by: int = slack) -> bool:
             pairs = zip(_stretch(timeline, change), ends, strict=True)
-            return all(together(a, b, by + change.slack, timeline) for a, b in pairs)
+            return all(timeline.same_date(a, b, by + change.slack) for a, b in pairs)
 
         members = [change for change in faults if change in changes and matches(change)]
         if not _is_unreliable(timeline, members, start, stop):
@@ -98,11 +119,12 @@ def _unreliable_periods(
             if change not in members
             and change.kind != "gap"
             and all(
-                any(together(end, edge, change.slack, timeline) for edge in (start, stop))
+                any(timeline.same_date(end, edge, change.slack) for edge in (start, stop))
                 for end in change.ends
             )
         ]
-        periods.append(Incident(members, (start, stop)))
+        group = f"unreliable period {len(periods) + 1}"
+        periods.append(Incident(members, start or stop, group, (start, stop)))
         changes = [change for change in changes if change not in members]
     return sorted(periods, key=lambda period: period.unreliable or ()), changes
 

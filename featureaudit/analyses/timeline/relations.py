@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from featureaudit.analyses.timeline.change import Change, Trace
+from featureaudit.analyses.timeline.column_signals import has_levels
 from featureaudit.analyses.timeline.cuts import Cut
-from featureaudit.analyses.timeline.search import History, together
+from featureaudit.analyses.timeline.search import TemporalDrift
 from featureaudit.analyses.timeline.shifts import BRIEF
 from featureaudit.analyses.timeline.signals import FEW_SLICES, Signal
 from featureaudit.analyses.timeline.timeline import Timeline, nearest
-from featureaudit.analyses.timeline.watches import has_levels
 from featureaudit.scanning.column import Column
 
 MOST_BLOCKS, ROWS_PER_BLOCK, FEWEST_BLOCKS = 24, 20, 4
@@ -37,16 +37,16 @@ class Pairing:
     z: float
 
 
-def relation_changes(history: History, target: Column, features: list[Column]) -> list[Change]:
+def relation_changes(drift: TemporalDrift, target: Column, features: list[Column]) -> list[Change]:
     """A gradual change is dated at its middle, and marked as doubtful."""
-    timeline = history.timeline
+    timeline = drift.timeline
     count = min(timeline.size // ROWS_PER_BLOCK, MOST_BLOCKS)
     edges = np.unique(
         timeline.ticks[nearest(timeline.ticks, np.linspace(0, timeline.size, count + 1))]
     )
     blocks = np.repeat(np.arange(len(edges) - 1), np.diff(edges))
-    pairings = _screen(history, blocks, target, features[:MOST_SCREENED])
-    found = (_examine(history, blocks, pairing) for pairing in pairings[:MOST_EXAMINED])
+    pairings = _screen(drift, blocks, target, features[:MOST_SCREENED])
+    found = (_examine(drift, blocks, pairing) for pairing in pairings[:MOST_EXAMINED])
     return [change for changes in found for change in changes]
 
 
@@ -77,15 +77,15 @@ def _standardised(figures: np.ndarray, blocks: np.ndarray) -> np.ndarray:
 
 
 def _screen(
-    history: History, blocks: np.ndarray, target: Column, features: list[Column]
+    drift: TemporalDrift, blocks: np.ndarray, target: Column, features: list[Column]
 ) -> list[Pairing]:
     """Each feature's most changeable pairing with the target, if it changes; the clearest first."""
-    rows, count = history.timeline.rows, int(blocks[-1]) + 1
+    rows, count = drift.timeline.rows, int(blocks[-1]) + 1
     aspects = _aspects(target, MOST_CLASSES)
     outcomes = [_standardised(aspect.scores[target.codes[rows]], blocks) for aspect in aspects]
     found = []
     for column in features:
-        own = _aspects(column, MOST_LEVELS, column not in history.moving)
+        own = _aspects(column, MOST_LEVELS, column not in drift.moving)
         if not own:
             continue
         size = column.size if column.ordered else min(column.size, MOST_LEVELS + 2)
@@ -120,14 +120,11 @@ def _largest_z(counts: np.ndarray, sums: np.ndarray, scores: np.ndarray) -> np.n
     return (np.abs(summed - share * products[:, -1:]) / spread).max(axis=1, initial=0.0)
 
 
-def _examine(history: History, blocks: np.ndarray, pairing: Pairing) -> list[Change]:
-    timeline, column, target = history.timeline, pairing.feature.column, pairing.target.column
+def _examine(drift: TemporalDrift, blocks: np.ndarray, pairing: Pairing) -> list[Change]:
+    timeline, column, target = drift.timeline, pairing.feature.column, pairing.target.column
     sides = [a.scores[a.column.codes[timeline.rows]] for a in (pairing.feature, pairing.target)]
-    own = [c for c in history.changes if c.column in (column, target)]
+    own = [c for c in drift.changes if c.column in (column, target)]
     kept = ~np.isnan(sides[0] + sides[1])
-    for change in own:
-        if change.kind == "frozen":
-            kept[change.start : change.stop] = False
     series = timeline.series(kept)
     if series is None:
         return []
@@ -136,12 +133,12 @@ def _examine(history: History, blocks: np.ndarray, pairing: Pairing) -> list[Cha
     smallest = SMALLEST * min(4 * float(min(sides[0][kept].std() * 2, sides[1][kept].std())), 1.0)
     if not smallest:
         return []
-    calm = not {column, target} & history.moving and len(series.edges) > FEW_SLICES
-    signal = Signal(series, x * y, "plain", history.penalty, smallest, calm)
+    stationary = not {column, target} & drift.moving and len(series.edges) > FEW_SLICES
+    signal = Signal(series, x * y, "plain", drift.penalty, smallest, stationary)
     cuts = signal.cuts or _fading(signal)
-    changes = (_change(history, pairing, signal, cut) for cut in cuts)
+    changes = (_change(drift, pairing, signal, cut) for cut in cuts)
     # Two columns that both move are related by chance, now one way and now the other.
-    spurious = column in history.moving and target in history.moving
+    spurious = column in drift.moving and target in drift.moving
     return [
         replace(change, doubtful=change.doubtful or len(cuts) > 2)
         for change in changes
@@ -155,7 +152,7 @@ def _explains(other: Change, change: Change, timeline: Timeline) -> bool:
     """Values that move between bins blur a relation, but only new labels can reverse it."""
     blurs = change.kind != "reversal" and (other.kind == "unit" or other.size >= 1.5)
     slack = change.slack + timeline.size // 20
-    near = any(together(end, change.start, slack, timeline) for end in other.ends)
+    near = any(timeline.same_date(end, change.start, slack) for end in other.ends)
     return near and (blurs or other.kind == "levels")
 
 
@@ -172,8 +169,8 @@ def _fading(signal: Signal) -> list[Cut]:
     return [Cut(size // 2, 0.0, 7 * slope, 0, size, abs(7 * slope), size // 12)]
 
 
-def _change(history: History, pairing: Pairing, signal: Signal, cut: Cut) -> Change | None:
-    timeline, figures = history.timeline, signal.figures
+def _change(drift: TemporalDrift, pairing: Pairing, signal: Signal, cut: Cut) -> Change | None:
+    timeline, figures = drift.timeline, signal.figures
     gradual = not cut.gain
     quarter = len(figures) // 4 if gradual else 0
     sides = figures[cut.before : cut.at - quarter], figures[cut.at + quarter : cut.after]
@@ -196,6 +193,7 @@ def _change(history: History, pairing: Pairing, signal: Signal, cut: Cut) -> Cha
         kind="reversal" if reverses else "relation",
         start=timeline.snapped(signal.series.places[cut.at]),
         size=abs(new - old) * 0.3 / signal.smallest,
+        direction=1 if new > old else -1,
         slack=cut.slack,
         verb=f"{'gradually ' * gradual}{verb} its relation to {pairing.target.column.name}"
         + ", most clearly" * gradual,

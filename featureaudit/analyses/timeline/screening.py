@@ -23,7 +23,7 @@ def _period_counts(columns: Sequence[Column]) -> Iterator[tuple[list[int], np.nd
             yield list(places), np.array(tables, np.float32)
 
 
-def unrest(columns: Sequence[Column]) -> np.ndarray:
+def drift_scores(columns: Sequence[Column]) -> np.ndarray:
     """For each column, the largest z-score of a set of bins over a run of periods."""
     scores = np.zeros(len(columns))
     for places, counts in _period_counts(columns):

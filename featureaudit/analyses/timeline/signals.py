@@ -7,11 +7,11 @@ from itertools import pairwise
 import numpy as np
 
 from featureaudit.analyses.timeline.cuts import Cut, Scale
-from featureaudit.analyses.timeline.recurrence import recurs, with_yearly_steps_as_season
+from featureaudit.analyses.timeline.recurrence import with_yearly_steps_as_season
 from featureaudit.analyses.timeline.sudden import LEAST_PENALTY, sudden_cuts
-from featureaudit.analyses.timeline.timeline import Series, nearest
+from featureaudit.analyses.timeline.timeline import Subseries, nearest
 from featureaudit.stats.change_points import (
-    CALM_COST,
+    STATIONARY_COST,
     Decomposition,
     decompose,
     decompose_shares,
@@ -21,21 +21,24 @@ from featureaudit.stats.change_points import (
 
 CLEAR_MARGIN = 3.0  # In deviance, beyond the penalty.
 SHARE_MARGIN = 3.0  # Counts of rare rows are far from normal.
-MOVING_MARGIN = 3.0  # Wander whose size had to be estimated mimics a step more often than noise.
+MOVING_MARGIN = 3.0  # Autocorrelation that had to be estimated mimics a step more often than noise.
 RAMP = 1.3  # A step that grows to this many times its sudden part is told as a whole.
-FEWEST_WOBBLES, WOBBLES = 0.8, 1.25  # For a step to be mentioned, and to be clear.
+SURE_RATIO, CLEAR_RATIO = (
+    0.8,
+    1.25,
+)  # To the largest gradual move, for a very sure step and for any.
 PARTS, NEIGHBOURS = 12, 12
-FEW_SLICES = 30  # With fewer, there is no telling whether a series is calm.
+FEW_SLICES = 30  # With fewer, there is no telling whether a series is stationary.
 
 
 @dataclass(frozen=True, eq=False)
 class Signal:
-    series: Series
+    series: Subseries
     figures: np.ndarray
     scale: Scale
     penalty: float  # The deviance that a step must save.
     smallest: float  # The size that it must have.
-    calm: bool = False
+    stationary: bool = False
     sudden_too: bool = False  # Whether to search fine slices as well, if the series moves.
 
     @cached_property
@@ -49,7 +52,7 @@ class Signal:
             rows = len(self.figures) / len(self.means)
             found = decompose_shares(slices.background, self.means, rows, self.penalty)
         else:
-            found = decompose(slices.background, self.means, self.penalty, self.calm)
+            found = decompose(slices.background, self.means, self.penalty, self.stationary)
         return with_yearly_steps_as_season(slices, self.means, found)
 
     @cached_property
@@ -77,8 +80,6 @@ class Signal:
         bounds = [0, *(cut.at for cut in self.cuts), len(self.figures)]
         if gain < penalty or at in bounds:
             return None
-        if recurs(series.slices, self.means - self.steps.season, edge, jump):
-            return None
         side = int(np.searchsorted(bounds, at))
         cut = Cut(at, gain, jump).measured(self.figures, self.scale, bounds[side - 1], bounds[side])
         return cut if self._holds(cut, penalty) else None
@@ -95,7 +96,7 @@ class Signal:
 
     @property
     def moves(self) -> bool:
-        """Whether it has a trend, a season or a wander."""
+        """Whether it has a trend, a season or autocorrelation."""
         return self.steps.structure >= self.penalty / 2
 
     @property
@@ -107,15 +108,15 @@ class Signal:
         return self._is_clear_among(self.cuts, cut)
 
     def _is_clear_among(self, cuts: list[Cut], cut: Cut) -> bool:
-        margin = CLEAR_MARGIN + self.calm * CALM_COST + self.moves * MOVING_MARGIN
+        margin = CLEAR_MARGIN + self.stationary * STATIONARY_COST + self.moves * MOVING_MARGIN
         if cut.sudden:
             return cut.gain >= max(self.penalty, LEAST_PENALTY) + margin
-        wobble = self._wobble(cuts)
+        gradual = self._gradual_move(cuts)
         if self.moves and len(self.steps.jumps) >= 3:  # Jumps are part of how it moves.
-            wobble = max(wobble, 2 * np.sort(np.abs(self.steps.jumps))[-3])
+            gradual = max(gradual, 2 * np.sort(np.abs(self.steps.jumps))[-3])
         margin += SHARE_MARGIN * (self.scale == "share")
-        wobbles = FEWEST_WOBBLES if cut.gain >= 2.5 * self.penalty else WOBBLES
-        return bool(cut.gain >= self.penalty + margin and abs(cut.jump) >= wobbles * wobble)
+        ratio = SURE_RATIO if cut.gain >= 2.5 * self.penalty else CLEAR_RATIO
+        return bool(cut.gain >= self.penalty + margin and abs(cut.jump) >= ratio * gradual)
 
     def locally_centred(self) -> np.ndarray:
         """The figures less the mean of their neighbours, if that moves."""
@@ -156,20 +157,18 @@ class Signal:
                 for i, cut in enumerate(cuts)
             ]
             if not (failed := [cut for cut in cuts if not self._holds(cut, self.penalty)]):
-                break
+                return cuts
             worst = min(failed, key=lambda cut: cut.gain)
             # One edge of a burst, left alone, would pass for a lasting step.
             undoing = [c for c in cuts if self._near(c, worst) and -worst.jump / c.jump > 0.6]
             cuts = [cut for cut in cuts if cut not in (worst, *undoing)]
-        least = FEWEST_WOBBLES * self._wobble(cuts) if cuts else 0.0
-        return [c for c in cuts if c.sudden or abs(c.jump) >= least or c.gain >= 1.4 * self.penalty]
 
-    def _wobble(self, cuts: list[Cut]) -> float:
+    def _gradual_move(self, cuts: list[Cut]) -> float:
         """The largest gradual move from one part of the series to the next."""
         unsure = self.moves or len(self.means) < FEW_SLICES
         return float(np.abs(np.diff(self.course(cuts)[0])).max()) if unsure else 0.0
 
-    def _roughness(self, cut: Cut) -> float:
+    def _local_variance_ratio(self, cut: Cut) -> float:
         """How much noisier the series is near the cut than on the whole, in variance."""
         moves = np.abs(np.diff(self.means - self.steps.season))
         apart = np.abs(np.arange(1, len(self.means)) - nearest(self.series.edges, cut.at))
@@ -202,7 +201,8 @@ class Signal:
         if cut.size < self.smallest * (2 if self.moves and self.scale == "deviations" else 1):
             return False
         if not cut.sudden and (
-            cut.gain < penalty * min(self._roughness(cut) / 1.6, 3) or not self._lasts(cut)
+            cut.gain < penalty * min(self._local_variance_ratio(cut) / 1.6, 3)
+            or not self._lasts(cut)
         ):
             return False
         return cut.shows_in_rows(self.figures, self.scale, penalty)

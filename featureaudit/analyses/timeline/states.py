@@ -13,8 +13,7 @@ SHORTEST = 0.005  # Of the rows.
 STRAY_SHARE = 0.04  # A stretch may hold this share of other values.
 FILLED = 0.75  # The share of a stretch of whole times that its run must cover.
 OUTSTANDING = 3.0  # Against the column's other runs, which show how sticky it is.
-FEWEST_HELD = 6  # A slow series that is rounded repeats a value a few times.
-BESIDE = 30  # Rows
+SHORTEST_WINDOW = 30  # Rows. In fewer, a share is mostly chance.
 MOSTLY_EMPTY, FEWEST_FILLED = 0.7, 10  # So sparse a column has little to lose.
 SURPRISE = 12.0  # Minus the logarithm of the chance that some run in the column is as long.
 
@@ -69,13 +68,8 @@ def frozen_stretches(timeline: Timeline, column: Column, values: np.ndarray) -> 
         # A dry summer is no stuck gauge, and neither is an office that is empty all weekend.
         at_rest = column.ordered and column.distinct > 2 and value == column.real[0][0]
         natural = usual > 0.8 or (usual > 0.2 and (at_rest or stickiness > 0.85))
-        # A value that grows commoner by degrees is common just outside the stretch too.
-        beside = np.concatenate(
-            [at_value[max(start - BESIDE, 0) : start], at_value[stop : stop + BESIDE]]
-        )
-        chance = max(usual, stickiness, beside.mean() if usual > 0.1 else 0.0)
         # Nor is it frozen if, by itself, it sometimes gets nearly as common.
-        chance = max(chance, _peak_share(at_value[places[free]], len(held) // 2))
+        chance = max(usual, stickiness, _peak_share(at_value[places[free]], len(held) // 2))
         if natural or not _surprising(len(held) // few, chance, timeline.size):
             continue
         if _seasonal(timeline, at_value, start, stop):
@@ -87,10 +81,8 @@ def frozen_stretches(timeline: Timeline, column: Column, values: np.ndarray) -> 
                 start=start,
                 stop=stop,
                 size=float(cohens_h(usual, 1.0)),
-                verb="is frozen at "
-                + ("one value" if (not column.show.values) else column.show(value)),
+                verb=f"is frozen at {[*column.show.examples([value]), 'one value'][0]}",
                 trace=Trace("At the frozen value", at_value, "share"),
-                doubtful=len(held) < FEWEST_HELD,
             )
         )
     return changes
@@ -98,7 +90,7 @@ def frozen_stretches(timeline: Timeline, column: Column, values: np.ndarray) -> 
 
 def _peak_share(flags: np.ndarray, rows: int) -> float:
     """The highest share of flags in so many consecutive rows."""
-    sums, rows = np.cumsum(np.append(0, flags)), min(max(rows, BESIDE), len(flags))
+    sums, rows = np.cumsum(np.append(0, flags)), min(max(rows, SHORTEST_WINDOW), len(flags))
     return float((sums[rows:] - sums[:-rows]).max() / rows) if rows else 1.0
 
 
@@ -154,6 +146,6 @@ def _emptiness(column: Column, raw: np.ndarray) -> str:
     written = raw[np.isin(raw, column.plan.placeholders)]
     if 2 * len(written) < len(raw):
         return "is empty"
-    if (not column.show.values) or len(np.unique(written)) > 1:
-        return "holds only placeholders"
-    return f"holds only the placeholder {column.show(float(written[0]))}"
+    if len(shown := column.show.examples(np.unique(written).tolist())) == 1:
+        return f"holds only the placeholder {shown[0]}"
+    return "holds only placeholders"

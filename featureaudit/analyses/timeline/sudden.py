@@ -1,4 +1,4 @@
-"""Steps that come overnight in a column that wanders.
+"""Steps that come overnight in a column that is autocorrelated.
 
 In a week such a column may move as far by itself, so the ordinary slices hide the step. Slices
 several times finer show that none of its other moves was as quick.
@@ -12,13 +12,13 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from featureaudit.analyses.timeline.cuts import Cut
 from featureaudit.analyses.timeline.recurrence import recurs
-from featureaudit.analyses.timeline.timeline import Series, nearest
+from featureaudit.analyses.timeline.timeline import Subseries, nearest
 from featureaudit.stats.change_points import deviance, likeliest_step
-from featureaudit.stats.processes import FineWander
+from featureaudit.stats.processes import FineAutoregression
 
 FINER = 1.8  # With fewer fine slices than this to an ordinary one, they show nothing new.
 MOST_STEPS = 4
-LEAST_PENALTY = 17.5  # Slow wander gains this much on one of so many dates once in thirty tables.
+LEAST_PENALTY = 17.5  # A random walk gains this much on one of so many dates once in thirty tables.
 LEEWAY = 6.0  # In deviance: how far two families of processes differ by their grids alone.
 SMALLEST = 0.6  # In standard deviations of the slices. Prices have many sudden, small moves.
 SPIKE = 4.0  # In standard deviations about the running median.
@@ -27,17 +27,17 @@ LASTING = 0.4  # The share of its jump that a step must keep.
 UNDOING = 0.75  # The share of it that a move back must reach.
 QUICK, PARTS = 4, 24  # The slices on each side of a quick move; and where the largest are sought.
 
-_wander = lru_cache(maxsize=8)(FineWander)
+_autoregression = lru_cache(maxsize=8)(FineAutoregression)
 
 
-def sudden_cuts(series: Series, figures: np.ndarray, penalty: float) -> Iterator[Cut]:
+def sudden_cuts(series: Subseries, figures: np.ndarray, penalty: float) -> Iterator[Cut]:
     fine, penalty = series.fine, max(penalty, LEAST_PENALTY)
     if len(fine.edges) < FINER * len(series.edges):
         return
     close, broad = _without_spikes(fine.means(figures)), series.means(figures)
     rest, broad_rest = close, broad  # These lose each step as it is found.
     for _ in range(MOST_STEPS):
-        first, gain, jump = likeliest_step(_wander(len(rest)), rest)
+        first, gain, jump = likeliest_step(_autoregression(len(rest)), rest)
         at = int(fine.edges[first])
         # Where a season has sharp edges, to be sudden is nothing special.
         if gain < penalty or recurs(series.slices, broad, int(nearest(series.edges, at)), jump):
@@ -57,11 +57,11 @@ def _without_spikes(means: np.ndarray) -> np.ndarray:
     return np.where(apart > SPIKE * np.quantile(apart, 0.9) / 1.645, medians, means)
 
 
-def _explained(series: Series, level: np.ndarray, step: np.ndarray) -> float:
-    """The part of a step's gain that is owed to seasons and curves, which plain wander lacks."""
+def _explained(series: Subseries, level: np.ndarray, step: np.ndarray) -> float:
+    """The part of a step's gain that is owed to seasons and curves, which autoregression lacks."""
     plain, rich = (
         deviance(processes, level) - deviance(processes, level - step)
-        for processes in (_wander(len(level)), series.slices.background)
+        for processes in (_autoregression(len(level)), series.slices.background)
     )
     return plain - rich
 
@@ -92,7 +92,7 @@ def _stands_out(rest: np.ndarray, jump: float) -> bool:
     return bool(abs(jump) >= max(largest[-3], SMALLEST * rest.std()))
 
 
-def _after_gap(fine: Series, first: int) -> bool:
-    """The column goes on wandering while no rows are written."""
+def _after_gap(fine: Subseries, first: int) -> bool:
+    """The column goes on moving while no rows are written."""
     waits = np.diff(fine.slices.times)
     return bool(waits[first - 1] > max(5 * np.median(waits), 0.01 * waits.sum()))

@@ -79,7 +79,7 @@ class Slices:
 
 
 @dataclass(frozen=True, eq=False)
-class Series:
+class Subseries:
     """Some of the timeline's rows: those where a column has something to say."""
 
     places: np.ndarray  # In the timeline.
@@ -109,7 +109,7 @@ class Series:
         return int(start + likeliest_cut(signal[start:stop].astype(float), near - start))
 
     @cached_property
-    def fine(self) -> "Series":
+    def fine(self) -> "Subseries":
         slices = Slices(self.moments, self.slices.calendar, FINE_SLICES)
         return replace(self, slices=slices, edges=slices.edges)
 
@@ -136,11 +136,11 @@ class Timeline:
         return tick_edges(self.moments)
 
     @cached_property
-    def whole(self) -> Series:
+    def whole(self) -> Subseries:
         slices = Slices(self.moments, self.calendar, SLICES)
-        return Series(np.arange(self.size), self.moments, slices, slices.edges, self.ticks)
+        return Subseries(np.arange(self.size), self.moments, slices, slices.edges, self.ticks)
 
-    def series(self, kept: np.ndarray) -> Series | None:
+    def series(self, kept: np.ndarray) -> Subseries | None:
         """The rows flagged in `kept`, unless they are too few."""
         if kept.all():
             return self.whole
@@ -152,9 +152,9 @@ class Timeline:
         if (np.diff(edges) < 0.2 * kept.mean() * np.diff(self.whole.edges)).any():
             slices = Slices(moments, self.calendar, OWN_SLICES)
             edges = slices.edges
-        return Series(places, moments, slices, edges, tick_edges(moments))
+        return Subseries(places, moments, slices, edges, tick_edges(moments))
 
-    def spread(self, series: Series, figures: np.ndarray) -> np.ndarray:
+    def spread(self, series: Subseries, figures: np.ndarray) -> np.ndarray:
         """A series' figures at their places, with NaN at the others."""
         everywhere = np.full(self.size, np.nan)
         everywhere[series.places] = figures
@@ -163,6 +163,10 @@ class Timeline:
     def snapped(self, place: int) -> int:
         """The nearest place at which a new time starts, or the end."""
         return int(self.ticks[nearest(self.ticks, place)])
+
+    def same_date(self, first: int, second: int, slack: int) -> bool:
+        """Whether two places are the same date, as far as can be told."""
+        return abs(first - second) <= slack + self.size // 400
 
     def a_year_apart(self, start: int, stop: int) -> list[slice]:
         """The same dates in the years before and after, where the table holds most of them."""
@@ -185,10 +189,10 @@ class Timeline:
         if self.calendar:
             date = as_dates(np.array(moment)).astype(f"M8[{self.precision}]")
             return str(date).replace("T", " ")
-        if not self.time.show.values:
-            share = np.searchsorted(self.moments, moment) / self.size
-            return f"the {phrasing.percent(round(share, 2))} mark of {self.time.name}"
-        return f"{self.time.name} = {self.time.show(moment)}"
+        if shown := self.time.show.examples([moment]):
+            return f"{self.time.name} = {shown[0]}"
+        share = np.searchsorted(self.moments, moment) / self.size
+        return f"the {phrasing.percent(round(share, 2))} mark of {self.time.name}"
 
     def when(self, place: int) -> str:
         return self.spell(float(self.moments[place]))
@@ -197,29 +201,23 @@ class Timeline:
         return str(as_dates(np.array(moment)).astype("M8[D]")) if self.calendar else None
 
 
+@analysis
 def timeline_of(scan: Scan) -> Timeline:
     time, periods = scan.time, scan.periods
     if time is None or periods is None:
-        raise NotRun("No time column was given with --time, and none is evident.")
+        raise NotRun("No time column was given with --time, and none could be inferred.")
     if time.role != "time" and time in scan.aside:
         raise NotRun(
-            f"The evident date column, {time.name}, is suspected of leakage, so it cannot be "
+            f"The inferred time column, {time.name}, is suspected of leakage, so it cannot be "
             "trusted to order the rows. Name the time column with --time."
         )
-    timeline = _in_time_order(scan)
+    moments = periods.clock(time.values[scan.uniform()])
+    rows = np.flatnonzero((moments >= periods.span[0]) & (moments <= periods.span[1]))
+    # The sample stands in random order, so the rows of one time do too.
+    rows = rows[np.argsort(moments[rows], kind="stable")]
+    timeline = Timeline(time, periods, rows, moments[rows])
     if timeline.size < FEWEST_ROWS:
         raise NotRun(f"Fewer than {FEWEST_ROWS} rows have a time.")
     if len(timeline.ticks) < 3:
         raise NotRun(f"{time.name} holds a single time.")
     return timeline
-
-
-@analysis
-def _in_time_order(scan: Scan) -> Timeline:
-    time, periods = scan.time, scan.periods
-    assert time and periods
-    moments = periods.clock(time.values[scan.uniform()])
-    rows = np.flatnonzero((moments >= periods.span[0]) & (moments <= periods.span[1]))
-    # The sample stands in random order, so the rows of one time do too.
-    rows = rows[np.argsort(moments[rows], kind="stable")]
-    return Timeline(time, periods, rows, moments[rows])

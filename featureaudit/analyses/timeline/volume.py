@@ -9,14 +9,13 @@ from featureaudit.analyses.timeline.change import Change
 from featureaudit.analyses.timeline.timeline import Timeline, tick_edges
 from featureaudit.scanning.clock import YEAR
 from featureaudit.scanning.outline import DAY
-from featureaudit.stats.change_points import CALM_COST, decompose, standing_out
+from featureaudit.stats.change_points import STATIONARY_COST, decompose, standing_out
 
 SHORTEST_GAP = 0.005  # Of the span.
 OUTSTANDING = 3.0  # Against the usual waits: nights, weekends and holidays.
 SMALLEST_RATIO = 1.4
 SHORTEST_SIDE = 0.04  # Of the span.
-FEW_ROWS = 6  # In a slice. With fewer, wander could not be told from a step.
-MOST_JUMPS = 4  # With more, an uneven flow is the table's nature.
+FEW_ROWS = 6  # In a slice. With fewer, a random walk could not be told from a step.
 
 
 def gaps(timeline: Timeline) -> list[Change]:
@@ -88,8 +87,8 @@ def jumps(timeline: Timeline, known_gaps: list[Change], penalty: float) -> list[
     if np.ptp(rates) < np.log(SMALLEST_RATIO):
         return []
     rates[[0, -1]] = rates[[1, -2]]  # The first and the last day are often partial.
-    calm = timeline.size < FEW_ROWS * len(rates)
-    steps = decompose(series.slices.background, rates, penalty, calm)
+    stationary = timeline.size < FEW_ROWS * len(rates)
+    steps = decompose(series.slices.background, rates, penalty, stationary)
     edges = [0, *series.edges[(steps.cuts + steps.ends) // 2], timeline.size]
     sides, reach = np.diff(np.interp(edges, ticks, elapsed)), 3 * timeline.size / len(rates)
     found = []
@@ -102,8 +101,10 @@ def jumps(timeline: Timeline, known_gaps: list[Change], penalty: float) -> list[
         before, edge, after = edges[i : i + 3]
         inside = (ticks >= max(before, edge - 8 * reach)) & (ticks <= min(after, edge + 8 * reach))
         if change := _jump(timeline, ticks[inside], elapsed[inside], edge, reach):
-            found.append(replace(change, doubtful=bool(gain < 1.5 * penalty + calm * CALM_COST)))
-    return found if len(found) <= MOST_JUMPS else []
+            found.append(
+                replace(change, doubtful=bool(gain < 1.5 * penalty + stationary * STATIONARY_COST))
+            )
+    return found
 
 
 def _elapsed(timeline: Timeline, known_gaps: list[Change]) -> tuple[np.ndarray, np.ndarray]:
@@ -137,6 +138,7 @@ def _jump(
         kind="count",
         start=int(ticks[near[best]]),
         size=float(np.log2(factor)),
+        direction=1 if ratio > 1 else -1,
         slack=round(10 / np.log(factor) ** 2) + timeline.size // 150,
         verb=f"has {'more' if ratio > 1 else 'fewer'} rows",
         figures=f"{phrasing.number(ratio, 2)} times as many as before",

@@ -11,16 +11,16 @@ Wrong when: The table covers about a year or less and the category is seasonal.
 Do: Map renamed labels to one spelling. Make sure that the encoder copes with unseen ones.
 """
 
-from featureaudit.analyses.stakes import SERIOUS
 from featureaudit.analyses.timeline.change import Change
 from featureaudit.analyses.timeline.timeline import Timeline
-from featureaudit.facts.drift.reporting import findings_of, owned_by
+from featureaudit.facts.drift.dated import dated_facts
+from featureaudit.facts.drift.severity import SERIOUS
 from featureaudit.facts.fact import Facts
 from featureaudit.scanning.scan import Scan
 
 
 def run(scan: Scan, *, serious: float = SERIOUS) -> Facts:
-    yield from findings_of(scan, owned_by(scan, "categories"), _remedy, serious)
+    yield from dated_facts(scan, "drift/categories", _remedy, serious)
 
 
 def _remedy(change: Change, timeline: Timeline) -> str:

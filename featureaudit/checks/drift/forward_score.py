@@ -12,21 +12,12 @@ Do: Quote the forward score, and choose between models on forward splits.
 
 import math
 
-from featureaudit.analyses.copies import model_inputs
+from featureaudit.analyses.forward_score import both_scores
 from featureaudit.analyses.timeline.timeline import timeline_of
 from featureaudit.config.settings import Depth
-from featureaudit.facts.drift.reporting import axis_note
+from featureaudit.facts.drift.dated import axis_note
 from featureaudit.facts.fact import Fact, Facts
-from featureaudit.models.scoring import held_out_score
-from featureaudit.result import Score
 from featureaudit.scanning.scan import Scan
-
-
-def both_scores(scan: Scan, depth: Depth) -> tuple[Score, Score]:
-    """Forward in time, and at random."""
-    timeline_of(scan)  # Declines without a time column that can be trusted.
-    forward = held_out_score(scan, model_inputs(scan), depth, "forward")
-    return forward, held_out_score(scan, model_inputs(scan), depth, "random")
 
 
 def run(scan: Scan, depth: Depth, *, lost_share: float = 0.25) -> Facts:

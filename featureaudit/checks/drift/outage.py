@@ -15,14 +15,13 @@ filled.
 
 from featureaudit.analyses.timeline.change import Change
 from featureaudit.analyses.timeline.timeline import Timeline
-from featureaudit.facts.drift.reporting import SERIOUS_SHARE, findings_of, owned_by
+from featureaudit.facts.drift.dated import SERIOUS_SHARE, dated_facts
 from featureaudit.facts.fact import Facts
 from featureaudit.scanning.scan import Scan
 
 
 def run(scan: Scan, *, serious_share: float = SERIOUS_SHARE) -> Facts:
-    incidents = owned_by(scan, "outage")
-    yield from findings_of(scan, incidents, _remedy, serious_share=serious_share)
+    yield from dated_facts(scan, "drift/outage", _remedy, serious_share=serious_share)
 
 
 def _remedy(change: Change, timeline: Timeline) -> str:

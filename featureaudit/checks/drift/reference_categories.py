@@ -13,14 +13,22 @@ Do: Map renamed labels to one spelling, and make sure that the encoder copes wit
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from featureaudit import phrasing
-from featureaudit.analyses.comparison import Pair, Side, comparisons_of
+from featureaudit.analyses.comparison import ColumnSummary, comparisons_of
 from featureaudit.analyses.references import Reference
-from featureaudit.analyses.stakes import by_size, review, stake_of
-from featureaudit.analyses.timeline.levels import describe_levels
+from featureaudit.analyses.timeline.categories import describe_levels
 from featureaudit.facts.drift.comparison_charts import side_by_side
+from featureaudit.facts.drift.severity import (
+    by_size,
+    importance_of,
+    review,
+)
 from featureaudit.facts.fact import Fact, Facts
+from featureaudit.scanning.disclosure import FEWEST_ROWS
 from featureaudit.scanning.scan import Scan
+from featureaudit.stats.chi_square import surely_related
 
 
 def run(
@@ -31,50 +39,51 @@ def run(
     serious_share: float = 0.05,
 ) -> Facts:
     for comparison in comparisons_of(scan, references):
-        yield comparison.covered([p for p in comparison.comparable if not p.column.ordered])
-        for pair in comparison.comparable:
-            if pair.column.ordered:
-                continue
-            new = _only_in(pair.new, pair.old, pair.penalty, smallest_share)
-            old = _only_in(pair.old, pair.new, pair.penalty, smallest_share)
+        pairs = [pair for pair in comparison.comparable if not pair.column.ordered]
+        yield comparison.covered(pairs)
+        for pair in pairs:
+            old = _only_in(pair.old, pair.new, pair.chance, smallest_share)
+            new = _only_in(pair.new, pair.old, pair.chance, smallest_share)
             if not (new or old):
                 continue
             column, share = pair.column, max(sum(new.values()), sum(old.values()))
-            change = _wording(pair, old, new)
-            rows = f"{phrasing.percent(round(share, 3))} of the rows"
+            lost, gained = ([(pair.label(k), n) for k, n in side.items()] for side in (old, new))
+            change = f"{describe_levels(lost, gained)} ({phrasing.percent(round(share, 3))}"
+            severity = by_size(share, serious_share, importance_of(scan, column))
+            reason = f"Its categories differ from those of {comparison.name}."
             yield Fact(
-                severity=by_size(share, serious_share, stake_of(scan, column)),
+                severity=severity,
                 columns=(column.name,),
-                message=f"Against {comparison.name}, {column.name} {change} ({rows}).",
+                message=f"Against {comparison.name}, {column.name} {change} of the rows).",
                 remedy="Map renamed labels back. Make sure the encoder copes with unseen ones.",
                 chart=side_by_side(comparison, pair),
                 key=comparison.reference.role,
                 size=round(share, 4),
-                proposals=review(
-                    scan, column, f"Its categories differ from those of {comparison.name}."
-                )
-                if share >= serious_share
-                else (),
+                proposals=review(scan, column, severity, reason),
             )
 
 
-def _only_in(side: Side, other: Side, penalty: float, smallest: float) -> dict[str, float]:
+def _only_in(
+    side: ColumnSummary, other: ColumnSummary, chance: float, smallest: float
+) -> dict[str, float]:
     """The shares of the levels that `other` lacks, commonest first, unless that is chance."""
-    total, other_total = sum(side.levels.values()), sum(other.levels.values())
-    shares = {name: rows / total for name, rows in side.levels.items() if name not in other.levels}
-    # Good and Turing: the share of unseen levels is about that of the levels seen once.
-    seen_once = sum(rows == 1 for rows in other.levels.values())
-    expected = (1.5 * seen_once + penalty) / other_total
-    share = sum(shares.values())
-    if share < max(expected, smallest) or share * total < 3 + 2 * total * seen_once / other_total:
+    rows = {name: count for name, count in side.levels.items() if name not in other.levels}
+    # Good and Turing: the levels seen fewer than k times in one sample get about as many rows in
+    # the next as those seen up to k times have in the first.
+    least = FEWEST_ROWS if other.omitted else 1
+    rare = other.omitted + sum(count for count in other.levels.values() if count == least)
+    expected = rare / other.present
+    needed = max(1.5 * expected - np.log(chance) / other.present, 2 * expected + 3 / side.present)
+
+    def could_be_omitted(count: int) -> bool:
+        table = np.array([[count, side.present - count], [least - 1, other.present - least + 1]])
+        commoner = count / side.present > least / other.present
+        return not (commoner and surely_related(table, chance / len(side.levels)))
+
+    if other.omitted:
+        doubtful = {name: count for name, count in rows.items() if could_be_omitted(count)}
+        if sum(doubtful.values()) < needed * side.present:
+            rows, needed = {name: rows[name] for name in rows.keys() - doubtful.keys()}, 0
+    if sum(rows.values()) < max(needed, smallest) * side.present:
         return {}
-    return dict(sorted(shares.items(), key=lambda item: (-item[1], item[0])))
-
-
-def _wording(pair: Pair, old: dict[str, float], new: dict[str, float]) -> str:
-    if not pair.hidden:
-        return describe_levels(old, new)
-    sides = (("gains", new), ("loses", old))
-    return " and ".join(
-        f"{verb} {phrasing.counted(len(s), 'category', 'categories')}" for verb, s in sides if s
-    )
+    return {k: rows[k] / side.present for k in sorted(rows, key=lambda k: (-rows[k], k))}

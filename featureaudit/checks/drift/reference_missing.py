@@ -15,13 +15,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from featureaudit import phrasing
-from featureaudit.analyses.comparison import Pair, comparisons_of, differ
+from featureaudit.analyses.comparison import ColumnComparison, comparisons_of
 from featureaudit.analyses.references import Reference
-from featureaudit.analyses.stakes import SERIOUS, by_size, review, stake_of
-from featureaudit.config.settings import SEVERITIES
 from featureaudit.facts.drift.comparison_charts import share_bars
+from featureaudit.facts.drift.identity import also_listed
+from featureaudit.facts.drift.severity import SERIOUS, by_size, importance_of, review
 from featureaudit.facts.fact import Fact, Facts
 from featureaudit.scanning.scan import Scan
+from featureaudit.stats.chi_square import surely_related
 from featureaudit.stats.distances import cohens_h
 
 MOST_DRAWN = 12
@@ -32,45 +33,37 @@ def run(
 ) -> Facts:
     for comparison in comparisons_of(scan, references):
         yield comparison.covered(comparison.pairs)
-        sizes = {pair: _size(pair) for pair in comparison.pairs}
+        sizes = {pair: size for pair in comparison.pairs if (size := _size(pair))}
         pairs = sorted((p for p in sizes if sizes[p] >= smallest), key=lambda pair: -sizes[pair])
-        if not pairs:
-            continue
-        grades = [by_size(sizes[p], serious, stake_of(scan, p.column)) for p in pairs]
-        names, shares = [pair.column.name for pair in pairs], np.array(list(map(_shares, pairs))).T
-        was, now = (phrasing.percent(round(share, 3)) for share in shares[:, 0])
-        others = f" That share has changed in {phrasing.listed(names[1:])} too." * (len(names) > 1)
-        reason = f"Its share of missing values differs from that in {comparison.name}."
-        yield Fact(
-            severity=min(grades, key=SEVERITIES.index),
-            columns=tuple(names),
-            message=(
-                f"{names[0]} is missing on {now} of the rows, "
-                f"against {was} in {comparison.name}.{others}"
-            ),
-            remedy="Check the source and its joins.",
-            chart=share_bars(
-                comparison, "Missing values", names[:MOST_DRAWN], shares[:, :MOST_DRAWN]
-            ),
-            key=comparison.reference.role,
-            size=round(sizes[pairs[0]], 3),
-            proposals=tuple(
-                proposal
-                for pair, grade in zip(pairs, grades, strict=True)
-                if grade != "low"
-                for proposal in review(scan, pair.column, reason)
-            ),
-        )
+        role, facts = comparison.reference.role, []
+        drawn = pairs[:MOST_DRAWN]
+        names, shares = [p.column.name for p in drawn], np.array(list(map(_shares, drawn))).T
+        for place, pair in enumerate(pairs):
+            column = pair.column
+            was, now = (phrasing.percent(round(share, 3)) for share in _shares(pair))
+            change = f"is missing on {now} of the rows, against {was} in {comparison.name}"
+            severity = by_size(sizes[pair], serious, importance_of(scan, column))
+            fact = Fact(
+                severity=severity,
+                columns=(column.name,),
+                message=f"{column.name} {change}.",
+                remedy="Check the source and its joins.",
+                chart=None if place else share_bars(comparison, "Missing values", names, shares),
+                key=role,
+                size=round(sizes[pair], 3),
+                proposals=review(scan, column, severity, f"It {change}."),
+                group=f"missing against {comparison.name}",
+            )
+            facts.append(fact)
+        yield from also_listed("drift/reference-missing", facts)
 
 
-def _shares(pair: Pair) -> list[float]:
+def _shares(pair: ColumnComparison) -> list[float]:
     return [side.absent / side.rows for side in (pair.old, pair.new)]
 
 
-def _size(pair: Pair) -> float:
-    if pair.old.absent == pair.new.absent == 0:
-        return 0.0
+def _size(pair: ColumnComparison) -> float:
     if pair.column.role == "target" and not pair.old.present:
         return 0.0
     counts = np.array([[side.absent, side.present] for side in (pair.old, pair.new)])
-    return abs(float(cohens_h(*_shares(pair)))) if differ(counts, pair.penalty) else 0.0
+    return abs(float(cohens_h(*_shares(pair)))) if surely_related(counts, pair.chance) else 0.0

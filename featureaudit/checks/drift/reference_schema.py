@@ -12,11 +12,17 @@ Do: Restore the column or its type, or retrain without it.
 
 from collections.abc import Iterator, Sequence
 
-from featureaudit import phrasing
-from featureaudit.analyses.comparison import Comparison, comparisons_of
+from featureaudit.analyses.comparison import (
+    Comparison,
+    comparisons_of,
+)
 from featureaudit.analyses.references import Reference
-from featureaudit.analyses.stakes import Stake, as_fault, review, stake_of
-from featureaudit.config.settings import Severity
+from featureaudit.facts.drift.identity import also_listed
+from featureaudit.facts.drift.severity import (
+    as_fault,
+    importance_of,
+    review,
+)
 from featureaudit.facts.fact import Fact, Facts
 from featureaudit.scanning.scan import Scan
 
@@ -41,24 +47,29 @@ def _lost_and_new(scan: Scan, comparison: Comparison) -> Iterator[Fact]:
     # Without --target, one column more on either side is most likely the target.
     unnamed = scan.target is None and reference.scan is not None and len(lost + new) == 1
     note = " That is normal if it is the target." * unnamed
-    if lost:
-        yield Fact(
-            severity="low" if unnamed else "medium",
-            columns=tuple(lost),
-            message=f"This table lacks {phrasing.listed(lost)}, which {comparison.name} has.{note}",
-            remedy="Restore what is lacking, or make sure that no model expects it.",
-            key=f"{reference.role}: lost",
-        )
-    if new:
-        # A test set must supply what a model is trained on; a nightly table may just have grown.
-        severity: Severity = "low" if unnamed or reference.role != "reference" else "medium"
-        yield Fact(
-            severity=severity,
-            columns=tuple(new),
-            message=f"This table has {phrasing.listed(new)}, which {comparison.name} lacks.{note}",
-            remedy="Train on a column only if it will be there when the model is used.",
-            key=f"{reference.role}: new",
-        )
+    # A test set must supply what a model is trained on; a nightly table may just have grown.
+    grown = reference.role != "reference"
+    for side, names, verbs, remedy in (
+        ("lost", lost, ("lacks", "has"), "Restore it, or make sure that no model expects it."),
+        (
+            "new",
+            new,
+            ("has", "lacks"),
+            "Train on it only if it will be there in use.",
+        ),
+    ):
+        facts = [
+            Fact(
+                severity="low" if unnamed or (grown and side == "new") else "medium",
+                columns=(name,),
+                message=f"This table {verbs[0]} {name}, which {comparison.name} {verbs[1]}.{note}",
+                remedy=remedy,
+                key=f"{reference.role}: {side}",
+                group=f"{side} against {comparison.name}",
+            )
+            for name in names
+        ]
+        yield from also_listed("drift/reference-schema", facts)
 
 
 def _retyped(scan: Scan, comparison: Comparison) -> Iterator[Fact]:
@@ -72,11 +83,12 @@ def _retyped(scan: Scan, comparison: Comparison) -> Iterator[Fact]:
         old, new = sorts.get(profile.kind), sorts.get(column.kind)
         if old and new and old != new and {old, new} != {"flags", "numbers"}:
             change = f"holds {new} here, but {old} in {comparison.name}"
+            severity = as_fault(importance_of(scan, column))
             yield Fact(
-                severity=as_fault(max(stake_of(scan, column), Stake.SLIGHT)),
+                severity=severity,
                 columns=(column.name,),
                 message=f"{column.name} {change}.",
                 remedy="Look for stray text or a changed format, and give both the same type.",
                 key=f"{comparison.reference.role}: type",
-                proposals=review(scan, column, f"It {change}."),
+                proposals=review(scan, column, severity, f"It {change}."),
             )

@@ -14,12 +14,13 @@ Do: Find out whether the population or the measurement changed. Retrain, or rewe
 from collections.abc import Sequence
 
 from featureaudit import phrasing
-from featureaudit.analyses.comparison import Comparison, Pair, comparisons_of
+from featureaudit.analyses.comparison import ColumnComparison, comparisons_of
+from featureaudit.analyses.copies import model_inputs
 from featureaudit.analyses.references import Reference
-from featureaudit.analyses.stakes import SERIOUS, by_size, review, stake_of, weighed
-from featureaudit.config.settings import Severity
-from featureaudit.facts.drift.comparison_charts import distance_table, side_by_side
-from featureaudit.facts.drift.reporting import MOST_LISTED
+from featureaudit.facts.drift.comparison_charts import side_by_side
+from featureaudit.facts.drift.identity import also_listed
+from featureaudit.facts.drift.severity import SERIOUS, by_size, importance_of, review, weighed
+from featureaudit.facts.drift.timeline_charts import MOST_CHARTS
 from featureaudit.facts.fact import Fact, Facts
 from featureaudit.scanning.scan import Scan
 from featureaudit.stats.distances import shares_of
@@ -32,48 +33,40 @@ def run(
         yield comparison.covered(comparison.comparable)
         if comparison.withheld:
             yield f"It does not hold the values of {phrasing.listed(comparison.withheld)}."
-        graded: dict[Severity, list[Pair]] = {}
-        for pair in sorted(comparison.comparable, key=lambda p: -weighed(p.column, p.shift)):
-            size = weighed(pair.column, pair.shift)
-            if size >= smallest and not pair.unit:
-                severity = by_size(size, serious, stake_of(scan, pair.column))
-                graded.setdefault(severity, []).append(pair)
-        for severity, pairs in graded.items():
-            yield _finding(scan, comparison, pairs, severity)
+        sizes = {p: weighed(p.column, p.shift) for p in comparison.comparable if not p.unit}
+        pairs = sorted((p for p in sizes if sizes[p] >= smallest), key=lambda pair: -sizes[pair])
+        unused = {c for c in scan.features if c.varies} - {*model_inputs(scan)} if pairs else ()
+        pressing, minor = list[Fact](), list[Fact]()
+        for pair in pairs:
+            column, name = pair.column, comparison.name
+            severity = by_size(sizes[pair], serious, importance_of(scan, column))
+            facts = minor if severity == "low" or column in unused else pressing
+            fact = Fact(
+                severity=severity,
+                columns=(column.name,),
+                message=f"{column.name} is distributed differently than in {name}{_example(pair)}.",
+                remedy="Find out whether the population or the measurement changed. Retrain if it "
+                "is real.",
+                chart=side_by_side(comparison, pair) if len(facts) < MOST_CHARTS else None,
+                key=comparison.reference.role,
+                size=round(pair.shift, 3),
+                proposals=review(scan, column, severity, f"It has shifted against {name}."),
+                group=f"shift against {name}",
+            )
+            facts.append(fact)
+        for facts in (pressing, minor):
+            yield from also_listed("drift/reference-shift", facts)
 
 
-def _finding(scan: Scan, comparison: Comparison, pairs: list[Pair], severity: Severity) -> Fact:
-    names, lead = [pair.column.name for pair in pairs], pairs[0]
-    verb = "is" if len(names) == 1 else "are"
-    return Fact(
-        severity=severity,
-        columns=tuple(names),
-        message=(
-            f"{phrasing.listed(names)} {verb} distributed differently than in {comparison.name}"
-            f"{_example(lead)}."
-        ),
-        remedy="Find out whether the population or the measurement changed. Retrain if it is real.",
-        tables=(distance_table(pairs[:MOST_LISTED]),),
-        chart=side_by_side(comparison, lead),
-        key=comparison.reference.role,
-        size=round(lead.shift, 3),
-        proposals=tuple(
-            proposal
-            for pair in (pairs if severity != "low" else ())
-            for proposal in review(scan, pair.column, f"It has shifted against {comparison.name}.")
-        ),
-    )
-
-
-def _example(pair: Pair) -> str:
-    name, show = pair.column.name, pair.column.show
-    if pair.hidden:
-        return ""
+def _example(pair: ColumnComparison) -> str:
     if pair.by_level:
         labels, counts = pair.bins
         old, new = shares_of(counts).round(3)
         most = int(abs(new - old).round(2).argmax()) if len(labels) > 2 else -1
         was, now = phrasing.percent(old[most]), phrasing.percent(new[most])
-        return f": {name} was “{labels[most]}” on {was} of the rows, and is on {now}"
-    was, now = (" to ".join(map(show, s.percentiles[[10, 90]])) for s in (pair.old, pair.new))
-    return f": the middle 80% of {name} ran from {was}, and runs from {now}"
+        level = "one withheld value" if labels[most] is None else f"“{labels[most]}”"
+        return f": it was {level} on {was} of the rows, and is on {now}"
+    was, now = (
+        " to ".join(pair.show.examples(s.percentiles[[10, 90]])) for s in (pair.old, pair.new)
+    )
+    return was and f": its middle 80% ran from {was}, and runs from {now}"

@@ -14,8 +14,8 @@ from collections.abc import Sequence
 
 from featureaudit.analyses.comparison import comparisons_of
 from featureaudit.analyses.references import Reference
-from featureaudit.analyses.stakes import review, stake_of, unit_severity
 from featureaudit.facts.drift.comparison_charts import side_by_side
+from featureaudit.facts.drift.severity import importance_of, review, unit_severity
 from featureaudit.facts.fact import Fact, Facts
 from featureaudit.scanning.scan import Scan
 
@@ -28,14 +28,15 @@ def run(scan: Scan, references: Sequence[Reference]) -> Facts:
                 continue
             column = pair.column
             change = f"has changed unit ({pair.unit.name}) against {comparison.name}"
-            old, new = (column.show(side.percentiles[50]) for side in (pair.old, pair.new))
-            medians = "" if pair.hidden or old == new else f": its median was {old} and is {new}"
+            shown = pair.show.examples(side.percentiles[50] for side in (pair.old, pair.new))
+            medians = ": its median was {} and is {}".format(*shown) if len({*shown}) > 1 else ""
+            severity = unit_severity(pair.unit, importance_of(scan, column))
             yield Fact(
-                severity=unit_severity(pair.unit, stake_of(scan, column)),
+                severity=severity,
                 columns=(column.name,),
                 message=f"{column.name} {change}{medians}.",
                 remedy=f"Confirm the unit. To match {comparison.name}, {pair.unit.undoing}.",
                 chart=side_by_side(comparison, pair),
                 key=comparison.reference.role,
-                proposals=review(scan, column, f"It {change}."),
+                proposals=review(scan, column, severity, f"It {change}."),
             )

@@ -12,41 +12,36 @@ Do: Find out whether the feature's meaning changed. Train on the later rows, or 
 """
 
 from featureaudit.analyses.copies import model_inputs
-from featureaudit.analyses.stakes import SERIOUS
 from featureaudit.analyses.timeline.change import Change
-from featureaudit.analyses.timeline.incidents import by_date
+from featureaudit.analyses.timeline.incidents import beside, incidents_of
 from featureaudit.analyses.timeline.relations import (
     FEWEST_BLOCKS,
     MOST_SCREENED,
     ROWS_PER_BLOCK,
     relation_changes,
 )
-from featureaudit.analyses.timeline.search import history_of, together
+from featureaudit.analyses.timeline.search import drift_over_time
 from featureaudit.analyses.timeline.timeline import Timeline
 from featureaudit.errors import NotRun
-from featureaudit.facts.drift.reporting import findings_of, owned_by
+from featureaudit.facts.drift.dated import dated_facts
+from featureaudit.facts.drift.severity import SERIOUS
 from featureaudit.facts.fact import Facts
 from featureaudit.scanning.scan import Scan
 
 
 def run(scan: Scan, *, serious: float = SERIOUS) -> Facts:
-    target, history = scan.need_target(), history_of(scan)
-    timeline = history.timeline
+    target, drift = scan.need_target(), drift_over_time(scan)
+    timeline = drift.timeline
     if timeline.size < FEWEST_BLOCKS * ROWS_PER_BLOCK:
         raise NotRun(
             f"It takes {FEWEST_BLOCKS * ROWS_PER_BLOCK} rows to follow a relation over time."
         )
     usable = set(model_inputs(scan))
-    features = [c for c in history.columns if c in usable and c.kind != "datetime"]
+    features = [c for c in drift.columns if c in usable and c.kind != "datetime"]
     if len(features) > MOST_SCREENED:
         yield f"Only the first {MOST_SCREENED:,} of {len(features):,} features were followed."
-    explained = [e for p in owned_by(scan, "unreliable_period") for e in p.unreliable or ()]
-    changes = [
-        change
-        for change in relation_changes(history, target, features)
-        if not any(together(edge, change.start, change.slack, timeline) for edge in explained)
-    ]
-    yield from findings_of(scan, by_date(timeline, changes), _remedy, serious)
+    incidents = beside(timeline, incidents_of(scan), relation_changes(drift, target, features))
+    yield from dated_facts(scan, "drift/relation", _remedy, serious, incidents=incidents)
 
 
 def _remedy(change: Change, timeline: Timeline) -> str:

@@ -13,13 +13,13 @@ Do: Compare with the source's own counts. Reload what is missing.
 
 from featureaudit.analyses.timeline.change import Change
 from featureaudit.analyses.timeline.timeline import Timeline
-from featureaudit.facts.drift.reporting import findings_of, owned_by
+from featureaudit.facts.drift.dated import dated_facts
 from featureaudit.facts.fact import Facts
 from featureaudit.scanning.scan import Scan
 
 
 def run(scan: Scan, *, serious: float = 0.8) -> Facts:
-    yield from findings_of(scan, owned_by(scan, "row_count"), _remedy, serious)
+    yield from dated_facts(scan, "drift/row-count", _remedy, serious)
 
 
 def _remedy(change: Change, timeline: Timeline) -> str:

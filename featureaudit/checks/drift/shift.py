@@ -1,8 +1,7 @@
 """An abrupt change in a column.
 
 Finds: A date on which a column's level, spread or shape steps, or the shares of its categories do.
-The step must be too sharp for the column's own noise, wander, trend and seasons to explain.
-Columns that change on one date share a finding.
+The step must be too sharp for the column's own noise, autocorrelation, trend and seasons.
 
 Why: Rows from before the change describe a process that is gone.
 
@@ -14,22 +13,22 @@ validate forward in time.
 """
 
 from featureaudit import phrasing
-from featureaudit.analyses.stakes import SERIOUS
 from featureaudit.analyses.timeline.change import Change
-from featureaudit.analyses.timeline.search import history_of
+from featureaudit.analyses.timeline.search import drift_over_time
 from featureaudit.analyses.timeline.timeline import Timeline
-from featureaudit.facts.drift.reporting import findings_of, owned_by
+from featureaudit.facts.drift.dated import dated_facts
+from featureaudit.facts.drift.severity import SERIOUS
 from featureaudit.facts.fact import Facts
 from featureaudit.scanning.scan import Scan
 
 
 def run(scan: Scan, *, serious: float = SERIOUS) -> Facts:
-    history = history_of(scan)
-    followed = phrasing.counted(len(history.columns), "column")
-    yield f"Followed {followed} by {history.timeline.time.name}."
-    if history.unexamined:
-        yield f"The {history.unexamined:,} least restless of those that move were not dated."
-    yield from findings_of(scan, owned_by(scan, "shift"), _remedy, serious)
+    drift = drift_over_time(scan)
+    followed = phrasing.counted(len(drift.columns), "column")
+    yield f"Followed {followed} by {drift.timeline.time.name}."
+    if drift.unexamined:
+        yield f"The {drift.unexamined:,} columns that move least were not dated."
+    yield from dated_facts(scan, "drift/shift", _remedy, serious)
 
 
 def _remedy(change: Change, timeline: Timeline) -> str:

@@ -1,7 +1,7 @@
 """An abrupt change in the target.
 
-Finds: A date on which the target's level, spread or shape steps, or the shares of its classes do,
-with the features that change on the same date. A smaller step counts than in a feature.
+Finds: A date on which the target's level, spread or shape steps, or the shares of its classes do.
+A smaller step counts than in a feature.
 
 Why: The definition or the base rate has changed, so a model trained across the date is wrong on
 both sides of it.
@@ -12,17 +12,17 @@ be complete yet.
 Do: Find out whether the labelling changed. Train and calibrate on the later rows.
 """
 
-from featureaudit.analyses.stakes import SERIOUS
 from featureaudit.analyses.timeline.change import Change
 from featureaudit.analyses.timeline.timeline import Timeline
-from featureaudit.facts.drift.reporting import findings_of, owned_by
+from featureaudit.facts.drift.dated import dated_facts
+from featureaudit.facts.drift.severity import SERIOUS
 from featureaudit.facts.fact import Facts
 from featureaudit.scanning.scan import Scan
 
 
 def run(scan: Scan, *, serious: float = SERIOUS) -> Facts:
     scan.need_target()
-    yield from findings_of(scan, owned_by(scan, "target"), _remedy, serious)
+    yield from dated_facts(scan, "drift/target", _remedy, serious)
 
 
 def _remedy(change: Change, timeline: Timeline) -> str:

@@ -12,13 +12,13 @@ Do: Convert one side of the date to the other's unit, and fix the source.
 
 from featureaudit.analyses.timeline.change import Change
 from featureaudit.analyses.timeline.timeline import Timeline
-from featureaudit.facts.drift.reporting import findings_of, owned_by, when
+from featureaudit.facts.drift.dated import dated_facts, when
 from featureaudit.facts.fact import Facts
 from featureaudit.scanning.scan import Scan
 
 
 def run(scan: Scan) -> Facts:
-    yield from findings_of(scan, owned_by(scan, "unit_change"), _remedy)
+    yield from dated_facts(scan, "drift/unit-change", _remedy)
 
 
 def _remedy(change: Change, timeline: Timeline) -> str:

@@ -17,28 +17,35 @@ from functools import partial
 import numpy as np
 
 from featureaudit import phrasing
-from featureaudit.analyses.stakes import Stake, stake_of
-from featureaudit.analyses.timeline.incidents import Incident
+from featureaudit.analyses.timeline.incidents import Incident, incidents_of
 from featureaudit.analyses.timeline.timeline import Timeline, timeline_of
-from featureaudit.facts.drift.reporting import axis_note, found_in, listing, names_in, owned_by
+from featureaudit.facts.drift.dated import axis_note, found_in, when
+from featureaudit.facts.drift.identity import dated_keys, identified
+from featureaudit.facts.drift.severity import Importance, importance_of
 from featureaudit.facts.drift.timeline_charts import timeline_chart
 from featureaudit.facts.fact import Fact, Facts
+from featureaudit.result import Grid
+from featureaudit.result.findings import finding_id
 from featureaudit.scanning.clock import Clock
 from featureaudit.scanning.outline import DAY
 from featureaudit.scanning.scan import Scan
 
 FEWEST_ROWS = 15  # Lags alone leave a few rows empty at the start of a series.
+MOST_LISTED = 30
+CHECK = "drift/unreliable-period"
 STATES = {"empty": "empty", "missing": "empty", "frozen": "frozen"}
 
 
 def run(scan: Scan, *, serious_share: float = 0.05) -> Facts:
-    incidents = owned_by(scan, "unreliable_period")
-    yield found_in(timeline_of(scan), len(incidents), "unreliable spell")
-    for turn, incident in enumerate(incidents, 1):
-        yield _finding(scan, incident, str(turn), serious_share)
+    timeline, keyed = timeline_of(scan), []
+    for turn, incident in enumerate((i for i in incidents_of(scan) if i.unreliable), 1):
+        keys = dated_keys(timeline, "period", incident.edge, incident.lead.slack)
+        keyed.append((_fact(scan, incident, turn, serious_share), keys))
+    yield found_in(timeline, len(keyed), "unreliable spell")
+    yield from identified(CHECK, keyed)
 
 
-def _finding(scan: Scan, incident: Incident, key: str, serious_share: float) -> Fact:
+def _fact(scan: Scan, incident: Incident, turn: int, serious_share: float) -> Fact:
     assert incident.unreliable is not None
     timeline, (start, stop) = timeline_of(scan), incident.unreliable
     low, high = _bounds(timeline, start, stop)
@@ -51,29 +58,33 @@ def _finding(scan: Scan, incident: Incident, key: str, serious_share: float) -> 
         dates = f"at {timeline.when(start)}"
     if not start:
         dates = f"before {timeline.when(stop)}"
-    stake = max(stake_of(scan, change.column) for change in incident.changes)
+    useful = any(importance_of(scan, c.column) >= Importance.USEFUL for c in incident.changes)
     # Extreme values alone may be a real event.
     broken = any(change.kind in STATES for change in incident.changes)
-    serious = broken and share >= serious_share and rows >= FEWEST_ROWS and stake >= Stake.USEFUL
+    serious = broken and share >= serious_share and rows >= FEWEST_ROWS and useful
     message = (
         f"The {rows:,} rows {dates} ({phrasing.percent(share)} of the table) are unreliable: "
         f"{_states(incident)}."
     )
-    lead = incident.lead
+    lead, listed = incident.lead, incident.changes[:MOST_LISTED]
+    lines = tuple((c.column.name, c.verb, when(timeline, c), c.figures) for c in listed)
     return Fact(
-        severity="high" if serious else "medium" if stake > Stake.SET_ASIDE else "low",
-        columns=names_in(incident),
+        severity="high" if serious else "medium",
+        columns=incident.names,
         message=message,
         remedy=f"Unless there is a good explanation, {_filter(timeline, start, stop)}.",
-        at=timeline.iso(timeline.moments[start or stop]),
+        at=timeline.iso(timeline.moments[incident.edge]),
         until=timeline.iso(last) if ends else None,
         details=axis_note(timeline),
-        tables=listing(timeline, incident),
+        tables=(
+            Grid(title="What changes", header=("Column", "Change", "When", "Size"), rows=lines),
+        ),
         chart=timeline_chart(
             timeline, lead.column, lead.trace, [(first, last)], "The unreliable period is shaded."
         ),
-        key=key,
         size=share,
+        group=incident.group,
+        aliases={finding_id(CHECK, incident.names, str(turn)): share},  # As stored files know it.
     )
 
 
@@ -101,11 +112,10 @@ def _filter(timeline: Timeline, start: int, stop: int) -> str:
             f"'{timeline.spell(m)}'" if np.isfinite(m) else ""
             for m in _bounds(timeline, start, stop)
         ]
-    elif not time.show.values:
-        return "leave those rows out"
-    else:
-        values = time.values[timeline.rows[[start, min(stop, timeline.size - 1)]]]
+    elif values := time.show.figures(time.values[timeline.rows.take([start, stop], mode="clip")]):
         ends = [np.format_float_positional(value, trim="-") for value in values]
+    else:
+        return "leave those rows out"
     tests = [f"{time.name} < {ends[0]}"] * bool(start)
     tests += [f"{time.name} >= {ends[1]}"] * (stop < timeline.size)
     return f"keep only the rows where {' or '.join(tests)}"
@@ -115,7 +125,7 @@ def _states(incident: Incident) -> str:
     names: dict[str, dict[str, None]] = {}
     for change in incident.changes:
         state = STATES.get(change.kind, "extreme" if change.size >= 1.5 else "different")
-        names.setdefault(state, {})[change.column.name] = None
+        names.setdefault("in another unit" if change.unit else state, {})[change.column.name] = None
     return "; ".join(
         f"{phrasing.listed(list(some), 4)} {'is' if len(some) == 1 else 'are'} {state}"
         for state, some in names.items()

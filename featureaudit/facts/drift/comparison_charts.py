@@ -4,17 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from featureaudit.analyses.comparison import Comparison, Pair
-from featureaudit.result import Grid, Plot, Series
+from featureaudit.analyses.comparison import ColumnComparison, Comparison
+from featureaudit.result import Plot, Series
 from featureaudit.stats import distances
 
-HEADER = ("Column", "PSI", "Jensen–Shannon", "KS", "Wasserstein")
 
-
-def side_by_side(comparison: Comparison, pair: Pair) -> Plot:
-    names, counts = pair.bins
-    if pair.hidden:
-        names = [f"{'level' if pair.by_level else 'bin'} {i + 1}" for i in range(len(names))]
+def side_by_side(comparison: Comparison, pair: ColumnComparison) -> Plot:
+    labels, counts = pair.bins
+    noun = "level" if pair.by_level else "bin"
+    names = [label or f"{noun} {place}" for place, label in enumerate(labels, 1)]
     return share_bars(comparison, pair.column.name, names, distances.shares_of(counts))
 
 
@@ -34,15 +32,3 @@ def share_bars(
         side_by_side=True,
         reading=f"Unequal bars show where this table differs from {comparison.name}.",
     )
-
-
-def distance_row(
-    name: str, counts: np.ndarray, ks: float | None, moved: float | None
-) -> tuple[str, ...]:
-    figures = (distances.psi(*counts), distances.jensen_shannon(*counts), ks, moved)
-    return (name, *("" if figure is None else f"{figure:.3f}" for figure in figures))
-
-
-def distance_table(pairs: Sequence[Pair]) -> Grid:
-    rows = (distance_row(p.column.name, p.bins[1], p.ks, p.wasserstein) for p in pairs)
-    return Grid(title="Distances", header=HEADER, rows=tuple(rows))

@@ -1,4 +1,4 @@
-"""Wander sometimes looks just like a step, so these tests count over twenty tables."""
+"""Autocorrelation sometimes looks just like a step, so these tests count over twenty tables."""
 
 import numpy as np
 import polars as pl
@@ -18,11 +18,11 @@ def tables():
     return [(t, level[t.day] + t.noise()) for t, level in zip(drafts, daily, strict=True)]
 
 
-def test_wander_alone_raises_no_alarm(tables):
+def test_autocorrelation_alone_raises_no_alarm(tables):
     assert sum(bool(alarms(t.findings(x=x))) for t, x in tables) <= 1
 
 
-def test_an_overnight_step_is_told_from_wander(tables):
+def test_an_overnight_step_is_told_from_autocorrelation(tables):
     found = (f for t, x in tables for f in t.findings(x=x + 2.5 * t.since(DATE)))
     assert sum(f.severity == "medium" and days_off(f, DATE) <= 1 for f in found) >= 18
 
@@ -34,7 +34,7 @@ def test_a_spike_that_dies_away_is_no_step(tables):
     assert sum(bool(alarms(findings)) for findings in spiked) <= 1
 
 
-def test_wander_across_a_gap_is_no_step(tables):
+def test_autocorrelation_across_a_gap_is_no_step(tables):
     kept = ~pl.col("date").is_between(pl.date(2024, 3, 26), pl.date(2024, 8, 23))
     found = (f for t, x in tables for f in drift(t.frame(x=x).filter(kept), time="date"))
     assert sum(f.columns == ("date",) for f in found) >= 18

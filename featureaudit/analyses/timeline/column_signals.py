@@ -6,9 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from featureaudit.analyses.timeline.change import Kind, Trace
+from featureaudit.analyses.timeline.change import ChangeKind, Trace
 from featureaudit.analyses.timeline.signals import FEW_SLICES, Signal
-from featureaudit.analyses.timeline.timeline import Series, Timeline
+from featureaudit.analyses.timeline.timeline import Subseries, Timeline
 from featureaudit.scanning.column import Column
 
 SMALLEST, SMALLEST_IN_TARGET = 0.25, 0.12
@@ -16,7 +16,7 @@ SMALLEST_DOUBLING = 0.45  # A spread about 1.4 times as wide.
 SECONDARY_PENALTY = 2.0  # For the three more signals that spread and shape add.
 MOVING_PENALTY = 6.0  # Where the level moves, spread and shape move with it.
 LEAST_NOISE = 0.35  # As a share of the column's spread; changes in fainter noise do not matter.
-CALM_NOISE = 0.88  # Likewise; with this much, the level hardly moves.
+STATIONARY_NOISE = 0.88  # Likewise; with this much, the level hardly moves.
 SPARSE_PENALTY = 6.0  # A column that is mostly one value has far from normal noise.
 # Where the characteristic functions of flat, peaked and skewed laws lie furthest from the normal's.
 PEAK_FREQUENCY, SKEW_FREQUENCY = 2.5, 2.0
@@ -25,14 +25,15 @@ FEW_VALUES = 10
 
 
 @dataclass(frozen=True, eq=False)
-class Watch:
+class ColumnSignal:
     """A signal, and what it stands for."""
 
     column: Column
-    kind: Kind
+    kind: ChangeKind
     signal: Signal
     values: np.ndarray  # Of the series.
     label: str = ""  # The level whose share it follows.
+    sign: int = 1  # Turns the signal's direction into the column's; 0 if that has none.
 
     def trace(self, timeline: Timeline) -> Trace:
         shares = self.signal.scale == "share"
@@ -47,35 +48,39 @@ def has_levels(column: Column) -> bool:
     return not column.ordered or column.distinct <= 2 or few
 
 
-def watches(
-    column: Column, series: Series, values: np.ndarray, converted: np.ndarray, penalty: float
-) -> list[Watch]:
+def signals_of(
+    column: Column, series: Subseries, values: np.ndarray, converted: np.ndarray, penalty: float
+) -> list[ColumnSignal]:
     """`converted` is `values` with any change of unit undone."""
     smallest = SMALLEST_IN_TARGET if column.role == "target" else SMALLEST
     if has_levels(column):
-        return list(_share_watches(column, series, values, penalty, smallest))
+        return list(_share_signals(column, series, values, penalty, smallest))
     sparse = _is_sparse(column)
     needed = penalty + SPARSE_PENALTY * sparse
-    level = Signal(series, _tamed(converted), "deviations", needed, smallest, sudden_too=not sparse)
+    level = Signal(
+        series, _compressed(converted), "deviations", needed, smallest, sudden_too=not sparse
+    )
     if sparse:
-        return [Watch(column, "level", level, values)]
+        return [ColumnSignal(column, "level", level, values)]
     centred = level.locally_centred().astype(np.float32)
     noise = centred.std() / (level.centred().std() or np.inf)
     if noise < LEAST_NOISE:
-        return [Watch(column, "level", level, values)]
-    penalty += MOVING_PENALTY if noise < CALM_NOISE else SECONDARY_PENALTY
-    calm = noise >= CALM_NOISE and len(level.means) >= FEW_SLICES
-    spread = Signal(series, np.sqrt(np.abs(centred)), "doublings", penalty, SMALLEST_DOUBLING, calm)
+        return [ColumnSignal(column, "level", level, values)]
+    penalty += MOVING_PENALTY if noise < STATIONARY_NOISE else SECONDARY_PENALTY
+    stationary = noise >= STATIONARY_NOISE and len(level.means) >= FEW_SLICES
+    spread = Signal(
+        series, np.sqrt(np.abs(centred)), "doublings", penalty, SMALLEST_DOUBLING, stationary
+    )
     bounds = sorted({0, *(cut.at for s in (level, spread) for cut in s.cuts), len(values)})
     parts = (centred[start:stop] for start, stop in pairwise(bounds))
     # Two points of the characteristic function: the sine follows skew, and the cosine peakedness.
     scores = np.concatenate([part / (part.std() or 1.0) for part in parts])
     waves = np.cos(PEAK_FREQUENCY * scores), np.sin(SKEW_FREQUENCY * scores)
-    shapes = (Signal(series, wave, "deviations", penalty, 0.3, calm) for wave in waves)
+    shapes = (Signal(series, wave, "deviations", penalty, 0.3, stationary) for wave in waves)
     return [
-        Watch(column, "level", level, values),
-        Watch(column, "spread", spread, values),
-        *(Watch(column, "shape", shape, values) for shape in shapes),
+        ColumnSignal(column, "level", level, values),
+        ColumnSignal(column, "spread", spread, values),
+        *(ColumnSignal(column, "shape", shape, values) for shape in shapes),
     ]
 
 
@@ -85,12 +90,14 @@ def _is_sparse(column: Column) -> bool:
     return bool(2 * rows.max() > rows.sum())
 
 
-def missing_watch(column: Column, series: Series, values: np.ndarray, penalty: float) -> Watch:
+def missing_signal(
+    column: Column, series: Subseries, values: np.ndarray, penalty: float
+) -> ColumnSignal:
     signal = Signal(series, np.isnan(values), "share", penalty, SMALLEST)
-    return Watch(column, "missing", signal, values, "Missing")
+    return ColumnSignal(column, "missing", signal, values, "Missing")
 
 
-def _tamed(values: np.ndarray) -> np.ndarray:
+def _compressed(values: np.ndarray) -> np.ndarray:
     """Far values are drawn in, and a skewed amount is put on a logarithmic scale."""
     some = np.sort(values[:: max(len(values) // 2_000, 1)])
     marks = some[(np.array([0.01, 0.1, 0.5, 0.9, 0.99]) * (len(some) - 1)).round().astype(int)]
@@ -104,19 +111,21 @@ def _tamed(values: np.ndarray) -> np.ndarray:
     return np.arcsinh((np.clip(values, -1e100, 1e100) - marks[2]) / scale)
 
 
-def _share_watches(
-    column: Column, series: Series, values: np.ndarray, penalty: float, smallest: float
-) -> Iterator[Watch]:
+def _share_signals(
+    column: Column, series: Subseries, values: np.ndarray, penalty: float, smallest: float
+) -> Iterator[ColumnSignal]:
     known, rows = column.real
     order = np.argsort(-rows, kind="stable")[:MOST_SHARES]
-    if len(known) == 2:
-        order = order[1:]
+    sign = 0
+    if len(known) == 2:  # Which of the two is the rarer may differ from run to run.
+        common, rare = (v if column.ordered else column.labels[int(v)] for v in known[order])
+        order, sign = order[1:], 1 if max(common, rare) == rare else -1
     for value in known[order].tolist():
         flags = values == value
         if max(5, 0.002 * len(flags)) <= np.count_nonzero(flags) < len(flags):
             # Where a level does not exist it has no noise, which flatters its steps elsewhere.
             life = len(flags) - flags.argmax() - flags[::-1].argmax()
-            flattery = min(len(flags) / life, 3.0) if len(known) > 2 else 1.0
-            needed = flattery * penalty + np.log(len(order))
+            inflation = min(len(flags) / life, 3.0) if len(known) > 2 else 1.0
+            needed = inflation * penalty + np.log(len(order))
             signal = Signal(series, flags, "share", needed, smallest)
-            yield Watch(column, "shares", signal, values, column.show(value))
+            yield ColumnSignal(column, "shares", signal, values, column.show(value), sign)

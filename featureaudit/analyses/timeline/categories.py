@@ -8,7 +8,7 @@ import numpy as np
 from featureaudit import phrasing
 from featureaudit.analyses.timeline.change import Change, Movement, Trace
 from featureaudit.analyses.timeline.shifts import SHORT
-from featureaudit.analyses.timeline.timeline import Series, Timeline
+from featureaudit.analyses.timeline.timeline import Subseries, Timeline
 from featureaudit.scanning.column import Column
 from featureaudit.stats.change_points import standing_out
 from featureaudit.stats.distances import cohens_h
@@ -19,6 +19,8 @@ FEWEST_ROWS = 8
 OUTSTANDING = 2.5  # Against the longest wait for the level during its life.
 ALIKE = 0.4  # Spellings less alike than this may well name different things.
 MOST_DATES = 4  # With more, levels that come and go are the column's nature.
+
+Level = tuple[str | None, float]  # Its label, if that may be shown, and its share of the rows.
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class _Event:
 
 
 def level_changes(
-    timeline: Timeline, column: Column, series: Series, values: np.ndarray, penalty: float
+    timeline: Timeline, column: Column, series: Subseries, values: np.ndarray, penalty: float
 ) -> tuple[list[Change], list[Movement]]:
     """`values` are those of the series."""
     events = sorted(_events(column, values, penalty), key=lambda event: -event.share)
@@ -104,7 +106,7 @@ def _is_clear(nearby: float, absence: float) -> bool:
     return bool((nearby >= 0.45 and absence >= 4) or (nearby >= 0.75 and absence >= 1.5))
 
 
-def _change(timeline: Timeline, column: Column, series: Series, group: list[_Event]) -> Change:
+def _change(timeline: Timeline, column: Column, series: Subseries, group: list[_Event]) -> Change:
     new, old = ([event for event in group if event.appears is side] for side in (True, False))
     at = min(event.at for event in new) if new else max(event.at for event in old)
     # A level is new from the first time that holds it, and gone after the last.
@@ -117,6 +119,7 @@ def _change(timeline: Timeline, column: Column, series: Series, group: list[_Eve
         kind="levels",
         start=timeline.snapped(start),
         size=float(cohens_h(0.0, share)),
+        direction=bool(new) - bool(old),
         slack=group[0].slack,
         doubtful=not any(event.clear for event in group),
         verb=_wording(column, new, old),
@@ -130,7 +133,7 @@ def _change(timeline: Timeline, column: Column, series: Series, group: list[_Eve
 
 
 def _visit(
-    timeline: Timeline, column: Column, series: Series, start: _Event, end: _Event
+    timeline: Timeline, column: Column, series: Subseries, start: _Event, end: _Event
 ) -> Change:
     """A level that is soon gone again, as a tour group is, makes one slight change."""
     came, went = (_change(timeline, column, series, [event]) for event in (start, end))
@@ -144,28 +147,36 @@ def _visit(
 
 
 def _wording(column: Column, new: list[_Event], old: list[_Event]) -> str:
-    shares = [{column.show(event.value): event.share for event in side} for side in (old, new)]
-    return describe_levels(shares[0], shares[1], renames=not column.ordered)
+    def level(event: _Event) -> Level:
+        return column.show(event.value) if column.show.allows(event.value) else None, event.share
+
+    return describe_levels(list(map(level, old)), list(map(level, new)), not column.ordered)
 
 
-def describe_levels(old: dict[str, float], new: dict[str, float], renames: bool = True) -> str:
-    """Levels that went and came, with their shares, as in "has a renamed to b and gains c"."""
-    old, new, renamed = dict(old), dict(new), []
-    pairs = sorted(
-        (abs(np.log(old[a] / new[b])) - _likeness(a, b), a, b)
-        for a in list(old)[:20]
-        for b in list(new)[:20]
+def describe_levels(old: list[Level], new: list[Level], renames: bool = True) -> str:
+    """Levels that went and came, as in "has a renamed to b, and gains the category c"."""
+    lost, gained = (
+        {name: share for name, share in side if name is not None} for side in (old, new)
     )
+    pairs = sorted(
+        (abs(np.log(lost[a] / gained[b])) - _likeness(a, b), a, b)
+        for a in list(lost)[:20]
+        for b in list(gained)[:20]
+    )
+    renamed = []
     for distance, before, after in pairs:
-        if renames and distance <= 0.4 and before in old and after in new:
+        if renames and distance <= 0.4 and before in lost and after in gained:
             verb = "renamed to" if _likeness(before, after) >= ALIKE else "replaced by"
             renamed.append(f"“{before}” {verb} “{after}”")
-            del old[before], new[after]
+            del lost[before], gained[after]
     parts = [f"has {phrasing.listed(renamed, 3)}"] if renamed else []
-    for verb, side in (("gains", new), ("loses", old)):
-        if side:
-            noun = "category" if len(side) == 1 else "categories"
-            parts.append(f"{verb} the {noun} {phrasing.listed([f'“{n}”' for n in side], 4)}")
+    for verb, side, names in (("gains", new, gained), ("loses", old, lost)):
+        if names:
+            noun = "category" if len(names) == 1 else "categories"
+            parts.append(f"{verb} the {noun} {phrasing.listed([f'“{n}”' for n in names], 4)}")
+        if count := sum(name is None for name, _ in side):
+            withheld = phrasing.counted(count, "withheld category", "withheld categories")
+            parts.append(f"{verb} {withheld}")
     return ", and ".join(parts)
 
 
