@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from featureaudit.analyses.references import Reference
-from featureaudit.analyses.timeline.calendar_parts import calendar_parts, spell_their_dates
+from featureaudit.analyses.timeline.calendar_parts import calendar_parts, spelt, spelt_parts
 from featureaudit.analyses.timeline.column_signals import has_levels
 from featureaudit.analyses.timeline.timeline import timeline_of
 from featureaudit.errors import NotRun
@@ -248,15 +248,11 @@ def _moving_on(scan: Scan) -> set[Column]:
 
 
 def _dated(scan: Scan, pairs: list[ColumnComparison]) -> set[Column]:
-    """The features that differ only as a part of the two tables' dates does."""
+    """The features that hold a part of each table's dates, as a month that is constant in each."""
     time = next((pair for pair in pairs if pair.column is scan.time), None)
     if not (time and scan.periods and scan.periods.clock.calendar and len(time.old.percentiles)):
         return set()
-    times = [scan.periods.clock(side.percentiles) for side in (time.old, time.new)]
-    return {
-        pair.column
-        for pair in pairs
-        if pair.column.role == "feature"
-        and pair.old.levels.keys() != pair.new.levels.keys()
-        and spell_their_dates([pair.old.levels, pair.new.levels], times)
-    }
+    old, new = (spelt_parts(scan.periods.clock(side.percentiles)) for side in (time.old, time.new))
+    moved = [(before, now) for before, now in zip(old, new, strict=True) if before != now]
+    features = (pair for pair in pairs if pair.column.role == "feature")
+    return {p.column for p in features if (spelt(p.old.levels), spelt(p.new.levels)) in moved}

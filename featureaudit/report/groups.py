@@ -1,5 +1,6 @@
 """Findings with a common cause, which a report shows as one item."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -40,8 +41,9 @@ def grouped(findings: Iterable[Finding]) -> list[Group]:
     groups = []
     for each in members.values():
         lead, *others = sorted(each, key=_precedence)
-        # What other checks say comes first, since the lead does not speak for it.
-        others.sort(key=lambda finding: (finding.check == lead.check, finding.check))
+        # So that one step in the target is not lost behind forty outages.
+        counts = Counter(finding.check for finding in each)
+        others.sort(key=lambda finding: (counts[finding.check], finding.check))
         groups.append(Group(lead, others))
     return groups
 

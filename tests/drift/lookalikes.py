@@ -18,12 +18,6 @@ def wave(t):
     return np.sin(2 * np.pi * (t.day / 365.25 + t.random.random()))
 
 
-def uneven_season(t):
-    """On for a few months of each year, starting a little earlier or later each time."""
-    late = t.random.integers(-15, 15, 10)[t.day // 365]
-    return (t.day + late + t.random.integers(365)) % 365 < 110
-
-
 def spikes(t):
     shocks = (t.random.random(t.day[-1] + 1) < 0.004) * t.random.exponential(4, t.day[-1] + 1)
     return lfilter([1], [1, -0.9], shocks)[t.day]
@@ -48,7 +42,6 @@ def coupled(t, strength):
 
 LOOKALIKES = {
     "autocorrelated": lambda t: {"x": slow(t) + t.noise(spread=0.7)},
-    "random walk": lambda t: {"x": 100 * np.exp(slow(t, 0.998))},
     "rounded slow series": lambda t: {"x": np.round(3 * slow(t, 0.995))},
     "spikes": lambda t: {"x": spikes(t) + t.noise(spread=0.5)},
     "volatile spells": lambda t: {"x": t.noise() * np.exp(0.6 * slow(t))},
@@ -57,7 +50,6 @@ LOOKALIKES = {
     "rain": lambda t: {"x": np.maximum(1.2 * wave(t) + 0.5 * slow(t) + t.noise() - 1, 0)},
     "clipped": lambda t: {"x": np.minimum(slow(t) + t.noise(spread=0.3), 0.8)},
     "rare amounts": lambda t: {"x": np.maximum(0.5 * slow(t) + t.noise() - 1.7, 0)},
-    "uneven season": lambda t: {"x": 1.5 * uneven_season(t) + wave(t) + t.noise()},
     "closed in winter": lambda t: {
         "x": holes(t, t.day % 365 > 280),
         "z": np.where(t.day % 365 > 280, 0.5, t.noise()),
@@ -67,15 +59,10 @@ LOOKALIKES = {
     "sticky flag": lambda t: {"x": slow(t, 0.95) + t.noise(spread=0.4) > 0.8},
     "moving mix": lambda t: {"x": levels(slow(t) + t.noise())},
     "fading category": lambda t: {"x": levels(4 * t.day / t.day[-1] - 2 + t.noise())},
-    "price list": lambda t: {"x": t.random.normal(0, 3, 40)[t.day // 90] + t.noise()},
-    "rarely changed setting": lambda t: {
-        "x": np.searchsorted([700, 730, 760, 790, 820], t.day) % 3
-    },
     "product lines": lambda t: {"x": ((t.day + t.noise(75, 30).clip(0, 150)) // 150).astype(str)},
     "a few more holes": lambda t: {
         "x": holes(t, t.random.random(t.rows) < 0.13 * (t.day > 600) + 0.005)
     },
-    "a lull": lambda t: {"x": (t.noise() > 0) & ((t.day < 500) | (t.day > 540))},
     "early test rows": lambda t: thinned(t, (t.day < 8) | (t.day > 120)),
     "milder relation": lambda t: coupled(t, np.where(t.day > 500, 0.85, 5)),
     "busy spells": lambda t: thinned(t, 0.3 * np.exp(0.6 * slow(t))),

@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 
 from benchmarks.drift_tables import draft
-from tests.drift.lookalikes import coupled, lookalike
+from tests.drift.lookalikes import lookalike
 from tests.drift.tables import Days, alarms, drift, only
 
 # The table, its rows and its seed.
 NO_ALARM = {
+    "a gap does not recur": ("sports season", 1096, 0),
     "a step lasts": ("bursts of holes", 365, 10),
     "a step stands out from the noise near it": ("a few more holes", 365, 1),
     "the rows bear a step out": ("rare amounts", 365, 8),
@@ -61,7 +62,6 @@ NO_FURTHER_FINDING = {
     "a yearly dip has two edges": ("spikes", 4384, 6, 3),
     "a short episode in a moving column": ("autocorrelated", 365, 12, 0),
     "a small step in a season": ("autocorrelated", 365, 12, 0),
-    "a gap does not recur": ("sports season", 1096, 0, 2),
     "two moving columns correlate by chance": ("two random walks", 365, 10, 0),
     "a column's own change blurs its relation": ("milder relation", 365, 1, 1),
 }

@@ -227,13 +227,16 @@ def test_a_withheld_column_is_compared_and_not_quoted(form, now, check):
 
 
 @pytest.mark.parametrize("form", FORMS)
-def test_the_labels_of_a_reference_are_screened_one_by_one(form):
-    old = labelled(1, via=["web", "shop", "fax", "post", "app"] * 8 + ["ann@example.org"])
+@pytest.mark.parametrize("label", ["Anna Berg", "ann@example.org"])
+def test_the_labels_of_a_reference_are_screened_one_by_one(form, label):
+    old = labelled(1, via=["web", "shop", "fax", "post", "app"] * 8 + [label])
     old[0, "via"] = "pigeon"
     result = audit(labelled(2, via=["web", "shop", "post", "app"]), FORMS[form](old, "via"))
     (found,) = [f for f in result.findings if f.check == "drift/reference-categories"]
-    assert "“fax”" in found.message and "withheld categor" in found.message
-    assert "example.org" not in text_of(result) and "pigeon" not in text_of(result)
+    assert "withheld categor" in found.message
+    if "@" not in label or form == "older":  # An address has the reference's column withheld whole.
+        assert "“fax”" in found.message
+    assert label not in text_of(result) and "pigeon" not in text_of(result)
 
 
 def test_a_column_that_only_the_reference_withholds_is_not_quoted():
@@ -245,9 +248,9 @@ def test_a_column_that_only_the_reference_withholds_is_not_quoted():
 
 def test_a_label_over_time_is_screened_too():
     t = Days()
-    via = np.where(t.since("2024-02-20") & (t.noise() > 0.8), "ann@example.org", t.labels(*"abcd"))
+    via = np.where(t.since("2024-02-20") & (t.noise() > 0.8), "Anna Berg", t.labels(*"abcd"))
     found = t.findings(via=via)
-    assert "gains 1 withheld category" in found[0].message and "example" not in text_of(found)
+    assert "gains 1 withheld category" in found[0].message and "Anna" not in text_of(found)
 
 
 @pytest.mark.parametrize("seed", range(2, 6))

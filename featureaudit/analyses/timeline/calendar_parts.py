@@ -1,6 +1,6 @@
 """Columns that only restate the time, such as a year, a month or a weekday. They do not drift."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import polars as pl
@@ -55,14 +55,12 @@ def _restates(
     return False
 
 
-def spell_their_dates(values: Sequence[Collection[str]], times: Sequence[np.ndarray]) -> bool:
-    """Whether, in each of some tables, the distinct values are one part of that table's dates.
+def spelt_parts(moments: np.ndarray) -> list[set[str]]:
+    """For each part of the calendar, its distinct values at these moments."""
+    dates = pl.Series(as_dates(moments).astype("M8[ms]")).dt
+    parts = [*map(dates.strftime, FORMATS), dates.quarter(), dates.weekday() - 1]
+    return [spelt(part) for part in parts]
 
-    This recognises a month that is constant within each table, and so follows nothing there.
-    """
-    wanted = [{value.casefold().lstrip("0") for value in each} for each in values]
-    dates = [pl.Series(as_dates(each).astype("M8[ms]")).dt for each in times]
-    parts = [[d.strftime(form) for d in dates] for form in FORMATS]
-    parts += [[d.quarter() for d in dates], [d.weekday() - 1 for d in dates]]
-    spelt = ([{str(v).casefold().lstrip("0") for v in each} for each in part] for part in parts)
-    return wanted in spelt
+
+def spelt(values: Iterable[object]) -> set[str]:
+    return {str(value).casefold().lstrip("0") for value in values}

@@ -34,8 +34,6 @@ def gaps(timeline: Timeline) -> list[Change]:
         lost = waits[place] / usual - 1
         if lost < (1.5 if regular else 15) or waits[place] < SHORTEST_GAP * span:
             continue
-        if timeline.calendar and _recurs(times, times[place], times[place + 1]):
-            continue
         share = float((waits[place] - usual) / span)
         found.append(
             Change(
@@ -45,6 +43,8 @@ def gaps(timeline: Timeline) -> list[Change]:
                 size=min(share / 0.03, 1.0) + share,
                 verb="has no rows",
                 figures=f"{phrasing.percent(round(share, 3))} of the time covered",
+                # A yearly break is not reported, but the rate of rows must leave it out too.
+                brief=timeline.calendar and _recurs(times, times[place], times[place + 1]),
                 doubtful=not timeline.calendar
                 or not 0.02 < starts[place + 1] / timeline.size < 0.98,
             )

@@ -35,6 +35,7 @@ def run(
             yield f"It does not hold the values of {phrasing.listed(comparison.withheld)}."
         sizes = {p: weighed(p.column, p.shift) for p in comparison.comparable if not p.unit}
         pairs = sorted((p for p in sizes if sizes[p] >= smallest), key=lambda pair: -sizes[pair])
+        # Stored ids stand for two lists: the shifts that matter to a model, and the others.
         unused = {c for c in scan.features if c.varies} - {*model_inputs(scan)} if pairs else ()
         pressing, minor = list[Fact](), list[Fact]()
         for pair in pairs:
