@@ -6,7 +6,7 @@ The seeds were found by switching off one guard at a time. A guard that no table
 import numpy as np
 import pytest
 
-from benchmarks.drift_tables import draft
+from benchmarks.drift_tables import PLANTS, draft
 from tests.drift.lookalikes import lookalike
 from tests.drift.tables import Days, alarms, drift, only
 
@@ -117,6 +117,13 @@ def test_a_relation_that_keeps_most_of_its_strength_has_not_changed():
     t = Days(rows=7_300)
     x, kept = t.noise(), np.where(t.since("2024-01-01"), 0.7, 0.95)
     assert t.findings("y", x=x, y=kept * x + np.sqrt(1 - kept**2) * t.noise()) == []
+
+
+def test_a_step_within_the_gradual_moves_does_not_displace_a_change_of_shape():
+    table = draft(5_000, 10_006, "seasonal")
+    PLANTS["shape, to two humps"][2](table)
+    (message,) = alarms(drift(table.frame(), time="date", target="outcome"))
+    assert "changes shape" in message
 
 
 def test_two_humps_of_the_same_spread_are_no_change_of_spread():

@@ -23,10 +23,10 @@ CLEAR_MARGIN = 3.0  # In deviance, beyond the penalty.
 SHARE_MARGIN = 3.0  # Counts of rare rows are far from normal.
 MOVING_MARGIN = 3.0  # Autocorrelation that had to be estimated mimics a step more often than noise.
 RAMP = 1.3  # A step that grows to this many times its sudden part is told as a whole.
-SURE_RATIO, CLEAR_RATIO = (
+FAINT_RATIO, CLEAR_RATIO = (
     0.8,
     1.25,
-)  # To the largest gradual move, for a very sure step and for any.
+)  # To the largest gradual move: to be mentioned, and clear.
 PARTS, NEIGHBOURS = 12, 12
 FEW_SLICES = 30  # With fewer, there is no telling whether a series is stationary.
 
@@ -115,7 +115,7 @@ class Signal:
         if self.moves and len(self.steps.jumps) >= 3:  # Jumps are part of how it moves.
             gradual = max(gradual, 2 * np.sort(np.abs(self.steps.jumps))[-3])
         margin += SHARE_MARGIN * (self.scale == "share")
-        ratio = SURE_RATIO if cut.gain >= 2.5 * self.penalty else CLEAR_RATIO
+        ratio = FAINT_RATIO if cut.gain >= 2.5 * self.penalty else CLEAR_RATIO
         return bool(cut.gain >= self.penalty + margin and abs(cut.jump) >= ratio * gradual)
 
     def locally_centred(self) -> np.ndarray:
@@ -157,11 +157,13 @@ class Signal:
                 for i, cut in enumerate(cuts)
             ]
             if not (failed := [cut for cut in cuts if not self._holds(cut, self.penalty)]):
-                return cuts
+                break
             worst = min(failed, key=lambda cut: cut.gain)
             # One edge of a burst, left alone, would pass for a lasting step.
             undoing = [c for c in cuts if self._near(c, worst) and -worst.jump / c.jump > 0.6]
             cuts = [cut for cut in cuts if cut not in (worst, *undoing)]
+        least = FAINT_RATIO * self._gradual_move(cuts) if cuts else 0.0
+        return [c for c in cuts if c.sudden or abs(c.jump) >= least or c.gain >= 1.4 * self.penalty]
 
     def _gradual_move(self, cuts: list[Cut]) -> float:
         """The largest gradual move from one part of the series to the next."""
