@@ -3,6 +3,7 @@
 A false placeholder would corrupt every later figure, so each rule asks for more than oddness.
 """
 
+import re
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -10,20 +11,27 @@ import numpy as np
 
 from featureaudit.scanning.outline import DAY, EPOCH, Outline
 from featureaudit.scanning.placeholder_numbers import detached_codes
-from featureaudit.scanning.placeholder_zeros import impossible_zeros
+from featureaudit.scanning.placeholder_zeros import unmeasured_zeros
 
 # "None", "other" and "not applicable" are answers, and "NA" is settled by reading.
-_WORDS = frozenset(
-    {
-        "unknown", "unk", "unkn", "not known", "missing", "missing value", "missing data",
-        "undefined", "unspecified", "not specified", "not stated", "not given", "not provided",
-        "not recorded", "not reported", "not available", "no data", "no info", "no information",
-        "no answer", "not set", "unknown/invalid", "n/a", "n.a.", "#n/a", "null", "nan", "tbd",
-        "?", "??", "???", "-", "--", "---", "-1", "-99", "-999", "-9999", "0000-00-00", "xna",
-        "desconocido", "desconhecido", "inconnu", "unbekannt", "sconosciuto", "onbekend",
-    }
-)  # fmt: skip
-_LONGEST_WORD = max(map(len, _WORDS)) + 4
+_NO_VALUE = re.compile(
+    r"""unk(n|nown)?(/invalid)? | missing(\ value|\ data)? | un(defined|specified|reported)
+    | (not|no)\ (known|specified|stated|given|provided|recorded|reported|available|set|selected
+        |entered|answered|disclosed|data|info|information|answer|response|value|entry|selection)
+    | (data|information)\ not\ (available|provided|recorded) | none\ (given|selected|specified)
+    | \#?n/a | n\.a | null | nan | tbd | xna | 0000-00-00
+    | desconocido | desconhecido | inconnu | unbekannt | sconosciuto | onbekend | keine\ angabe
+    # What a form shows until somebody answers.
+    | please\ (select|choose|pick|specify|enter)\b.* | (click|tap)\ (here\ )?to\ \w+.*
+    | (select|choose)\ (one|an?|your|from)\b.* | bitte\ (aus)?wählen | seleccion(e|ar)
+    | selecione | (veuillez\ )?(choisir|sélectionne[rz]) | seleziona""",
+    re.VERBOSE,
+)
+_BARE_PROMPT = re.compile(r"(select|choose)( \w+){0,2}")
+_SIGNS = re.compile(r"\?+|-+|-1|-9{2,}")
+_DECORATION = " ()[]<>-–—*.…:"
+_LONGEST = 40
+_GRADES = {"basic", "standard", "classic", "choice", "prime", "plus", "premium", "premier", "elite"}
 # Where the calendars of common systems start or end, and what people type for "never".
 _DATES = np.array(
     [
@@ -41,15 +49,16 @@ _FIRST_DAY, _LAST_DAY = ((datetime(year, 1, 1) - EPOCH).days for year in (1002, 
 def find_placeholders(outlines: Sequence[Outline]) -> list[tuple[float, ...]]:
     """The encoded placeholder values of each column."""
     numbers = [o for o in outlines if o.ordered and o.field.storage in ("integer", "float")]
-    found = detached_codes(numbers)
-    for position in impossible_zeros(numbers, found):
-        found[position] = [*found.get(position, ()), 0.0]
+    with np.errstate(all="ignore"):
+        found = detached_codes(numbers)
+        for outline in unmeasured_zeros(found, outlines):
+            found[outline].append(0.0)
     for outline in outlines:
         if outline.field.storage == "datetime":
-            found[outline.position] = _dates(outline)
+            found[outline] = _dates(outline)
         elif outline.labels:
-            found[outline.position] = _words(outline)
-    return [_unless_needed(o, found.get(o.position, [])) for o in outlines]
+            found[outline] = _words(outline)
+    return [_unless_needed(outline, found.get(outline, [])) for outline in outlines]
 
 
 def _unless_needed(outline: Outline, values: list[float]) -> tuple[float, ...]:
@@ -59,25 +68,32 @@ def _unless_needed(outline: Outline, values: list[float]) -> tuple[float, ...]:
 
 
 def is_placeholder_word(label: str) -> bool:
-    return len(label) <= _LONGEST_WORD and (
-        label.casefold().replace("_", " ").strip(" ()[]<>") in _WORDS
-    )
-
-
-def _is_short_code(label: str) -> bool:
-    """Among airports or tickers, UNK and NAN are real."""
-    return len(label) == 3 and label.isalpha() and label.isupper()
+    if len(label) > _LONGEST:
+        return False
+    text = label.casefold().replace("_", " ")
+    word = text.strip(_DECORATION)
+    if _NO_VALUE.fullmatch(word) or _SIGNS.fullmatch(text):
+        return True
+    # Plainly written, "none" is an answer and "Select Comfort" a firm; between dashes, neither is.
+    if text.startswith(("--", "- ", "<", "—")) or text.endswith(("...", "…")):
+        return word in ("none", "blank", "empty") or bool(_BARE_PROMPT.fullmatch(word))
+    return word in ("select", "choose")
 
 
 def _words(outline: Outline) -> list[float]:
     found = {label: i for i, label in enumerate(outline.labels) if is_placeholder_word(label)}
-    if found and {"+", "++"} & set(outline.labels):  # Then a dash is a minus.
-        found = {label: i for label, i in found.items() if label.strip("-")}
-    if found and sum(map(_is_short_code, outline.labels)) > max(10, len(outline.labels) / 2):
-        found = {label: i for label, i in found.items() if not _is_short_code(label)}
-    if "-1" in found and {"0", "1", "-2"} & set(outline.labels):  # Then it is a step of a scale.
-        del found["-1"]
-    return [float(place) for place in found.values()]
+    others = set(outline.labels) - found.keys() if found else set()
+    return [float(place) for label, place in found.items() if not _is_a_level(label, others)]
+
+
+def _is_a_level(word: str, others: set[str]) -> bool:
+    """Whether it belongs to the same series as the other labels."""
+    if len(word) == 3 and word.isalpha() and word.isupper():  # Among airports, UNK is one.
+        return sum(len(o) == 3 and o.isupper() for o in others) > max(10, len(others) / 2)
+    if word.casefold() == "select":  # It is also a grade, of beef or of a subscription.
+        return not _GRADES.isdisjoint(map(str.casefold, others))
+    scale = {"0", "1", "-2"} if word == "-1" else set() if word.strip("-") else {"+", "++"}
+    return bool(others & scale)
 
 
 def _dates(outline: Outline) -> list[float]:

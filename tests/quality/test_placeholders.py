@@ -152,10 +152,71 @@ def test_a_fill_value_is_found_on_a_single_row(fill):
     assert len(masked(planted(draw().normal(10, 5, ROWS), fill, 1))) == 1
 
 
-def test_the_zeros_of_an_interaction_term_are_meant():
-    height, flag = draw().normal(170, 8, ROWS).round(1), np.arange(ROWS) % 2
-    assert masked(height * flag, flag=flag) == ["0"]
-    assert masked(height * flag, flag=flag, height=height) == []
+@pytest.mark.parametrize("idle", ["retired", None])
+def test_the_zeros_of_one_group_mean_none(idle):
+    hours = planted(draw().normal(40, 4, ROWS).round(1), 0.0, 150)
+    status = planted(draw().choice(["staff", "agency"], ROWS).tolist(), idle, 150)
+    assert masked(hours, status=status) == []
+    assert masked(hours, status=status[::-1]) == ["0"]
+
+
+def test_no_group_has_a_year_of_zero():
+    built = planted(draw().integers(1990, 1998, ROWS).tolist(), 0, 150)
+    assert masked(built, has_garage=np.arange(ROWS) >= 150) == ["0"]
+
+
+def amounts(seed, zeros, spread=0.45):
+    return planted(np.random.default_rng(seed).lognormal(5, spread, ROWS).round(2), 0.0, zeros)
+
+
+def test_the_rarer_the_zeros_the_less_proof_they_need():
+    assert masked(amounts(1, 5)) == ["0"]
+    assert masked(amounts(1, 100)) == []
+    assert masked(amounts(1, 5, spread=1.0)) == []
+
+
+def test_unrelated_measurements_that_are_zero_on_the_same_rows():
+    price = amounts(1, 100)
+    assert masked(price, area=amounts(2, 100)) == ["0"]
+    assert masked(price, area=amounts(2, 100)[::-1]) == []
+    assert masked(price, tax=np.multiply(price, 0.2).round(2)) == []
+    assert masked(amounts(1, 400), area=amounts(2, 400)) == []
+
+
+def test_an_outage_shows_in_a_temperature_but_not_in_the_rainfall():
+    rng = np.random.default_rng(1)
+    pressure = planted(rng.normal(1000, 8, ROWS).round(1), 0.0)
+    rain = planted(rng.gamma(1, 5, ROWS).round(1), 0.0, 400)
+    assert masked(planted(rng.normal(3, 8, ROWS).round(2), 0.0), pressure=pressure) == ["0"]
+    assert masked(rain, pressure=pressure) == []
+    assert masked(planted([1, 2, 3, 4] * 250, 0), pressure=pressure) == []
+
+
+def test_a_top_code_continues_a_long_tail():
+    gains = draw().choice(np.geomspace(100, 40_000, 30).round(), ROWS)
+    assert masked(planted(gains, 99_999.0)) == []
+    assert masked(planted(gains, 9_999_999.0)) == ["9,999,999"]
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    ["Select", "Please choose", "-- none --", "Select one...", "--Select city--", "Bitte wählen"],
+)
+def test_a_prompt_left_in_a_form(prompt):
+    assert masked(["red", "blue", prompt] * 50) == [prompt]
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["Prime", "Choice", "Select"],
+        ["Select Comfort", "Acme", "Choose Love"],
+        ["+", "++", "-"],
+        ["-1", "0", "1", "2+"],
+    ],
+)
+def test_a_word_that_belongs_with_the_other_labels(labels):
+    assert masked(labels * 50) == []
 
 
 @pytest.mark.parametrize("name", ["salary", "gehalt", "log_pressure"])
