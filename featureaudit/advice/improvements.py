@@ -17,7 +17,7 @@ from featureaudit.stats.counts import average_ranks
 from featureaudit.stats.group_means import explained_by
 
 FAR_SCALE = 1_000
-# A part of the calendar means something once there are many dates, over two of its cycles.
+# A part of the calendar means something once the dates span two of its cycles.
 CYCLES = {"month": 700 * DAY, "weekday": 14 * DAY, "hour": 2 * DAY}
 
 
@@ -27,7 +27,7 @@ def split_date(scan: Scan, column: Column) -> Proposal | None:
     span = column.percentiles[-1] - column.percentiles[0]
     rows = filled_rows(scan, column)
     parts = []
-    for part in (part for part, cycle in CYCLES.items() if span >= cycle and column.distinct >= 24):
+    for part in (part for part, cycle in CYCLES.items() if span >= cycle):
         values = as_floats(date_part(column.cells[rows], part))
         if tells(scan, rows, values) if scan.target else len(set(values)) > 1:
             parts.append(part)
@@ -58,7 +58,7 @@ def bin_noisy(scan: Scan, column: Column) -> Proposal | None:
     y = (y - y.mean()) / y.std()
     slope = float(np.mean(y * (x - x.mean())) / x.std()) ** 2 if x.std() else 0.0
     coarse, fine = (explained_by((x * bins).astype(int), y, None) for bins in (BINS, 3 * BINS))
-    if not (0.02 <= coarse <= 0.2 and coarse > 4 * slope and coarse >= fine):
+    if not (coarse >= 0.02 and coarse > 4 * slope and coarse >= fine):
         return None
     reason = (
         f"Its effect is noisy and has no one direction: {BINS} bins give a held-out R² of "

@@ -12,7 +12,7 @@ from typing import Literal
 import numpy as np
 
 from featureaudit.analyses.memorising import only_memorised
-from featureaudit.analyses.similar_pairs import Pair, often_equal, repeats, similar_pairs
+from featureaudit.analyses.similar_pairs import ColumnPair, often_equal, repeats, similar_pairs
 from featureaudit.rules.copies import (
     Interpolation,
     Linear,
@@ -178,8 +178,7 @@ def _rules(
         yield "rescaled", Linear.of(x[:, None], y)
         # Whatever only ever grows is a monotone function of the time, and no copy of it.
         dated = "datetime" in (keeper.kind, spare.kind) or keeper.role != "feature"
-        counter = keeper.kind == "identifier"
-        if not (dated or counter) and (fewer >= 100 or fewer == more) and _keeps_order(x, y):
+        if not dated and (fewer >= 100 or fewer == more) and _keeps_order(x, y):
             curve = Interpolation.of(x, y)
             # A rare value that the curve never gives is news, however few its rows.
             if fewer >= 100 or len(np.unique(curve.answers)) == len(np.unique(y)):
@@ -190,7 +189,7 @@ def _rules(
 
 def _keeps_order(x: np.ndarray, y: np.ndarray) -> bool:
     steps = np.diff(y[np.argsort(x)])[np.diff(np.sort(x)) > 0]
-    return len(x) >= 50 and bool((steps >= 0).all() or (steps <= 0).all())
+    return bool((steps >= 0).all() or (steps <= 0).all())
 
 
 def _is_code(column: Column) -> bool:
@@ -204,7 +203,7 @@ def _is_code(column: Column) -> bool:
     return column.kind == "numeric" and column.whole and bool(compact)
 
 
-def no_copies(scan: Scan, pairs: Iterable[Pair]) -> list[Pair]:
+def no_copies(scan: Scan, pairs: Iterable[ColumnPair]) -> list[ColumnPair]:
     """The pairs that are not two copies of one column."""
     keepers = {copy.spare: copy.keeper for copy in copies_of(scan)}
     return [(a, b) for a, b in pairs if keepers.get(a, a) is not keepers.get(b, b)]

@@ -6,7 +6,7 @@ import numpy as np
 
 from featureaudit.analyses.copies import copies_of, model_inputs, no_copies
 from featureaudit.analyses.memorising import only_memorised
-from featureaudit.analyses.similar_pairs import repeats, similar_pairs
+from featureaudit.analyses.similar_pairs import dependent_pairs, repeats
 from featureaudit.rules.copies import Interpolation, both_known, exceptions, unusual_rows
 from featureaudit.rules.lookup import Lookup
 from featureaudit.scanning.cache import analysis
@@ -27,7 +27,7 @@ def dependencies(scan: Scan, agreement: float) -> dict[Column, dict[Column, int]
     inputs = {column for column in model_inputs(scan) if column.kind in kinds}
     # A column that is left out for its many levels lives on in what it determines.
     sources = (inputs | only_memorised(scan) - scan.aside) - {c.spare for c in copies_of(scan)}
-    dependent = similar_pairs(scan).dependent
+    dependent = dependent_pairs(scan, agreement)
     pairs = no_copies(scan, (p for p in dependent if p[0] in sources and p[1] in inputs))
     claims = [(rule, p) for p in pairs[:MOST_PAIRS] if (rule := _rule(scan, p[0], p[1], agreement))]
     settles: dict[Column, dict[Column, int]] = defaultdict(dict)
@@ -53,22 +53,14 @@ def _allowed(column: Column, agreement: float) -> float:
 def _rule(scan: Scan, left: Column, right: Column, agreement: float) -> Lookup | None:
     rows = scan.uniform(FITTED_ROWS)
     x, y = both_known(left, right, rows)
-    if len(x) < 30 or len(left.real[0]) < len(right.real[0]):
+    if not len(x):
         return None
     rule = Lookup.of(x, y)
     has_levels = not left.ordered or left.whole or left.distinct <= left.present / ROWS_PER_LEVEL
-    if has_levels and repeats(left):
-        # A level seen once agrees with anything, so only its further rows are evidence.
-        _, sizes = np.unique(y, return_counts=True)
-        if (len(x) - len(rule.keys)) * (1 - sizes.max() / len(y)) < 15:
-            return None
-    else:  # A quantity settles its bands, and any other match is an accident of its ties.
-        bands = len(right.real[0])
-        if (
-            not left.ordered
-            or bands > MOST_BANDS
-            or np.count_nonzero(np.diff(rule.answers)) > bands
-        ):
+    # A quantity settles its bands, and any other match is an accident of its ties.
+    if not (has_levels and repeats(left)):
+        bands, changes = len(right.real[0]), np.count_nonzero(np.diff(rule.answers))
+        if not left.ordered or bands > MOST_BANDS or changes > bands:
             return None
         rule = Interpolation.of(x, y)
     broken = np.count_nonzero(rule(left.values[rows], right.values[rows]))

@@ -49,7 +49,5 @@ def design_of(scan: Scan, most_rows: int = ROWS) -> Design:
     taken.sort(key=lambda column: column.position)
     values = matrix_of(taken, np.flatnonzero(complete))
     scores = standardised(values)
-    # Columns that stir on only a few rows give each other by accident.
-    common = np.sort(values, axis=0)[len(values) // 2]
-    kept = np.flatnonzero(((values != common).sum(axis=0) >= 5) & scores.any(axis=0))
+    kept = np.flatnonzero(scores.any(axis=0))
     return Design([taken[k] for k in kept], values[:, kept], correlations(scores[:, kept]))

@@ -18,19 +18,22 @@ MOST_NUMBERS = 25_000
 MOST_DEPENDENTS = 1_000
 BLOCK = 1_500
 STRONG = 0.8
+SETTLED = 1 / 8  # Of the disagreements that chance gives between neighbours.
 MOST_PARTNERS = 20
 NEIGHBOURS = 300
 
-Pair = tuple[Column, Column]
+ColumnPair = tuple[Column, Column]
 
 
 @dataclass(frozen=True)
 class SimilarPairs:
     rows: slice
     columns: tuple[Column, ...]  # All that were compared.
-    correlated: dict[Pair, float]  # Spearman's ρ, where it is strong.
-    dependent: list[Pair]  # The first seems to settle the second.
-    alike: dict[Pair, int]  # They split the rows alike; with the number of pairs that might have.
+    correlated: dict[ColumnPair, float]  # Spearman's ρ, where it is strong.
+    dependent: list[ColumnPair]  # The first seems to settle the second.
+    alike: dict[
+        ColumnPair, int
+    ]  # They split the rows alike; with the number of pairs that might have.
 
     @property
     def pairs(self) -> int:
@@ -45,25 +48,38 @@ def matrix_of(columns: Sequence[Column], rows: slice | np.ndarray) -> np.ndarray
 def similar_pairs(scan: Scan) -> SimilarPairs:
     columns = tuple(c for c in scan.columns if c.role != "target" and len(c.real[0]) > 1)
     rows = scan.uniform(min(max(CELLS // max(len(columns), 1), 500), ROWS))
-    numbers = [column for column in columns if column.ordered][:MOST_NUMBERS]
-    return SimilarPairs(
-        rows,
-        columns,
-        dict(_correlated(numbers, rows)),
-        list(_dependent(columns, rows)),
-        dict(_alike(columns)),
-    )
+    correlated, dependent = _correlated(columns, rows, STRONG), _dependent(columns, rows, SETTLED)
+    return SimilarPairs(rows, columns, dict(correlated), list(dependent), dict(_alike(columns)))
 
 
-def _correlated(columns: list[Column], rows: slice) -> Iterator[tuple[Pair, float]]:
+def correlated_pairs(scan: Scan, strength: float) -> dict[ColumnPair, float]:
+    """A threshold looser than the screen's needs a search of its own."""
+    screen = similar_pairs(scan)
+    if strength < STRONG:
+        return dict(_correlated(screen.columns, screen.rows, strength))
+    return {pair: rho for pair, rho in screen.correlated.items() if abs(rho) >= strength}
+
+
+def dependent_pairs(scan: Scan, agreement: float) -> list[ColumnPair]:
+    # An exception disagrees with both its neighbours; the rest is room for sampling error.
+    screen, most = similar_pairs(scan), 3 * (1 - agreement)
+    if most > SETTLED:
+        return list(_dependent(screen.columns, screen.rows, most))
+    return screen.dependent
+
+
+def _correlated(
+    columns: Sequence[Column], rows: slice, least: float
+) -> Iterator[tuple[ColumnPair, float]]:
+    columns = [column for column in columns if column.ordered][:MOST_NUMBERS]
     if len(columns) < 2:
         return
     scores = standardised(ranked(matrix_of(columns, rows))).astype(np.float32)
     for start, block in _blocks(scores):
         strength = np.abs(block)
         strength[:, start:][np.triu_indices(len(block))] = 0
-        for row in np.flatnonzero(strength.max(axis=1) >= STRONG):
-            partners = np.flatnonzero(strength[row] >= STRONG)
+        for row in np.flatnonzero(strength.max(axis=1) >= least):
+            partners = np.flatnonzero(strength[row] >= least)
             best = np.argsort(-strength[row, partners].round(3), kind="stable")[:MOST_PARTNERS]
             for partner in partners[best]:
                 yield (columns[partner], columns[start + row]), float(block[row, partner])
@@ -86,7 +102,7 @@ def repeats(column: Column) -> bool:
     return column.kind != "identifier" and column.distinct <= column.present / 3
 
 
-def _dependent(columns: Sequence[Column], rows: slice) -> Iterator[Pair]:
+def _dependent(columns: Sequence[Column], rows: slice, most: float) -> Iterator[ColumnPair]:
     """If one column settles another, rows that are neighbours in the first agree in the second."""
     settled = [c for c in columns if not c.ordered or repeats(c)][:MOST_DEPENDENTS]
     if not settled:
@@ -102,13 +118,13 @@ def _dependent(columns: Sequence[Column], rows: slice) -> Iterator[Pair]:
         places = places[:: len(places) // NEIGHBOURS + 1]
         differences = (cells[order[places]] != cells[order[places + 1]]).sum(axis=0)
         expected = by_chance * len(places)
-        found = np.flatnonzero((expected >= 10) & (differences <= expected / 8))
+        found = np.flatnonzero((expected >= 10) & (differences <= most * expected))
         for other in found[: 2 * MOST_PARTNERS]:
             if settled[other] is not column:
                 yield column, settled[other]
 
 
-def _alike(columns: Sequence[Column]) -> Iterator[tuple[Pair, int]]:
+def _alike(columns: Sequence[Column]) -> Iterator[tuple[ColumnPair, int]]:
     """Equal counts betray the copies of a column so sparse that a few rows would miss them."""
     by_counts = defaultdict(list)
     for column in columns:
@@ -123,7 +139,7 @@ def _alike(columns: Sequence[Column]) -> Iterator[tuple[Pair, int]]:
                 yield (twin, column), len(group) * (len(group) - 1) // 2
 
 
-def often_equal(screen: SimilarPairs, share: float) -> Iterator[Pair]:
+def often_equal(screen: SimilarPairs, share: float) -> Iterator[ColumnPair]:
     """The pairs that hold the same value on that share of a few hundred rows."""
     columns = screen.columns[:MOST_DEPENDENTS]
     texts = (as_text(column.cells[: min(screen.rows.stop, NEIGHBOURS)]) for column in columns)

@@ -13,8 +13,8 @@ from featureaudit.ranking.binned import explained
 from featureaudit.ranking.study import FoldFit, Study
 from featureaudit.result import Combination
 
-Operation = Literal["ratio", "product", "difference"]
-Recipe = tuple[Operation, int, int]
+Arithmetic = Literal["ratio", "product", "difference"]
+Derivation = tuple[Arithmetic, int, int]
 
 OPERATIONS = {"ratio": np.divide, "product": np.multiply, "difference": np.subtract}
 SIGNS = {"ratio": "/", "product": "×", "difference": "−"}
@@ -31,19 +31,19 @@ def suggest(study: Study, size: int) -> tuple[Combination, ...]:
     """Those that every fold's training rows shortlist, and that add to its `size` features."""
     trial = study.trial
     first, *others = (_shortlist(trial, run, size) for run in study.runs)
-    agreed = [recipe for recipe in first if all(recipe in found for found in others)]
+    agreed = [option for option in first if all(option in found for found in others)]
     before = np.array([run.scores[size] for run in study.runs])
     found = []
-    for recipe in agreed[:MOST_TRIED]:
-        new = rank_shares(_combined(trial, recipe, trial.rows)[None])
+    for option in agreed[:MOST_TRIED]:
+        new = rank_shares(_combined(trial, option, trial.rows)[None])
         gains = np.array(in_parallel(partial(_score_with, trial, size, new), study.runs)) - before
         bar = max(SHARE_OF_ERROR * (1 - before.mean()), LEAST_GAIN, ERRORS * standard_error(gains))
         if gains.mean() > bar:
-            found.append(_describe(trial, recipe, float(before.mean()), float(gains.mean())))
+            found.append(_describe(trial, option, float(before.mean()), float(gains.mean())))
     return tuple(sorted(found, key=lambda combination: -combination.gain))
 
 
-def _shortlist(trial: Trial, run: FoldFit, size: int) -> list[Recipe]:
+def _shortlist(trial: Trial, run: FoldFit, size: int) -> list[Derivation]:
     """Each pair's best operation, if it tells more than either number, or than their plain sum."""
     train = trial.response.thinned(run.fold.train, SCREENING_ROWS)
     rows, columns = trial.rows[train], trial.columns
@@ -54,22 +54,22 @@ def _shortlist(trial: Trial, run: FoldFit, size: int) -> list[Recipe]:
     ]
     found = []
     for left, right in combinations(sorted(numbers[:MOST_NUMBERS]), 2):
-        recipes: list[Recipe] = [("difference", left, right), ("product", left, right)]
+        options: list[Derivation] = [("difference", left, right), ("product", left, right)]
         for above, below in ((left, right), (right, left)):
             if 0 not in columns[below].real[0]:
-                recipes.append(("ratio", above, below))
+                options.append(("ratio", above, below))
                 break
         a, b = columns[left].values[rows], columns[right].values[rows]
-        made = [*(_combined(trial, recipe, rows) for recipe in recipes), a, b, a + b]
+        made = [*(_combined(trial, option, rows) for option in options), a, b, a + b]
         shares = explained(rank_shares(np.array(made)), trial.response, train)
         best = int(shares.argmax())
-        if best < len(recipes) and shares[best] > shares[-3:].max():
-            found.append((shares[best] - shares[-3:-1].max(), recipes[best]))
-    return [recipe for _, recipe in sorted(found, reverse=True)[:SHORTLIST]]
+        if best < len(options) and shares[best] > shares[-3:].max():
+            found.append((shares[best] - shares[-3:-1].max(), options[best]))
+    return [option for _, option in sorted(found, reverse=True)[:SHORTLIST]]
 
 
-def _combined(trial: Trial, recipe: Recipe, rows: np.ndarray) -> np.ndarray:
-    operation, *places = recipe
+def _combined(trial: Trial, option: Derivation, rows: np.ndarray) -> np.ndarray:
+    operation, *places = option
     values = OPERATIONS[operation](*(trial.columns[place].values[rows] for place in places))
     return np.where(np.isfinite(values), values, np.nan)
 
@@ -79,8 +79,8 @@ def _score_with(trial: Trial, size: int, new: np.ndarray, run: FoldFit) -> float
     return trial.fit_and_score(np.vstack([selected.T, new]).T, run.fold)
 
 
-def _describe(trial: Trial, recipe: Recipe, before: float, gain: float) -> Combination:
-    operation, left, right = recipe[0], trial.columns[recipe[1]].name, trial.columns[recipe[2]].name
+def _describe(trial: Trial, option: Derivation, before: float, gain: float) -> Combination:
+    operation, left, right = option[0], trial.columns[option[1]].name, trial.columns[option[2]].name
     return Combination(
         name=f"{left} {SIGNS[operation]} {right}",
         operation=operation,

@@ -7,7 +7,6 @@ from featureaudit.reading.types import numbers
 ROWS = 2_000
 LEAST_SHARE = 0.8
 FEWEST_NUMBERS = 10
-MOST_WORDS = 20
 _SUBDIVIDED = r"^\d+[a-cA-C]$|^\d{5}-\d{4}$"  # A house or a family, as 12a; a long ZIP code.
 
 
@@ -26,16 +25,12 @@ def decimal_mark_if_mixed(cells: pl.Series) -> str | None:
     numerals = some.filter(some.str.contains(r"^\W{0,3}\d[\d.,' ]*(e[+-]?\d+)?\W{0,2}$"))
     if len(numerals) < max(LEAST_SHARE * len(some), 1) or numerals.n_unique() < FEWEST_NUMBERS:
         return None
-    if numerals.str.contains(r"^0\d").any():  # Zeros in front belong to codes.
+    # Zeros in front, and nine digits or more, belong to codes.
+    too_long = numerals.str.contains(r"^\+?\d{9}").sum() >= LEAST_SHARE * len(numerals)
+    if too_long or numerals.str.contains(r"^0\d").any():
         return None
     mark = min(".,", key=lambda mark: as_numbers(some, mark).null_count())
     words = some.filter(as_numbers(some, mark).is_null())
-    if len(words) > (1 - LEAST_SHARE) * len(some) or words.n_unique() > MOST_WORDS:
-        return None
-    if numerals.str.contains(r"^\+?\d{9}").sum() >= 0.8 * len(
-        numerals
-    ):  # Too long to be quantities.
-        return None
     if words.str.contains(_SUBDIVIDED).sum() > len(words) / 2:
         return None
     # Letters joined to digits, as in A4 or 1037B, make the rest codes too.

@@ -3,19 +3,16 @@
 import numpy as np
 
 TAIL = 100
-FEWEST_VALUES = 10
 MOST_OUTLYING = 0.01
 # A tail's own gaps are exponential in this many means about once in 3,000.
 SURPRISE = 8
 
 
-def fences(
-    values: np.ndarray, counts: np.ndarray, ratio: float = 3.0, leeway: float = 0.0
-) -> tuple[float, float]:
+def fences(values: np.ndarray, counts: np.ndarray, ratio: float = 3.0) -> tuple[float, float]:
     """The least and the greatest of the sorted distinct values that are no outliers.
 
     An outlier is `ratio` times as far from the median as the next value in, and that gap is one
-    that the tail's own weight (Hill's estimate) does not explain. `leeway` raises the bar.
+    that the tail's own weight (Hill's estimate) does not explain.
     """
     middle = values[np.searchsorted(np.cumsum(counts), counts.sum() / 2)]
     most = max(int(MOST_OUTLYING * counts.sum()), 2)
@@ -23,22 +20,20 @@ def fences(
     for ends, times in ((values, counts), (values[::-1], counts[::-1])):
         tail = np.repeat(ends[:TAIL], np.minimum(times[:TAIL], TAIL))[:TAIL]
         distances = (tail / 2 - middle / 2) * np.sign(ends[0] / 2 - middle / 2)
-        outliers = _detached(distances[distances > 0], most, ratio, SURPRISE + leeway)
+        outliers = _detached(distances[distances > 0], most, ratio)
         found.append(float(tail[outliers]))
     return found[0], found[1]
 
 
-def _detached(distances: np.ndarray, most: int, ratio: float, surprise: float) -> int:
+def _detached(distances: np.ndarray, most: int, ratio: float) -> int:
     """How many of the descending distances lie beyond the innermost gap that is too wide."""
-    if len(distances) < FEWEST_VALUES:
-        return 0
     gaps = -np.diff(np.log(distances))
     spacings = gaps * np.arange(1, len(distances))
     for place in np.flatnonzero(gaps[: min(most, len(gaps) // 3)] >= np.log(ratio))[::-1]:
         inner = spacings[place + 1 :]
         # Values near the median say nothing of the tail.
         weight = inner[: max(len(inner) // 2, 5)].mean()
-        if spacings[place] > surprise * weight and gaps[place] > 3 * weight:
+        if spacings[place] > SURPRISE * weight and gaps[place] > 3 * weight:
             return int(place) + 1
     return 0
 

@@ -39,7 +39,6 @@ def run(scan: Scan, *, min_levels: float = 20, min_jaggedness: float = 0.1) -> F
         and column.distinct >= min_levels
         and column.whole
         and column.real[1].max(initial=0) < column.present / 2
-        and column.real[0].min(initial=0) >= 0
     ]
     jagged = _jaggedness(scan, [c for c in repeating if c.distinct <= c.present / 8])
     worst = max(jagged, key=jagged.__getitem__, default=None)
@@ -91,7 +90,7 @@ def _jaggedness(scan: Scan, columns: list[Column]) -> dict[Column, float]:
         )
         sums, squares = (np.bincount(groups, y[known] ** power) for power in (1, 2))
         shared = sizes > 1
-        if shared.sum() < 15:
+        if shared.sum() < 3:  # Two steps are the fewest that have a spread.
             continue
         alike = (sums**2 - squares)[shared] / (sizes * (sizes - 1))[shared]
         means = (sums / sizes)[shared]

@@ -25,15 +25,9 @@ LEAST_SHARE = 0.01
 
 
 def run(scan: Scan, *, overlap: float = 0.95) -> Facts:
-    inputs = set(model_inputs(scan))
     fewest = max(FEWEST_ROWS, LEAST_SHARE * scan.rows)
-    columns = [
-        column
-        for column in scan.columns
-        if (column.role in ("time", "group") or column in inputs)
-        and column.missing >= fewest
-        and column.present >= FEWEST_ROWS
-    ][:MOST_COLUMNS]
+    inputs = {*model_inputs(scan), *(c for c in scan.columns if c.role in ("time", "group"))}
+    columns = [c for c in scan.columns if c in inputs and c.missing >= fewest][:MOST_COLUMNS]
     rows = scan.uniform(ROWS if len(columns) < 200 else ROWS // 5)
     groups = _groups(columns, rows, overlap) if len(columns) > 1 else []
     for group in groups:
@@ -57,7 +51,7 @@ def _groups(columns: list[Column], rows: slice, overlap: float) -> list[list[Col
     either = np.add.outer(both.diagonal(), both.diagonal()) - both
     # Two columns that are nearly always missing overlap anyway, so their values must meet too.
     filled, either_filled = rows.stop - either, rows.stop - both
-    linked = (both >= np.maximum(overlap * either, 5)) & (filled >= 0.8 * either_filled)
+    linked = (both >= overlap * either) & (filled >= min(overlap, 0.8) * either_filled)
     free, groups = np.ones(len(columns), bool), []
     for place in range(len(columns)):
         members = np.flatnonzero(linked[place] & free)

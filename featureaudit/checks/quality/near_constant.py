@@ -22,7 +22,6 @@ def run(scan: Scan, *, share: float = 0.995) -> Facts:
         column: _other_rows(column)
         for column in scan.features
         if column.counted_exactly
-        and column.kind not in ("text", "nested")
         and 0 < _other_rows(column) <= (1 - share) * column.present
         and not surely_related(column.target_table)
     }

@@ -32,16 +32,14 @@ def run(scan: Scan, *, ratio: float = 3.0) -> Facts:
         for column in scan.columns
         if column.kind in ("numeric", "datetime") and len(column.real[0]) >= FEWEST_LEVELS
     ]
-    # The more columns, the wider the widest gap that chance gives.
-    leeway = np.log(max(len(columns) / 20, 1))
-    bounds = {c: pair for c in columns if (pair := _bounds(c, scan, ratio, leeway))}
+    bounds = {c: pair for c in columns if (pair := _bounds(c, ratio))}
     claims = [(partial(_beyond, *pair), [column]) for column, pair in bounds.items()]
     for column, rows in zip(bounds, scan.table.count_each(claims), strict=True):
         yield _fact(column, *bounds[column], int(rows))
     yield f"{counted(len(bounds), 'column')} of {len(columns):,} with extreme outliers."
 
 
-def _bounds(column: Column, scan: Scan, ratio: float, leeway: float) -> tuple[float, float] | None:
+def _bounds(column: Column, ratio: float) -> tuple[float, float] | None:
     least, low, middle, high, most = column.percentiles[[0, 10, 50, 90, 100]].tolist()
     if most - middle <= ratio * (high - middle) and middle - least <= ratio * (middle - low):
         return None
@@ -50,9 +48,8 @@ def _bounds(column: Column, scan: Scan, ratio: float, leeway: float) -> tuple[fl
         # The extremes are of every row, and so lie further out than a sample's would.
         values, rows = np.concatenate([[least], values, [most]]), np.pad(rows, 1)
         rows[[0, -1]] = least < values[1], most > values[-2]
-        leeway += np.log(scan.rows / scan.drawn)
-    low, high = fences(values, rows, ratio, leeway)
-    if (low, high) == (least, most) or low == high:
+    low, high = fences(values, rows, ratio)
+    if (low, high) == (least, most):
         return None
     if not column.counted_exactly:  # Leave room for the ordinary rows that the sample lacks.
         low, high = max(2 * low - middle, least), min(2 * high - middle, most)

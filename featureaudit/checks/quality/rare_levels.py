@@ -16,19 +16,22 @@ from featureaudit.phrasing import counted, percent
 from featureaudit.result import Step
 from featureaudit.scanning.scan import Scan
 
+RARE_ROWS = 10
 FEWEST_LEVELS = 3
 FEWEST_ROWS = 1_000
 MOST_SHARE = 0.2  # Grouping more of the rows than this would throw the column away.
 
 
-def run(scan: Scan, *, rows: float = 10) -> Facts:
+def run(scan: Scan, *, rows: float = RARE_ROWS) -> Facts:
     if scan.rows < FEWEST_ROWS:
         raise NotRun(f"It needs {FEWEST_ROWS:,} rows; in fewer, a small level is not rare.")
     step, found = Step(operation="group-rare-levels", numbers=(rows,)), 0
     for column in (c for c in scan.features if c.kind == "categorical" and c.counted_exactly):
         sizes = column.real[1]
         rare = sizes[sizes < rows]
-        if len(rare) >= FEWEST_LEVELS and rare.sum() <= MOST_SHARE * sizes.sum():
+        # A raised threshold asks for more grouping, so it must not trip this limit.
+        scattered = rare[rare < RARE_ROWS].sum() > MOST_SHARE * sizes.sum()
+        if FEWEST_LEVELS <= len(rare) < len(sizes) and not scattered:
             share, found = float(rare.sum() / scan.rows), found + 1
             yield about(
                 column, "low",

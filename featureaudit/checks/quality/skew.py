@@ -54,4 +54,4 @@ def _skewness(column: Column, least: float) -> float:
     if tails.skewness(np.clip(values, *tails.fences(values, rows)), rows) < least:
         return 0.0
     logged = tails.skewness(tails.signed_log(values, tails.log_unit(values, rows)), rows)
-    return whole if abs(logged) <= NEARLY_SYMMETRIC else 0.0
+    return whole if abs(logged) <= min(NEARLY_SYMMETRIC, whole / 2) else 0.0

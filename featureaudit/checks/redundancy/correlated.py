@@ -1,7 +1,7 @@
 """Strongly correlated columns.
 
 Finds: Clusters of columns linked by a rank correlation (Spearman's ρ) of at least `strength` in
-size, beyond what chance gives among this many columns. Thresholds below 0.8 act as 0.8.
+size, beyond what chance gives among this many columns.
 
 Why: They share their importance, so each looks weaker than it is, and a linear model's weights
 swing between them.
@@ -20,7 +20,7 @@ import numpy as np
 
 from featureaudit.analyses.copies import model_inputs, no_copies, preference, why_kept
 from featureaudit.analyses.dependencies import AGREEMENT, dependencies
-from featureaudit.analyses.similar_pairs import Pair, similar_pairs
+from featureaudit.analyses.similar_pairs import ColumnPair, correlated_pairs, similar_pairs
 from featureaudit.facts.copies import bundled
 from featureaudit.facts.fact import Fact, Facts
 from featureaudit.phrasing import counted, listed
@@ -40,12 +40,11 @@ def run(scan: Scan, *, strength: float = 0.95) -> Facts:
     screen = similar_pairs(scan)
     usable = set(model_inputs(scan))
     tied = [{left, *settled} for left, settled in dependencies(scan, AGREEMENT).items()]
-    strong = (p for p, rho in screen.correlated.items() if abs(rho) >= strength and usable >= {*p})
+    strong = correlated_pairs(scan, strength)
+    untold = (p for p in strong if usable >= {*p} and not any(group >= {*p} for group in tied))
     links: Links = defaultdict(dict)
-    for left, right in no_copies(
-        scan, (p for p in strong if not any(group >= {*p} for group in tied))
-    ):
-        rho = _beyond_chance(scan, (left, right), screen.correlated[left, right])
+    for left, right in no_copies(scan, untold):
+        rho = _beyond_chance(scan, (left, right), strong[left, right])
         if abs(rho) >= strength:
             links[left][right] = links[right][left] = rho
     findings = [_finding(scan, cluster, links) for cluster in _clusters(links)]
@@ -55,7 +54,7 @@ def run(scan: Scan, *, strength: float = 0.95) -> Facts:
     yield f"{counted(len(findings), 'cluster')} in {sample}{screen.rows.stop:,} rows."
 
 
-def _beyond_chance(scan: Scan, pair: Pair, rho: float) -> float:
+def _beyond_chance(scan: Scan, pair: ColumnPair, rho: float) -> float:
     """The correlation on the rows that both have; 0 if chance could give it to some pair."""
     screen = similar_pairs(scan)
     rows = screen.rows.stop

@@ -46,7 +46,7 @@ def run(scan: Scan, *, fit: float = 0.9999) -> Facts:
 def _dependent_sets(correlation: np.ndarray, fit: float) -> Iterator[list[int]]:
     """Each column that earlier ones give, after the few of them that it needs."""
     factor = np.linalg.cholesky(correlation + 1e-10 * np.eye(len(correlation)))
-    dependent = factor.diagonal() ** 2 <= 1 - fit
+    dependent = factor.diagonal() ** 2 <= max(1 - fit, 1e-8)  # The ridge above leaves a little.
     for last in np.flatnonzero(dependent)[:MOST_FORMULAS]:
         earlier = np.flatnonzero(~dependent[:last])
         inverse = np.linalg.inv(correlation[np.ix_(earlier, earlier)])
