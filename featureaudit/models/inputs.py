@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from featureaudit.models.metrics import rank_rows
 from featureaudit.models.response import Response
 from featureaudit.scanning.column import Column
 from featureaudit.stats.chi_square import upper_tail
 from featureaudit.stats.counts import crosstab, dense_codes
 from featureaudit.stats.group_means import held_out_means
+from featureaudit.stats.pairwise import rank_rows
 
 MISSING = -0.25  # Apart from the real values, which run from 0 to 1, so one split can part them.
 ROWS_PER_PLAIN_LEVEL = 25  # With fewer, a level's mean target would give away its own rows'.

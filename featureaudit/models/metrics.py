@@ -2,22 +2,7 @@
 
 import numpy as np
 
-from featureaudit.stats.pairwise import ranked
-
-
-def rank_rows(values: np.ndarray) -> np.ndarray:
-    """Ranks from 0 along the last axis, with ties averaged."""
-    lines = values.reshape(-1, values.shape[-1]) if values.size else np.empty((0, 1))
-    return ranked(lines.T).T.reshape(values.shape).astype(np.float32)
-
-
-def standardised(values: np.ndarray) -> np.ndarray:
-    """Mean 0 and variance 1 along the last axis, in float32; all 0 where nothing varies."""
-    centred = values.astype(np.float32)
-    centred -= centred.mean(axis=-1, keepdims=True)
-    spread = np.sqrt((centred * centred).mean(axis=-1, keepdims=True))
-    centred /= np.where(spread > 1e-5, spread, np.inf)
-    return centred
+from featureaudit.stats.pairwise import rank_rows
 
 
 def auc(positive: np.ndarray, scores: np.ndarray) -> np.ndarray:

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from featureaudit.models.metrics import auc, mean_auc, r_squared, standardised
+from featureaudit.models.metrics import auc, mean_auc, r_squared
 from featureaudit.scanning.scan import Scan
+from featureaudit.stats.pairwise import standardised
 
 # A number is capped this many spans outside the middle 98%, or one typo would decide every R².
 WILD = 3
@@ -100,9 +101,9 @@ class Response:
         """
         truth = self.values[rows]
         if not self.multiclass:
-            return standardised(truth[None])
+            return standardised(truth.astype(np.float32))[None]
         sides = np.eye(self.classes, dtype=bool)
         if self.classes > most:
             halves = np.tile(np.arange(self.classes) % 2 == 1, (most, 1))
             sides = np.random.default_rng(seed).permuted(halves, axis=1)
-        return standardised(sides[:, truth])
+        return standardised(sides[:, truth], axis=1)

@@ -13,6 +13,7 @@ from featureaudit.scanning.column import Column
 from featureaudit.stats.chi_square import upper_tail
 from featureaudit.stats.counts import crosstab, dense_codes
 from featureaudit.stats.effect_sizes import correlation_ratio, cramers_v
+from featureaudit.stats.pairwise import between_groups
 
 METHOD = Method(
     key="association",
@@ -76,18 +77,8 @@ def spearman(ranks: np.ndarray, numbers: np.ndarray) -> Tests:
 
 def kruskal_wallis(ranks: np.ndarray, groups: np.ndarray) -> Tests:
     """Of each row of `rank_shares` with the dense codes `groups`: Kelley's ε, and Kruskal's H."""
-    order = np.argsort(groups, kind="stable")
-    starts = np.flatnonzero(np.diff(groups[order], prepend=-1))
-    ranks = ranks[:, order]
-    present = ranks >= 0
-    centred = (ranks - 0.5) * present
-    counts = np.add.reduceat(present, starts, axis=1, dtype=int)
-    sums = np.add.reduceat(centred, starts, axis=1, dtype=float)
-    total, rows = (centred**2).sum(axis=1), counts.sum(axis=1)
-    freedom = (counts > 0).sum(axis=1) - 1
-    share = (sums**2 / np.maximum(counts, 1)).sum(axis=1) / np.where(total > 0, total, np.inf)
-    statistic = share * np.maximum(rows - 1, 0)
-    return correlation_ratio(share, rows, freedom + 1), statistic, freedom
+    share, rows, filled = between_groups(groups, np.where(ranks < 0, np.nan, ranks - 0.5).T)
+    return correlation_ratio(share, rows, filled), share * np.maximum(rows - 1, 0), filled - 1
 
 
 def chi_square_test(table: np.ndarray) -> tuple[float, float, int]:

@@ -7,7 +7,6 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from featureaudit.models.folds import Fold
-from featureaudit.models.metrics import standardised
 from featureaudit.models.quiet import in_parallel
 from featureaudit.models.response import Response
 from featureaudit.models.trial import MANY_CLASSES
@@ -15,6 +14,7 @@ from featureaudit.ranking.curve import SizeCurve
 from featureaudit.ranking.study import FoldFit, Study
 from featureaudit.ranking.tree_rules import pruned_tree
 from featureaudit.result import Exhibit, Grid
+from featureaudit.stats.pairwise import standardised
 
 MOST_CELLS = 1_000_000  # Of training data, for one model.
 FEWEST_ROWS = 1_000
@@ -65,7 +65,7 @@ def _score_models(study: Study, run: FoldFit, sizes: list[int]) -> dict[str, lis
     with threadpool_limits(1, "openmp"):  # This limit holds for one thread only.
         for size in sizes:
             matrix = trial.inputs.matrix(trial.response, run.fold.train, np.sort(run.order[:size]))
-            matrix = standardised(matrix.T).T
+            matrix = standardised(matrix)
             for name, fit in _models(trial.response, len(fold.train), size).items():
                 model = fit(matrix[fold.train], trial.response.values[fold.train])
                 predicted = _predict(model, matrix[fold.test], trial.response)

@@ -7,7 +7,6 @@ import numpy as np
 
 from featureaudit.models.forest import grow_forest
 from featureaudit.models.inputs import rank_shares
-from featureaudit.models.metrics import standardised
 from featureaudit.models.quiet import in_parallel
 from featureaudit.models.response import Response
 from featureaudit.models.trial import Trial
@@ -16,6 +15,7 @@ from featureaudit.ranking.screen import CANDIDATES, MOST_ROWS
 from featureaudit.ranking.study import FoldFit, Study
 from featureaudit.ranking.vote import Vote
 from featureaudit.result import Method
+from featureaudit.stats.pairwise import standardised
 
 Verdict = Literal["confirmed", "tentative", "rejected"]
 
@@ -80,7 +80,7 @@ def _with_products(run: FoldFit) -> tuple[np.ndarray, np.ndarray]:
     Among so many shadows, a small forest would overlook a pair that only works together.
     """
     pairs = [[pair.left, pair.right] for pair in run.screen.pairs[:MOST_PRODUCTS]]
-    products = [standardised(run.columns(pair).T).prod(axis=0) for pair in pairs]
+    products = [standardised(run.columns(pair).T, axis=1).prod(axis=0) for pair in pairs]
     credits = [np.isin(run.screen.candidates, pair) for pair in pairs]
     own = np.eye(len(run.screen.candidates), dtype=bool)
     return np.vstack([run.matrix.T, *map(rank_shares, products)]), np.vstack([own, *credits]).T

@@ -13,8 +13,8 @@ from featureaudit.ranking.vote import Vote
 from featureaudit.result import Exhibit, Grid, HeatMap, Method
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
-from featureaudit.stats.chance_information import information
 from featureaudit.stats.counts import crosstab
+from featureaudit.stats.information import information
 
 METHOD = Method(
     key="clusters",

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from featureaudit.models.metrics import rank_rows
 from featureaudit.ranking.vote import Vote
 from featureaudit.result import Exhibit, Grid, HeatMap
+from featureaudit.stats.pairwise import rank_rows
 
 LEADERS = 10
 MOST_DISPUTED = 5

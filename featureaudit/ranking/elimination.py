@@ -7,8 +7,9 @@ import numpy as np
 
 from featureaudit.models.forest import Forest
 from featureaudit.models.trial import Trial
-from featureaudit.ranking.novelty import by_novelty, correlations
+from featureaudit.ranking.novelty import by_novelty
 from featureaudit.ranking.screen import CANDIDATES, MOST_ROWS, Screening
+from featureaudit.stats.pairwise import correlations, standardised
 
 SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 13, 17, 24, 36, CANDIDATES, 120, 300)
 # Among more columns than this, a forest can overlook a pair that only works together, so the
@@ -44,7 +45,7 @@ def eliminate(
     The last run, which is not scored, skips those stages and is steadied by the `earlier` ones.
     """
     order, candidates = screen.order, screen.candidates
-    correlation = correlations(matrix.T[candidates].take(train[:MOST_ROWS], axis=1))
+    correlation = correlations(standardised(matrix.T[candidates].take(train[:MOST_ROWS], 1).T))
     dominant = screen.paired * (2 * screen.paired > screen.alone.max())
     for size in sizes_for(len(candidates if earlier else order)):
         places = np.sort(order[:size])

@@ -11,9 +11,9 @@ from featureaudit.result import Method
 from featureaudit.scanning.binning import Levels
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
-from featureaudit.stats.chance_information import entropies, information
 from featureaudit.stats.chi_square import upper_tail
 from featureaudit.stats.counts import crosstab, dense_codes
+from featureaudit.stats.information import entropy, information
 
 METHOD = Method(
     key="information",
@@ -93,13 +93,13 @@ def _sample_table(scan: Scan, column: Column) -> np.ndarray:
 
 def _figures(scan: Scan, tables: list[np.ndarray], sampled: bool) -> list[Figures]:
     """The tables' last column holds the rows whose target is missing."""
-    entropy = entropies([table.sum(axis=1) for table in tables]).tolist()
     if scan.target is None:
-        return [Figures(bits, sampled) for bits in entropy]
+        return [Figures(entropy(table.sum(axis=1)), sampled) for table in tables]
     found, rows = information([table[:, :-1] for table in tables]), int(tables[0][:, :-1].sum())
     ratio = found.mutual / np.where(found.entropy > 0, found.entropy, np.inf)
-    figures = np.column_stack([found.mutual, found.mutual - found.chance, ratio]).tolist()
+    # The entropy is of every row, and the rest of those with a target.
+    whole = [entropy(t.sum(axis=1)) for t in tables] if tables[0][:, -1].any() else found.entropy
+    figures = np.column_stack([whole, found.mutual, found.mutual - found.chance, ratio]).tolist()
     return [
-        Figures(bits, sampled, mutual, adjusted, gain_ratio, rows)
-        for bits, (mutual, adjusted, gain_ratio) in zip(entropy, figures, strict=True)
+        Figures(bits, sampled, mi, adjusted, gain, rows) for bits, mi, adjusted, gain in figures
     ]

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from featureaudit.models.metrics import standardised
 from featureaudit.ranking.study import FoldFit, Study
 from featureaudit.ranking.vote import Vote
 from featureaudit.result import Method
+from featureaudit.stats.pairwise import standardised
 
 LASSO = Method(
     key="lasso",
@@ -49,7 +49,7 @@ def _weights(study: Study, method: Method, model: Callable[[int, int], Any]) -> 
 
     def weights(run: FoldFit, seed: int) -> np.ndarray:
         rows = response.thinned(run.fold.train, study.trial.effort.tree_rows)
-        matrix = standardised(run.matrix.T.take(rows, axis=1)).T.astype(float)
+        matrix = standardised(run.matrix.T.take(rows, axis=1).T).astype(float)
         fitted = model(*matrix.shape).fit(matrix, response.contrasts(rows, CONTRASTS, seed).T)
         return np.sqrt((fitted.coef_.reshape(-1, matrix.shape[1]) ** 2).mean(axis=0))
 

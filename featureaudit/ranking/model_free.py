@@ -8,10 +8,11 @@ from featureaudit.models.inputs import Inputs
 from featureaudit.models.response import Response
 from featureaudit.phrasing import counted, percent
 from featureaudit.ranking.information import Figures
-from featureaudit.ranking.novelty import by_novelty, correlations
+from featureaudit.ranking.novelty import by_novelty
 from featureaudit.ranking.screen import CANDIDATES, MOST_ROWS, screen
 from featureaudit.result import Exhibit
 from featureaudit.scanning.column import Column
+from featureaudit.stats.pairwise import correlations, standardised
 
 # Of selecting anything for an unrelated target, by each test. Sparse tables raise the true rate.
 FALSE_ALARM_RATE = 0.002
@@ -38,7 +39,7 @@ def select(
     places = screened.order[worth[screened.order] > 0][:CANDIDATES]
     if not len(places):
         return places
-    order, added = by_novelty(worth[places], correlations(matrix[:MOST_ROWS, places].T))
+    order, added = by_novelty(worth[places], correlations(standardised(matrix[:MOST_ROWS, places])))
     return places[order[: np.searchsorted(added.cumsum(), COVERED * added.sum()) + 1]]
 
 

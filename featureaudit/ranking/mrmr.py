@@ -3,10 +3,10 @@
 import numpy as np
 
 from featureaudit.models.trial import Trial
-from featureaudit.ranking.novelty import correlations
 from featureaudit.ranking.screen import MOST_COMPARED, MOST_ROWS
 from featureaudit.ranking.vote import Vote
 from featureaudit.result import Method
+from featureaudit.stats.pairwise import correlations, standardised
 
 METHOD = Method(
     key="mrmr",
@@ -21,8 +21,8 @@ LEAST_REDUNDANCY = 0.1  # Or a useless column would win by being unrelated to ev
 def vote(trial: Trial, relevance: np.ndarray) -> Vote:
     places = np.argsort(-relevance, kind="stable")[:MOST_COMPARED]
     rows = np.arange(min(len(trial.rows), MOST_ROWS))
-    shares = trial.inputs.matrix(trial.response, rows, places)[rows].T
-    order = mrmr_order(relevance[places], np.abs(correlations(shares)))
+    shares = trial.inputs.matrix(trial.response, rows, places)[rows]
+    order = mrmr_order(relevance[places], np.abs(correlations(standardised(shares))))
     return Vote.of_order(METHOD, places[order], len(relevance), len(rows))
 
 

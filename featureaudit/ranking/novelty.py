@@ -2,15 +2,7 @@
 
 import numpy as np
 
-from featureaudit.models.metrics import standardised
-
 FLOOR = 0.05  # Of the variance. A column that the others predict may yet be worth more than noise.
-
-
-def correlations(shares: np.ndarray) -> np.ndarray:
-    """Between the rows of a columns × rows matrix."""
-    scaled = standardised(shares)
-    return (scaled @ scaled.T).astype(float) / shares.shape[1]
 
 
 def by_novelty(worth: np.ndarray, correlation: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

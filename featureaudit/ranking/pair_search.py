@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from featureaudit.models.metrics import rank_rows, standardised
 from featureaudit.models.response import Response
 from featureaudit.ranking.binned import bins_for, cut
+from featureaudit.stats.pairwise import rank_rows, standardised
 
 MOST_PRODUCTS = 4_500_000_000  # Rows × columns², summed over the contrasts.
 MOST_COLUMNS = 1_500
@@ -35,9 +35,9 @@ def find_pairs(
     shares, narrow = shares[places], len(places) <= NARROW
     contrasts = response.contrasts(rows, int(np.clip((most / len(places)) ** 2, 1, 3)))
     if not response.classes:
-        contrasts = standardised(rank_rows(contrasts))  # Outliers would drown the rest.
-    straight = standardised(shares)
-    shapes = np.vstack([straight, standardised(np.abs(straight))]) if narrow else straight
+        contrasts = standardised(rank_rows(contrasts), 1)  # Outliers would drown the rest.
+    straight = standardised(shares, 1)
+    shapes = np.vstack([straight, standardised(np.abs(straight), 1)]) if narrow else straight
     strong = shares[:MAIN_EFFECTS][alone[places[:MAIN_EFFECTS]] * len(rows) > 10]
     found = []
     for contrast in contrasts:
@@ -57,7 +57,7 @@ def _without_main_effects(contrast: np.ndarray, shares: np.ndarray) -> np.ndarra
     codes = cut(shares, bins_for(len(contrast)))
     for column in (*codes, *codes):
         residual -= (np.bincount(column, residual) / (np.bincount(column) + 1))[column]
-    return standardised(residual)
+    return standardised(residual.astype(np.float32))
 
 
 def _products(shapes: np.ndarray, residual: np.ndarray, width: int) -> list[tuple[float, int, int]]:

@@ -6,8 +6,9 @@ import numpy as np
 
 from featureaudit.models.response import Response
 from featureaudit.ranking.binned import explained
-from featureaudit.ranking.novelty import by_novelty, correlations
+from featureaudit.ranking.novelty import by_novelty
 from featureaudit.ranking.pair_search import Interaction, find_pairs
+from featureaudit.stats.pairwise import correlations, standardised
 
 CANDIDATES = 60  # The columns that the costlier methods are given.
 MOST_COMPARED = 300
@@ -39,7 +40,7 @@ def screen(matrix: np.ndarray, response: Response, train: np.ndarray) -> Screeni
     if len(order) > CANDIDATES:
         # Every other place goes to a novel column, so that copies of one signal cannot fill them.
         top = order[:MOST_COMPARED]
-        novel = top[by_novelty(worth[top], correlations(shares[top]))[0]]
+        novel = top[by_novelty(worth[top], correlations(standardised(shares[top].T)))[0]]
         mixed = np.concatenate([np.column_stack([top, novel]).ravel(), order])
         order = mixed[np.sort(np.unique(mixed, return_index=True)[1])]
     kept = set(order[:CANDIDATES].tolist())

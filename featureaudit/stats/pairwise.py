@@ -7,34 +7,40 @@ import numpy as np
 from featureaudit.stats.effect_sizes import correlation_ratio, cramers_v
 
 
-def standardised(columns: np.ndarray) -> np.ndarray:
-    """Each column with mean 0 and standard deviation 1; NaN stays, and a constant becomes 0."""
-    known = ~np.isnan(columns)
-    rows = np.maximum(known.sum(axis=0), 1)
-    filled = np.where(known, columns, 0.0)
-    filled /= np.maximum(np.abs(filled).max(axis=0, initial=0), 1e-300)  # Squares can't overflow.
-    filled -= filled.sum(axis=0) / rows
-    filled *= known
-    spread = np.sqrt(np.einsum("ij,ij->j", filled, filled) / rows)
-    filled /= np.where(spread > 1e-14, spread, np.inf)
-    filled[~known] = np.nan
-    return filled
+def standardised(columns: np.ndarray, axis: int = 0) -> np.ndarray:
+    """Mean 0 and standard deviation 1 along `axis`; NaN stays, and a constant becomes 0."""
+    scores, gaps = columns.astype(np.result_type(columns, np.float32)), np.isnan(columns)
+    gappy, rows = gaps.any(), columns.shape[axis] or 1
+    if gappy:
+        scores[gaps], rows = 0, np.maximum(rows - gaps.sum(axis, keepdims=True), 1)
+    if scores.dtype == float:  # Raw values, whose squares could overflow.
+        scores /= np.maximum(np.abs(scores).max(axis, keepdims=True, initial=0), 1e-300)
+    scores -= scores.sum(axis, keepdims=True) / rows
+    if gappy:
+        scores *= ~gaps
+    spread = np.sqrt((scores * scores).sum(axis, keepdims=True) / rows)
+    scores /= np.where(spread > 64 * np.finfo(scores.dtype).eps, spread, np.inf)
+    return np.where(gaps, np.nan, scores) if gappy else scores
 
 
 def ranked(columns: np.ndarray) -> np.ndarray:
-    """Each column's ranks from 0, with ties averaged; NaN stays."""
-    across = np.ascontiguousarray(columns.T)
-    order = np.argsort(across, axis=1)
-    ascending = np.take_along_axis(across, order, axis=1)
-    starts = np.ones(across.shape, bool)
-    starts[:, 1:] = ascending[:, 1:] != ascending[:, :-1]
+    return rank_rows(columns.T, float).T
+
+
+def rank_rows(values: np.ndarray, dtype: type = np.float32) -> np.ndarray:
+    """Ranks from 0 along the last axis, with ties averaged; NaN stays."""
+    values = np.ascontiguousarray(values)
+    order = np.argsort(values, axis=-1)
+    ascending = np.take_along_axis(values, order, axis=-1)
+    starts = np.ones(values.shape, bool)
+    starts[..., 1:] = ascending[..., 1:] != ascending[..., :-1]
     first = np.flatnonzero(starts)
-    lengths = np.diff(first, append=across.size)
-    middles = np.repeat(first % across.shape[1] + (lengths - 1) / 2, lengths)
-    ranks = np.empty(across.shape)
-    np.put_along_axis(ranks, order, middles.reshape(across.shape), axis=1)
-    ranks[np.isnan(across)] = np.nan
-    return ranks.T
+    lengths = np.diff(first, append=values.size)
+    middles = np.repeat(first % values.shape[-1] + (lengths - 1) / 2, lengths)
+    ranks: np.ndarray = np.empty(values.shape, dtype)
+    np.put_along_axis(ranks, order, middles.reshape(values.shape), axis=-1)
+    ranks[np.isnan(values)] = np.nan
+    return ranks
 
 
 def correlations(scores: np.ndarray) -> np.ndarray:
@@ -51,14 +57,22 @@ def correlations(scores: np.ndarray) -> np.ndarray:
     return np.clip(covariances / np.sqrt(variances * variances.T), -1, 1)
 
 
+def between_groups(codes: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, ...]:
+    """For each centred column: the share of its variance between the groups, rows, and groups."""
+    order = np.argsort(codes, kind="stable")
+    starts = np.flatnonzero(np.diff(codes[order].astype(int), prepend=-1))
+    across = scores.T.take(order, axis=1)
+    known = ~np.isnan(across)
+    across[~known] = 0
+    sizes = np.add.reduceat(known, starts, axis=1, dtype=int)
+    sums, total = np.add.reduceat(across, starts, axis=1, dtype=float), (across**2).sum(axis=1)
+    share = (sums**2 / np.maximum(sizes, 1)).sum(axis=1) / np.where(total > 0, total, np.inf)
+    return share, sizes.sum(axis=1), np.count_nonzero(sizes, axis=1)
+
+
 def correlation_ratios(codes: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """η of each `standardised` column on the groups `codes`, less what chance gives (Kelley)."""
-    groups = (codes == np.unique(codes)[:, None]).astype(scores.dtype)
-    known = ~np.isnan(scores)
-    sizes, sums = groups @ known.astype(scores.dtype), groups @ np.where(known, scores, 0)
-    rows, filled = sizes.sum(axis=0), np.count_nonzero(sizes, axis=0)
-    explained = (sums**2 / np.maximum(sizes, 1)).sum(axis=0) / np.maximum(rows, 1)
-    return correlation_ratio(explained, rows, filled)
+    return correlation_ratio(*between_groups(codes, scores))
 
 
 def table_associations(codes: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:

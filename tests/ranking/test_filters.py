@@ -8,8 +8,8 @@ from featureaudit.models.inputs import rank_shares
 from featureaudit.models.response import Response
 from featureaudit.ranking import association, boruta, mrmr, own_score
 from featureaudit.ranking.binned import bins_for, cut
-from featureaudit.stats.chance_information import information
 from featureaudit.stats.counts import crosstab
+from featureaudit.stats.information import information
 from tests.helpers import ranking_of
 
 

@@ -12,17 +12,17 @@ Do: Drop the column, unless you know that the rare value matters.
 
 from featureaudit.facts.fact import Facts, about
 from featureaudit.phrasing import counted, percent, rows_and_share
-from featureaudit.scanning.column import Column
+from featureaudit.rules.copies import unusual_rows
 from featureaudit.scanning.scan import Scan
 from featureaudit.stats.chi_square import surely_related
 
 
 def run(scan: Scan, *, share: float = 0.995) -> Facts:
+    counted_whole = (c for c in scan.features if c.counted_exactly and len(c.real[0]) > 1)
     others = {
-        column: _other_rows(column)
-        for column in scan.features
-        if column.counted_exactly
-        and 0 < _other_rows(column) <= (1 - share) * column.present
+        column: rows
+        for column in counted_whole
+        if (rows := round(unusual_rows(column))) <= (1 - share) * column.present
         and not surely_related(column.target_table)
     }
     for column, rows in others.items():
@@ -32,8 +32,3 @@ def run(scan: Scan, *, share: float = 0.995) -> Facts:
             "Drop what is nearly constant, unless you know that the rare values matter.", "review",
         )  # fmt: skip
     yield f"{counted(len(others), 'column')} with one value on {percent(share)} of the rows."
-
-
-def _other_rows(column: Column) -> int:
-    rows = column.real[1]
-    return int(rows.sum() - rows.max(initial=0))
