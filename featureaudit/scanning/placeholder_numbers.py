@@ -1,8 +1,10 @@
 """Codes that stand for "missing": numbers at one end of a column that are no part of its scale."""
 
 import re
+import sys
 from collections import Counter
 from collections.abc import Sequence
+from itertools import takewhile
 
 import numpy as np
 
@@ -13,6 +15,7 @@ OUTER = 10  # The levels that show how a scale ends.
 REPEATED = 3  # Rows. Fewer may be a slip of the finger.
 # Times the widest outer step. A long tail takes wide steps, so its top code is not detached.
 DETACHED = 10
+_SMALL_NEGATIVES = frozenset(range(-9, 0))
 REMOTE = 5  # Times the range of the other values.
 # Runs of one digit, the limits of integer types, and the fill values of floats, netCDF and Stata.
 _CONVENTIONAL = re.compile(
@@ -25,7 +28,7 @@ _CONVENTIONAL = re.compile(
 def detached_codes(outlines: Sequence[Outline]) -> dict[Outline, list[float]]:
     """A code that is plain in one column needs less proof in the others."""
     found = {outline: _codes(outline, set()) for outline in outlines}
-    uses = Counter(code for codes in found.values() for code in codes if abs(code) >= 9)
+    uses = Counter(code for codes in found.values() for code in codes)
     # Among thousands of columns, one column's code says nothing of the rest.
     shared = {code for code, columns in uses.items() if columns >= len(outlines) / 100}
     for outline in outlines if shared else ():
@@ -35,7 +38,7 @@ def detached_codes(outlines: Sequence[Outline]) -> dict[Outline, list[float]]:
 
 
 def _codes(outline: Outline, shared: set[float]) -> list[float]:
-    finite = np.isfinite(outline.levels)
+    finite = slice(*outline.levels.searchsorted([-sys.float_info.max, np.inf]))
     levels, rows = outline.levels[finite], outline.level_rows[finite]
     codes: list[float] = []
     # The low end is tried again, because a code at the high end stretches the range.
@@ -51,9 +54,9 @@ def _codes(outline: Outline, shared: set[float]) -> list[float]:
 def _codes_at_start(levels: np.ndarray, rows: np.ndarray, shared: set[float]) -> int:
     """How many of the first levels are codes. The levels run from one end inwards."""
     outer = levels[: min(MOST_CODES, max(len(levels) - 2, 0))].tolist()
-    for count in range(len(outer), 0, -1):
-        family = all(_is_known(v, shared) or v in range(-9, 0) for v in outer[:count])
-        if (family or count == 1) and _are_codes(levels, rows, count, shared):
+    family = list(takewhile(lambda v: v in _SMALL_NEGATIVES or _is_known(v, shared), outer))
+    for count in range(len(family) or len(outer[:1]), 0, -1):
+        if (family or rows[0] >= REPEATED) and _are_codes(levels, rows, count, shared):
             return count
     return 0
 
@@ -65,7 +68,7 @@ def _is_known(value: float, shared: set[float]) -> bool:
 def _are_codes(levels: np.ndarray, rows: np.ndarray, count: int, shared: set[float]) -> bool:
     value, times, rest = float(levels[count - 1]), rows[:count].sum(), levels[count:]
     known = _is_known(value, shared)
-    if times < REPEATED and not known:
+    if not known and (times < REPEATED or value in (0, 1, 100)):  # The usual ends of scales.
         return False
     near, far = rest[0], rest[-1]
     gap, reach, steps = abs(value - near), abs(far - near), np.abs(np.diff(rest[: OUTER + 1]))
@@ -76,12 +79,12 @@ def _are_codes(levels: np.ndarray, rows: np.ndarray, count: int, shared: set[flo
         skips = gap >= (2 if value == -1 else 3) * np.median(steps) and len(rest) > 3
         stops = levels[0] == -1 and len(rest) > 4 * OUTER
         return bool(skips or stops or (known and gap not in steps))
+    if value == 9 and far in (0, 1) and times >= REPEATED:  # A questionnaire's "no answer".
+        return bool(near <= 5 and (steps == 1).all())
     if known:
         # A second code, beside it or in another column, is evidence too.
         least = DETACHED / (3 if count > 1 or value in shared else 1) * steps.max()
         return bool(times > 1 and gap >= max(least, reach / 4))
-    if value == 9 and far in (0, 1):  # A questionnaire's "no answer", past a short scale.
-        return bool(near <= 5 and (steps == 1).all())
     # Any other number must pile up, where the scale has long thinned out.
     piled = times >= REPEATED * rows[count : count + 3].max() and len(rest) >= OUTER
-    return bool(piled and gap >= REMOTE * reach and value not in (0, 1, 100))
+    return bool(piled and gap >= REMOTE * reach)

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from statistics import median
 
 import numpy as np
 
 from featureaudit.scanning.outline import Outline
 from featureaudit.scanning.placeholder_numbers import OUTER, REPEATED
-from featureaudit.stats.counts import equal_shares
+from featureaudit.stats.counts import crosstab
 
 # "None" is a common answer and a failed measurement a rare one. So the larger their share of the
 # rows, the further zeros must lie from the other values.
@@ -15,6 +17,7 @@ RARE, COMMON = 0.01, 0.25
 NO_AMOUNT = 40  # Standard deviations from zero. What varies so little is a position, as a year is.
 FEW_LEVELS = 20  # So few are groups, or the steps of a scale that may well start at zero.
 NEARLY_ALL = 0.9
+MOST_COMPARED = 10  # Partners of a column, and sets of failed rows: a limit for wide tables.
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,9 +30,9 @@ class _Zeros:
     floor: float = 0.0
     deviations: float = 0.0  # From zero to the median, in robust standard deviations.
 
-    @property
+    @cached_property
     def share(self) -> float:
-        return float(self.rows.mean())
+        return np.count_nonzero(self.rows) / len(self.rows)
 
     @property
     def apart(self) -> bool:
@@ -48,45 +51,38 @@ def unmeasured_zeros(
 ) -> list[Outline]:
     """The columns in which zero is a placeholder, among those that are given with their codes."""
     zeros = [_measure(o, own) for o, own in codes.items() if o.distinct > 3 and 0 in o.levels]
-    apart = [z for z in zeros if z.apart and z.share <= COMMON]
-    sure = [
-        z
-        for z in zeros
-        if (z.impossible or (z in apart and any(_fail_together(z, other) for other in apart)))
-        and not _mean_none(z, outlines)
-    ]
-    failures = list({z.rows.tobytes(): z.rows for z in sure}.values())[:FEW_LEVELS]
-    return [
-        z.outline
-        for z in zeros
-        if z in sure or (any(_follow(z, rows) for rows in failures) and not _mean_none(z, outlines))
-    ]
+    groups = _Groups(outlines)
+    doubtful = [z for z in zeros if z.apart and z.share <= COMMON]
+    suspects = [z for z in zeros if z.impossible] + _failing_together(doubtful)
+    sure = dict.fromkeys(z for z in suspects if not groups.explain(z))
+    failures = list({z.rows.tobytes(): z.rows for z in sure}.values())[:MOST_COMPARED]
+    following = (z for z in zeros if z not in sure and any(_follow(z, rows) for rows in failures))
+    return [z.outline for z in (*sure, *(z for z in following if not groups.explain(z)))]
 
 
 def _measure(outline: Outline, codes: list[float]) -> _Zeros:
     zero = outline.raw == 0
-    if not (codes or 0 in outline.levels[[0, -1]]):
-        return _Zeros(outline, zero)
-    real = np.isfinite(outline.levels) & ~np.isin(outline.levels, [0, *codes])
+    real = np.isfinite(outline.levels)
+    for value in (0, *codes):
+        real &= outline.levels != value
     levels, rows = outline.levels[real], outline.level_rows[real]
     if len(levels) < 3 or levels[0] < 0 < levels[-1]:
         return _Zeros(outline, zero)
     if levels[0] < 0:
         levels, rows = -levels[::-1], rows[::-1]
-    step = np.median(np.diff(levels[: OUTER + 1]))
+    step = median(np.diff(levels[: OUTER + 1]).tolist())
     if levels[0] < 3 * step:  # A count, or anything else that runs down to zero.
         return _Zeros(outline, zero)
     lowest = np.repeat(levels[: OUTER + 1], rows[: OUTER + 1].clip(max=OUTER + 1))[: OUTER + 1]
-    _, quartile, median, _, _ = equal_shares(levels, rows, 4)
-    deviations = 0.6745 * median / max(median - quartile, step)
+    quartile, middle = levels[np.searchsorted(rows.cumsum(), np.array([0.25, 0.5]) * rows.sum())]
+    deviations = 0.6745 * middle / max(middle - quartile, step)
     # A few steps, or a standard size that many rows share, belong to a tariff and not to nature.
     tariff = len(levels) < FEW_LEVELS or rows.max() > COMMON * rows.sum()
-    if (tariff and not (deviations >= NO_AMOUNT and levels[0] > NEARLY_ALL * median)) or (
-        _are_logarithms(levels[:OUTER])
-    ):
+    position = deviations >= NO_AMOUNT and levels[0] > NEARLY_ALL * middle
+    if (tariff and not position) or _are_logarithms(levels[:OUTER]):
         return _Zeros(outline, zero)
     tail = max((lowest[-1] - lowest[:-1]).mean(), step)
-    return _Zeros(outline, zero, levels[0] / tail, levels[0] / median, deviations)
+    return _Zeros(outline, zero, levels[0] / tail, levels[0] / middle, deviations)
 
 
 def _are_logarithms(lowest: np.ndarray) -> bool:
@@ -97,13 +93,26 @@ def _are_logarithms(lowest: np.ndarray) -> bool:
     return bool(np.mean(np.abs(tenths - np.round(tenths)) < 0.02) >= 0.6)
 
 
-def _fail_together(one: _Zeros, other: _Zeros) -> bool:
-    """Zero on the same rows, and not merely because one follows from the other, as a tax does."""
-    both, either = one.rows & other.rows, one.rows | other.rows
-    if one is other or both.sum() < max(NEARLY_ALL * either.sum(), REPEATED):
-        return False
-    pair = np.array([one.outline.raw[~either], other.outline.raw[~either]])
-    return bool(abs(np.corrcoef(pair[:, np.isfinite(pair).all(axis=0)])[0, 1]) < NEARLY_ALL)
+def _failing_together(zeros: list[_Zeros]) -> list[_Zeros]:
+    """Those on the same rows as another's, unless one column follows from the other, as a tax."""
+    if len(zeros) < 2:
+        return []
+    masks = np.array([z.rows for z in zeros], np.float32)
+    both = masks @ masks.T
+    either = np.add.outer(both.diagonal(), both.diagonal()) - both
+    linked = (both >= NEARLY_ALL * either) & ~np.eye(len(zeros), dtype=bool)
+    return [
+        z
+        for z, partners in zip(zeros, linked, strict=True)
+        if not z.impossible
+        and any(_unrelated(z, zeros[k]) for k in np.flatnonzero(partners)[:MOST_COMPARED])
+    ]
+
+
+def _unrelated(one: _Zeros, other: _Zeros) -> bool:
+    pair = np.array([one.outline.raw, other.outline.raw])
+    pair = pair[:, (np.isfinite(pair) & (pair != 0)).all(axis=0)]
+    return pair.shape[1] > 2 and abs(np.corrcoef(pair)[0, 1]) < NEARLY_ALL
 
 
 def _follow(zeros: _Zeros, failed: np.ndarray) -> bool:
@@ -113,20 +122,39 @@ def _follow(zeros: _Zeros, failed: np.ndarray) -> bool:
     by_chance = rows * share + 4 * np.sqrt(rows * share * (1 - share))
     if together < max(NEARLY_ALL * rows, by_chance, REPEATED):
         return False
-    nowhere_else = together >= NEARLY_ALL * zeros.rows.sum() and zeros.outline.distinct > FEW_LEVELS
+    nowhere_else = together >= NEARLY_ALL * zeros.rows.sum()
     return bool(nowhere_else or (zeros.floor >= 0.1 and share <= 0.5))
 
 
-def _mean_none(zeros: _Zeros, outlines: Sequence[Outline]) -> bool:
-    """Whether they are those of some group, as salaries of zero are those of the unemployed."""
-    if zeros.deviations >= NO_AMOUNT:
-        return False
-    for other in outlines:
-        if other.distinct <= FEW_LEVELS and other is not zeros.outline:
-            groups, sizes = np.unique(other.raw[zeros.rows], return_counts=True)
-            groups = groups[sizes >= REPEATED]
-            if sizes[sizes >= REPEATED].sum() >= NEARLY_ALL * sizes.sum():
-                inside = np.isin(other.raw, groups) | np.isnan(other.raw) & np.isnan(groups).any()
-                if zeros.rows[inside].mean() >= NEARLY_ALL:
-                    return True
-    return False
+@dataclass(frozen=True)
+class _Groups:
+    outlines: Sequence[Outline]
+
+    @cached_property
+    def _cells(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The columns of few levels as codes, the rows of each code, and the fewest of those."""
+        few = [o for o in self.outlines if o.distinct <= FEW_LEVELS]
+        codes = np.array([np.searchsorted(o.levels, o.raw) for o in few], np.uint8)
+        sizes = _tallies(codes) if few else np.zeros((0, 1))
+        return codes, sizes, np.where(sizes >= REPEATED, sizes, np.inf).min(axis=1)
+
+    def explain(self, zeros: _Zeros) -> bool:
+        """Whether they are those of some group, as salaries of zero are those of the unemployed.
+
+        A column of few levels explains its own: there, zero is one of the answers.
+        """
+        if zeros.deviations >= NO_AMOUNT:
+            return False
+        rows, (codes, sizes, smallest) = np.flatnonzero(zeros.rows), self._cells
+        fitting = np.flatnonzero(NEARLY_ALL * smallest <= len(rows))
+        if not len(fitting):
+            return False
+        inside = _tallies(codes.take(rows, axis=1)[fitting])
+        full = inside >= np.maximum(NEARLY_ALL * sizes[fitting], REPEATED)
+        return bool((inside * full).sum(axis=1).max() >= NEARLY_ALL * len(rows))
+
+
+def _tallies(codes: np.ndarray) -> np.ndarray:
+    """Columns × codes, of which the last may be "missing"."""
+    columns = np.arange(len(codes)).repeat(codes.shape[1])
+    return crosstab(columns, codes.ravel(), (len(codes), FEW_LEVELS + 1))

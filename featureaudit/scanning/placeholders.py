@@ -19,16 +19,16 @@ _NO_VALUE = re.compile(
     | (not|no)\ (known|specified|stated|given|provided|recorded|reported|available|set|selected
         |entered|answered|disclosed|data|info|information|answer|response|value|entry|selection)
     | (data|information)\ not\ (available|provided|recorded) | none\ (given|selected|specified)
-    | \#?n/a | n\.a | null | nan | tbd | xna | 0000-00-00
+    | \#?n/a | n\.a | null | nan | tbd | xna | \?+ | 0000-00-00
     | desconocido | desconhecido | inconnu | unbekannt | sconosciuto | onbekend | keine\ angabe
     # What a form shows until somebody answers.
     | please\ (select|choose|pick|specify|enter)\b.* | (click|tap)\ (here\ )?to\ \w+.*
     | (select|choose)\ (one|an?|your|from)\b.* | bitte\ (aus)?wählen | seleccion(e|ar)
-    | selecione | (veuillez\ )?(choisir|sélectionne[rz]) | seleziona""",
+    | select | choose | selecione | (veuillez\ )?(choisir|sélectionne[rz]) | seleziona""",
     re.VERBOSE,
 )
-_BARE_PROMPT = re.compile(r"(select|choose)( \w+){0,2}")
-_SIGNS = re.compile(r"\?+|-+|-1|-9{2,}")
+_DECORATED = re.compile(r"none|blank|empty|(select|choose)( \w+){0,2}")
+_SIGNS = re.compile(r"-+|-1|-9{2,}")
 _DECORATION = " ()[]<>-–—*.…:"
 _LONGEST = 40
 _GRADES = {"basic", "standard", "classic", "choice", "prime", "plus", "premium", "premier", "elite"}
@@ -72,12 +72,10 @@ def is_placeholder_word(label: str) -> bool:
         return False
     text = label.casefold().replace("_", " ")
     word = text.strip(_DECORATION)
-    if _NO_VALUE.fullmatch(word) or _SIGNS.fullmatch(text):
-        return True
+    if word == text or not (text.startswith(("-", "<", "—")) or text.endswith(("...", "…"))):
+        return bool(_NO_VALUE.fullmatch(word))
     # Plainly written, "none" is an answer and "Select Comfort" a firm; between dashes, neither is.
-    if text.startswith(("--", "- ", "<", "—")) or text.endswith(("...", "…")):
-        return word in ("none", "blank", "empty") or bool(_BARE_PROMPT.fullmatch(word))
-    return word in ("select", "choose")
+    return bool(_NO_VALUE.fullmatch(word) or _DECORATED.fullmatch(word) or _SIGNS.fullmatch(text))
 
 
 def _words(outline: Outline) -> list[float]:

@@ -2,6 +2,7 @@ from datetime import datetime, timedelta
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from featureaudit.config.settings import CheckOptions
 from tests.helpers import audit_of, findings_of, scan_of
@@ -77,6 +78,30 @@ def test_a_planted_placeholder_is_found(values, code, shown):
         "noise_round_zero": [-4, -3, -3, -2, -2, -2, -1, -1, -1, 0, 0, *range(1, 60)],
         "lpi": planted(np.log(draw().normal(600, 150, ROWS).round()), 0.0, 200),
         "wide_through_zero": [-3, -2, *[-1] * 5, *[0] * 6, *range(1, 60)],
+        "part_time": planted(draw().normal(40, 6, ROWS).round(), 40.0, 500)[::-1][:-50] + [0] * 50,
+        "grades": planted(np.arange(ROWS) % 11 + 10, 0, 2),
+        "clipped_at_zero": np.maximum(draw().normal(26, 10, ROWS), 0),
+        "a_tail_that_reaches_zero": [0.0, *stats.norm.ppf(np.linspace(0.005, 0.995, 100), 10, 3)],
+        "a_few_tiny_amounts": [*[0.0] * 5, *np.linspace(5, 6, 20), *draw().normal(100, 20, ROWS)],
+        "a_few_small_amounts": [
+            *[0.0] * 50,
+            *np.linspace(15, 16, 20),
+            *draw().normal(100, 20, ROWS),
+        ],
+        "mostly_full_marks": [*[0.0] * 50, *[100.0] * 1500, *np.linspace(60, 99.9, 300)],
+        "three_answers": draw().choice([-5, 0, 1], ROWS),
+        "even_steps": draw().choice([-9, 0, 9, 18], ROWS),
+        "a_pile_past_few_levels": [*[0] * 50, 1, 2, 3, 4] * 2 + [30] * 200,
+        "spread_evenly": planted(draw().uniform(10, 100, ROWS) ** 1.2, 0.0, 5),
+        "a_cap": planted(draw().uniform(0, 10, ROWS), 100.0),
+        "a_far_group": planted(draw().integers(1, 30, ROWS), 500),
+        "a_pile_nearby": planted(draw().uniform(0, 10, ROWS), 25.0),
+        "two_steps_below": draw().choice([-2, 0, 1, 2, 3, 4, 5], ROWS),
+        "one_dear_item": [*draw().uniform(1, 300, ROWS), 999],
+        "just_past_the_end": planted(draw().uniform(0, 950, ROWS), 999.0),
+        "a_longer_scale": draw().choice([1, 2, 3, 4, 5, 6, 7, 9], ROWS),
+        "odd_steps": draw().choice([1, 3, 5, 9], ROWS),
+        "one_large_count": [*draw().integers(0, 4, ROWS), 99],
         "direction": draw().integers(-1, 2, ROWS),
         "two_classes": draw().choice([-1, 1], ROWS),
         "prices": draw().choice([9, 19, 29, 49, 199, 999], ROWS),
@@ -189,7 +214,22 @@ def test_an_outage_shows_in_a_temperature_but_not_in_the_rainfall():
     rain = planted(rng.gamma(1, 5, ROWS).round(1), 0.0, 400)
     assert masked(planted(rng.normal(3, 8, ROWS).round(2), 0.0), pressure=pressure) == ["0"]
     assert masked(rain, pressure=pressure) == []
+    visits = planted(draw().negative_binomial(2, 0.2, ROWS), 0)
+    assert masked(visits, pressure=pressure) == []
     assert masked(planted([1, 2, 3, 4] * 250, 0), pressure=pressure) == []
+
+
+def test_zeros_follow_no_failure_that_chance_or_a_row_or_two_could_match():
+    pressure = planted(draw().normal(1000, 8, ROWS).round(1), 0.0, 3)
+    assert masked(amounts(1, 450), pressure=pressure) == []
+    assert masked(amounts(1, 700), pressure=planted(pressure, 0.0, 100)) == []
+    assert masked(amounts(1, 1, spread=2), pressure=pressure[2:] + pressure[3:5]) == []
+
+
+def test_one_code_among_many_columns_is_not_shared():
+    others = {f"c{k}": draw().normal(size=ROWS) for k in range(120)}
+    other = planted(draw().normal(5, 1, ROWS), -250.0)
+    assert masked(planted(draw().normal(0, 40, ROWS), -250.0), other=other, **others) == []
 
 
 def test_a_top_code_continues_a_long_tail():

@@ -1,8 +1,9 @@
 """Disguised missing values.
 
-Finds: Values that stand for "missing": a code such as -999 or 9999 far from the other values, a
-repeated zero in a measurement that never comes near zero, words such as "unknown", and dates such
-as 1900-01-01. Every other figure in the audit treats them as missing.
+Finds: Values that stand for "missing": a code such as -999 or 9999 far from the other values; a
+zero in a measurement that never comes near zero, unless some group of rows explains it; words such
+as "unknown" or a form's "Please select"; and dates such as 1900-01-01. Every other figure in the
+audit treats them as missing.
 
 Why: A model takes them for real values. A single one can move a mean, a scale and a slope, and
 a placeholder in the target is a wrong label.
@@ -22,7 +23,7 @@ from featureaudit.scanning.scan import Scan
 
 WHY_SUSPECT = {
     "codes": "far from the other values: it seems to mean “missing”",
-    "zeros": "although the other values never come near it",
+    "zeros": "which the other values suggest is no measurement",
     "dates": "a date that systems use for none",
     "words": "a way of saying that the value is missing",
 }
