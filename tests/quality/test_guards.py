@@ -226,7 +226,7 @@ def test_repeats_that_may_be_true_cases_are_low():
 
 def test_a_trace_of_information_does_not_keep_many_levels():
     level = np.arange(100_000) % 150
-    y = draw().random(len(level)) < 0.5 + 0.03 * draw(1).normal(size=150)[level]
+    y = draw().random(len(level)) < 0.5 + 0.035 * draw(1).normal(size=150)[level]
     (finding,) = findings_of("cardinality/many-levels", {"x": labels(level), "y": y}, target="y")
     assert finding.proposals[0].action == "drop"
 
