@@ -25,6 +25,7 @@ NEIGHBOURS = {"classes": 30, "numbers": 30}
 APART = 0.01  # Rows this close in the file or in time may be one case, or one smooth stretch.
 WORTH_FOLLOWING = 0.25  # The share of the variance that a pair's bins must explain.
 STARTS = 2
+SMOOTH = 0.999  # The correlation of each row with the next.
 _FAR = np.float32(1e3)
 PROGRESS = 0.75  # A further column must cut the error to this share.
 
@@ -220,19 +221,24 @@ def _best(fits: Iterable[Fit | None]) -> Fit | None:
 def confirmed(sample: Labelled, fit: Fit, max_error: float) -> Fit | None:
     """On more rows, and with only the columns that it cannot do without."""
     found = _case_by_case(sample, fit.columns).fit(fit.columns, TESTS)
-    if found is None or found.error > max_error:
+    if found is None or found.error > max_error or _one_curve(sample, fit.columns):
         return None
     rows = Neighbourhoods(sample.scan, sample.rows)
-    if len(fit.columns) == 1:
-        # Two smooth trends give each other. Classes from one column have a check of their own.
-        values = sample.values(fit.columns[0])
-        trends = any(abs(rank_correlation(values, clock)) > 0.9 for clock in rows.clocks)
-        return None if trends or sample.scan.classifies or found.bulk_error > max_error else found
+    if len(fit.columns) == 1:  # Classes from one column have a check of their own.
+        return None if sample.scan.classifies or found.bulk_error > max_error else found
     for spare in fit.columns:
         shorter = rows.fit([column for column in fit.columns if column is not spare], TESTS)
         if shorter and shorter.bulk_error < 2 * found.bulk_error + max_error / 2:
             return confirmed(sample, shorter, max_error)
     return found
+
+
+def _one_curve(sample: Labelled, columns: Sequence[Column]) -> bool:
+    """Series that are all smooth in time trace one curve, along which any gives any other."""
+    scan = sample.scan
+    order = np.argsort(sample.values(scan.time) if scan.time else scan.positions[sample.rows])
+    series = (sample.values(column)[order] for column in (*columns, sample.target))
+    return all(rank_correlation(values[1:], values[:-1]) > SMOOTH for values in series)
 
 
 def _case_by_case(sample: Labelled, columns: Sequence[Column]) -> Neighbourhoods:

@@ -82,13 +82,10 @@ def _refitted(formula: Formula, terms: Sequence[Term] | None = None) -> Formula:
 
 def _pared(formula: Formula) -> Formula:
     """Without the terms that it holds as well without."""
-    for spare, weight in reversed(list(zip(formula.terms, formula.coefficients, strict=False))):
+    for spare in reversed(formula.terms):
         if len(formula.terms) > 1:
             shorter = _refitted(formula, [found for found in formula.terms if found is not spare])
-            # A term with a tiny effect and an odd weight only mops up rounding.
-            effect = abs(weight) * np.nanstd(spare.sample(formula.rows))
-            mops_up = effect < 0.005 * formula.spread and abs(abs(weight) - 1) > 0.05
-            if mops_up or _agreement(shorter) >= _agreement(formula) - 0.01:
+            if _agreement(shorter) >= _agreement(formula) - 0.01:
                 formula = shorter
     return formula
 

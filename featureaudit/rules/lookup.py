@@ -71,7 +71,7 @@ class Lookup:
         """Whether it is a rule, broken at most by a few rows that look like data errors."""
         if self.remaining <= NEGLIGIBLE:
             return True
-        few = self.misses.sum() <= max_exceptions * self.rows and self.remaining <= 0.3
+        few = self.misses.sum() <= max_exceptions * self.rows
         return bool(few and self._evenly_broken)
 
     @property

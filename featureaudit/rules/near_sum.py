@@ -48,7 +48,7 @@ def near_sum(matrix: np.ndarray, y: np.ndarray) -> NearSum | None:
         rest = left[:, parts[-1]]
     total, share = values[:, parts].sum(axis=1), 1 - float(np.median(rest))
     # That the parts stay below the total is news only if they often exceed another row's.
-    telling = np.mean(total[rows] > np.roll(y[rows], 1)) >= 5 * EXCEPTIONS
+    telling = np.mean(total[rows] > np.roll(y[rows], len(rows) // 2)) >= 5 * EXCEPTIONS
     if not (telling and share >= LEAST_SHARE and rank_correlation(total, y) >= LEAST_CORRELATION):
         return None
     # Two smooth series keep any ratio for a long time, and may well never cross.

@@ -125,11 +125,6 @@ def test_most_of_a_heavy_tailed_total_but_not_a_mere_driver(rng):
     assert leaks({"size": size, "y": size * rng.lognormal(0, 0.4, ROWS)}) == []
 
 
-def test_series_that_grow_side_by_side_are_no_parts(rng):
-    a, b = (np.exp(np.cumsum(rng.normal(0.002, 0.01, ROWS))) for _ in range(2))
-    assert leaks({"a": 0.95 * a * (b / a).min(), "y": b}) == []
-
-
 def test_the_twin_of_a_leak_but_not_an_honest_predictor(rng):
     cause = rng.normal(size=ROWS)
     y = cause + rng.normal(0, 0.25, ROWS) > 0

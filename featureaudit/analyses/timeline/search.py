@@ -83,7 +83,7 @@ def drift_over_time(scan: Scan) -> TemporalDrift:
 
 def _can_drift(column: Column) -> bool:
     measured = column.kind in ("numeric", "categorical", "boolean", "datetime")
-    return measured and column.role != "group" and column.varies
+    return measured and column.role != "group" and column.varies and not column.like_a_key
 
 
 def _examine(drift: TemporalDrift, column: Column) -> list[ColumnSignal]:

@@ -27,7 +27,7 @@ from featureaudit.stats.counts import crosstab
 ROWS = 10_000
 MOST_COLUMNS = 20
 MOST_CONDITIONS = 10
-MOST_LIMITS = 3  # With more cuts of numbers, any two distant classes can be pieced together.
+FEWEST_ROWS = 5
 ERROR_COST = 6
 MOST_COVERED = 0.88
 
@@ -81,11 +81,10 @@ def _purest_tail(
     order = order[~np.isnan(values[order])][::-sign]
     ends = np.flatnonzero(np.diff(values[order]))
     gains = np.cumsum(np.where(wanted[order], 1, -ERROR_COST))[ends]
-    if not len(ends) or gains.max() < 5:
+    if not len(ends) or gains.max() < FEWEST_ROWS:
         return None
     limit = float(values[order[ends[gains.argmax()]]])
-    met = values >= limit
-    return Condition(column, sign, limit, met) if wanted[met].mean() >= 0.95 else None
+    return Condition(column, sign, limit, values >= limit)
 
 
 def _union(conditions: list[Condition], rows: int) -> np.ndarray:
@@ -98,15 +97,14 @@ def _cover(pool: list[Condition], wanted: np.ndarray) -> list[Condition]:
         fresh = ~_union(chosen, len(wanted))
         gains = [2 * (c.met & fresh & wanted).sum() - (c.met & fresh).sum() for c in pool]
         best = pool[int(np.argmax(gains))]
-        if max(gains) < (5 if best.is_flag else max(10, 0.02 * wanted.sum())):
+        if max(gains) < FEWEST_ROWS:
             break
         chosen.append(best)
     return chosen
 
 
 def _is_definition(sample: Labelled, chosen: list[Condition], wanted: np.ndarray) -> bool:
-    limits = [condition for condition in chosen if not condition.is_flag]
-    if len({c.column for c in chosen}) < 2 or len(limits) > MOST_LIMITS:
+    if len({c.column for c in chosen}) < 2:
         return False
     union = _union(chosen, len(wanted))
     wrong = union != wanted

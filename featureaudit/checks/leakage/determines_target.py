@@ -88,19 +88,18 @@ def _cuts(
         classes = contrast(sample.y)
         rows = classes < len(contrast.names)
         fit = fit_cuts(values[rows], classes[rows])
-        if not fit or len(fit.numbers) < len(values) / 4 or fit.remaining > 0.4:
+        if not fit:
             continue
         whole = contrast is sample.contrasts[0]
-        # With few values, "beside the cut" is most of the table, and the levels are a better test.
         exact = fit.remaining <= NEGLIGIBLE
-        if not fit.within(max_exceptions) or not (exact or (whole and column.distinct > 10)):
+        if not fit.within(max_exceptions):
             continue
         if not (fit.clean and sample.beyond_chance(fit.bits)):
             continue
         # Several exceptions that lie anywhere are as good a mark of derivation as none.
         scattered = fit.errors >= 4 and fit.within(max_exceptions / 2)
         marks = sum([whole, exact or scattered, fit.gapless])
-        if whole or marks == 2:
+        if whole or (exact and marks == 2):
             # A rule for some classes only is as sure as one for all, given many rows.
             sure = marks + (not whole and len(fit.numbers) >= MANY_ROWS) == 3
             return fit.rule, contrast, not sure and classes_lie_apart(sample, contrast, [column])
@@ -122,7 +121,7 @@ def _by_levels(
 ) -> Fact | None:
     # Blank for one outcome and filled for the other is a mechanism with a check of its own.
     fit = Lookup.of_table(table[:-1])
-    if fit.rows < table.sum() / 4 or not fit.holds(max_exceptions):
+    if not fit.holds(max_exceptions):
         return None
     if not sample.beyond_chance(fit.bits):
         return None

@@ -1,7 +1,7 @@
 """A column is another model's score.
 
-Finds: the strongest column, when it is a calibrated probability or prediction of the target, or is
-very strong and named like a score of it. The name alone never counts.
+Finds: one of the strongest columns, when it is a calibrated probability or prediction of the
+target, or is very strong and named like a score of it. The name alone never counts.
 
 Why: a model that was fitted on these rows has seen their answers, and its score passes them on.
 
@@ -35,7 +35,7 @@ def run(scan: Scan, *, min_auc: float = 0.7, min_named_auc: float = 0.88) -> Fac
     for place, (column, score) in enumerate(ranked[:3]):
         if column.kind != "numeric" or column.distinct < 20 or score < floor:
             continue
-        if score >= ranked[0][1] - 0.03 and _calibrated(sample, column):
+        if _calibrated(sample, column):
             mark = "is calibrated to it as only a fitted prediction would be"
         elif score >= named_floor and _named_like_a_score(column, sample.target, place == 0):
             mark = "is named like a score"
@@ -79,11 +79,7 @@ def _calibrated(sample: Labelled, column: Column) -> bool:
         gaps = np.bincount(tenths, (y - x) * weights) / weights.sum()
         noise = np.sqrt(np.bincount(tenths, x * (1 - x))) / len(x)
         rarer = min(rate, 1 - rate)
-        level = abs(gaps.sum()) <= 0.02 * rarer + np.linalg.norm(noise)
-        slope = np.cov(x, y, aweights=weights)[0, 1] / np.cov(x, aweights=weights)
-        if min(y.sum(), (~y).sum()) < 30 or not 0.8 <= slope <= 1.3:
-            continue
-        if level and np.abs(gaps).sum() <= 0.08 * rarer + noise.sum():
+        if min(y.sum(), (~y).sum()) >= 30 and np.abs(gaps).sum() <= 0.08 * rarer + noise.sum():
             return True
     return False
 

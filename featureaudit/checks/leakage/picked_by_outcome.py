@@ -124,8 +124,6 @@ def _target_among(
 ) -> Facts:
     y = _comparable(sample, sample.target)
     equal = (matrix == y)[:, ~np.isnan(y)]
-    by_chance = (matrix == np.roll(y, 1)).mean(axis=1)
-    equal[by_chance > 0.05] = False
     covered = np.zeros(equal.shape[1], bool)
     chosen: list[int] = []
     while len(chosen) < 6 and (gains := (equal & ~covered).sum(axis=1)).max() >= max(
@@ -133,11 +131,7 @@ def _target_among(
     ):
         chosen.append(int(gains.argmax()))
         covered |= equal[chosen[-1]]
-    if (
-        len(chosen) < 2
-        or covered.mean() < (1 + min_agreement) / 2
-        or equal.mean(axis=1).max() > 0.85
-    ):
+    if len(chosen) < 2 or covered.mean() < (1 + min_agreement) / 2:
         return
     named = [columns[place] for place in sorted(chosen)]
     shares = [f"{columns[k].name} on {percent(equal[k].mean())}" for k in sorted(chosen)]

@@ -1,7 +1,7 @@
 """A column carries the same information as a leak.
 
 Finds: a column that is closely correlated with an accused one, also among rows with the same
-target, and that tells much of what the leak tells; and a column that a formula makes from leaks.
+target, and that tells about the target; and a column that a formula makes from leaks.
 
 Why: dropping a leak is no cure while its twin stays, such as the same amount in minutes and not in
 cases.
@@ -30,7 +30,6 @@ MOST_COLUMNS, MOST_LEAKS = 300, 40
 SLICES = 20
 MOST_SEARCHES = 3
 LEAST_SHARE = 0.03  # Of the target's entropy. A column that tells less does no harm.
-LEAST_TELLING = 0.4  # Of what the leak tells about the target.
 
 
 def run(scan: Scan, *, min_correlation: float = 0.85, min_partial: float = 0.6) -> Facts:
@@ -49,8 +48,7 @@ def run(scan: Scan, *, min_correlation: float = 0.85, min_partial: float = 0.6) 
         np.abs(correlations(standardised(each)))[: len(columns), len(columns) :]
         for each in (ranks, _given_the_target(sample, ranks))
     )
-    tells = np.divide.outer(*([c.share_explained for c in side] for side in (columns, leaks)))
-    related = (plain >= min_correlation) & (partial >= min_partial) & (tells >= LEAST_TELLING)
+    related = (plain >= min_correlation) & (partial >= min_partial)
     for place in np.flatnonzero(related.any(axis=1)):
         nearest = int((plain[place] * related[place]).argmax())
         column, leak, rho = columns[place], leaks[nearest], float(plain[place, nearest])

@@ -17,9 +17,8 @@ from itertools import islice, product
 import numpy as np
 
 from featureaudit.analyses.labelled import Labelled, most_telling
-from featureaudit.analyses.strength import NATURAL_CLASSES, classes_lie_apart
 from featureaudit.errors import NotRun
-from featureaudit.facts.accusations import cut_of_formula, excused, searched
+from featureaudit.facts.accusations import cut_of_formula, searched
 from featureaudit.facts.fact import Fact, Facts
 from featureaudit.rules.cuts import MOST_CLASSES, CutFit, fit_cuts
 from featureaudit.rules.hyperplane import Hyperplane, hyperplanes
@@ -29,7 +28,6 @@ from featureaudit.scanning.scan import Scan
 JOINT = True
 ROWS = 3_000
 MOST_COLUMNS = 300
-ROWS_PER_FREE_WEIGHT = 100  # With fewer, weights can be found that part even noisy classes.
 
 
 def run(scan: Scan, *, max_exceptions: float = 0.06) -> Facts:
@@ -65,12 +63,9 @@ def _definitions(sample: Labelled, columns: list[Column], max_exceptions: float)
                 fit, plane = min(sound, key=lambda pair: pair[0].errors + 3 * (not pair[1].tidy))
                 named = [columns[place] for place in plane.places]
                 subject = plane.wording([column.name for column in named])
-                fact = cut_of_formula(
+                yield cut_of_formula(
                     sample, _to_blame(named, plane), named, subject, plane, fit.rule, parted
                 )
-                flawless = not fit.errors and parted is whole and len(classes) >= 500
-                natural = not flawless and classes_lie_apart(sample, parted, named[1:])
-                yield excused(fact, NATURAL_CLASSES) if natural else fact
 
 
 def _is_definition(
@@ -78,7 +73,7 @@ def _is_definition(
 ) -> bool:
     """A clean cut through dense rows."""
     terms, rows = len(plane.places), len(fit.numbers)
-    if rows < max(len(matrix) / 4, 0 if plane.tidy else ROWS_PER_FREE_WEIGHT * terms):
+    if rows < len(matrix) / 4:
         return False
     if not fit.within(max_exceptions) or fit.remaining > 0.3:
         return False
