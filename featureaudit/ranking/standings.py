@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from msgspec.structs import replace
 
-from featureaudit.ranking.boruta import Verdict
+from featureaudit.ranking.boruta import Decision
 from featureaudit.ranking.consensus import consensus
 from featureaudit.ranking.vote import Vote
 from featureaudit.result import Combination, Exhibit, Method, Scores
@@ -19,7 +19,7 @@ class Standings:
     votes: list[Vote] = field(default_factory=list)
     not_run: str = ""  # Why the methods without a vote have none.
     associations: list[str] = field(default_factory=list)
-    boruta: dict[int, Verdict] = field(default_factory=dict)
+    boruta: dict[int, Decision] = field(default_factory=dict)
     selected: np.ndarray = field(default_factory=lambda: np.arange(0))
     scores: Scores = field(default_factory=Scores)
     exhibits: list[Exhibit] = field(default_factory=list)

@@ -326,3 +326,18 @@ def test_a_dummy_for_one_year_is_no_drift():
     t = Days(days=1_826)
     assert t.findings(d25=t.since("2025-01-01", "2025-12-31").astype(int)) == []
     assert alarms(t.findings(promo=t.since("2025-03-10", "2025-12-31").astype(int)))
+
+
+def test_the_seasons_of_a_single_year_are_no_replaced_categories():
+    t = Days(rows=2_000, days=365)
+    quarter = t.dates.astype("M8[M]").astype(int) % 12 // 3
+    assert t.findings(x=np.array(["cold", "mild", "hot", "wet"])[quarter]) == []
+    assert alarms(t.findings(x=np.where(t.since("2023-06-01"), "new", "old")))
+
+
+@pytest.mark.parametrize(("arrivals", "expected"), [(1, 1), (2, 1), (3, 0)])
+def test_each_new_product_code_is_no_alarm_of_its_own(t, arrivals, expected):
+    x = t.labels("p1", "p2")
+    for place, date in enumerate(["2023-08-10", "2024-01-20", "2024-06-05"][:arrivals]):
+        x = np.where(t.since(date) & (t.noise() > 0.6), f"q{place}", x)
+    assert len(alarms(t.findings(x=x))) == expected

@@ -47,6 +47,8 @@ def _restates(
         allowed = CYCLIC if recurs and distinct <= size else -1.0  # As a season or a weekend is.
         if column.distinct > 2 and abs(size - column.distinct) <= size // 10:
             allowed = SHIFTED if numbered else allowed if column.ordered else max(allowed, EXACT)
+        elif column.distinct > 2 and distinct < size <= 12:  # Seasons in a table of one year.
+            allowed = max(allowed, EXACT)
         if allowed > 0:
             table = crosstab(part, codes, (size, distinct))
             errors, guessing = (len(codes) - n for n in (table.max(1).sum(), table.sum(0).max()))

@@ -18,6 +18,7 @@ SMALLEST_SHARE = 0.01  # Of the rows during the level's life.
 FEWEST_ROWS = 8
 OUTSTANDING = 2.5  # Against the longest wait for the level during its life.
 ALIKE = 0.4  # Spellings less alike than this may well name different things.
+HABIT = 3  # With fewer arrivals, the largest still counts.
 MOST_DATES = 4  # With more, levels that come and go are the column's nature.
 
 Level = tuple[str | None, float]  # Its label, if that may be shown, and its share of the rows.
@@ -59,6 +60,10 @@ def level_changes(
             groups.append(group := [])
         group.append(event)
     changes = [_change(timeline, column, series, group) for group in groups]
+    # A column that keeps gaining labels, as product codes do, is growing and not broken.
+    arrivals = sorted((c for c in changes if c.direction > 0), key=lambda c: -c.size)
+    usual = arrivals[len(arrivals) < HABIT :]
+    changes = [replace(c, doubtful=True) if c in usual else c for c in changes]
     changes += [_visit(timeline, column, series, *visit) for visit in visits]
     if sum(len(change.ends) for change in changes) <= MOST_DATES:
         return changes, []
