@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, Literal
 
 from featureaudit.audit_result import AuditResult, StrPath, path_of
@@ -15,6 +16,7 @@ from featureaudit.config.settings import (
     Paper,
     Settings,
     Severity,
+    Timing,
 )
 from featureaudit.config.validation import converted
 from featureaudit.describing.command import repeating
@@ -31,6 +33,9 @@ def audit(
     target: str | None = None,
     time: str | None = None,
     group: str | None = None,
+    key: str | Sequence[str] = (),
+    known: Mapping[str, Timing] | None = None,
+    dictionary: Any = None,
     depth: Depth = "standard",
     reference: Any = None,
     previous: StrPath | AuditResult | None = None,
@@ -63,9 +68,9 @@ def audit(
     """Audit a table: a path, a database URL, or a pandas or polars frame, which is left as it is.
 
     The options are those of `featureaudit report`. `reference` is another table or an earlier
-    audit; `previous` is an earlier audit of this one, against which `changes` are found. Nothing
-    is written unless `outputs` or `charts` ask for it. `fail_on` and `new_only` set the gate of
-    `AuditResult.passed` and `AuditResult.assert_clean`.
+    audit; `previous` is an earlier audit of this one, against which `changes` are found.
+    `dictionary` is a path or a frame. Nothing is written unless `outputs` or `charts` ask for it.
+    `fail_on` and `new_only` set the gate of `AuditResult.passed` and `AuditResult.assert_clean`.
 
     Raises `InputError` if the data or an option is at fault, and `AuditError` if an output fails.
     """
@@ -75,6 +80,7 @@ def audit(
             "sheet": sheet, "query": query, "table": table, "encoding": encoding,
             "separator": separator, "decimal": decimal, "date_format": date_format, "kinds": kinds,
             "header_row": header_row, "no_header": no_header,
+            "key": key, "known": known,
             "show": [show] if isinstance(show, str) else show,
             "exclude": [exclude] if isinstance(exclude, str) else exclude,
             "bins": bins, "edges": edges, "checks": checks, "accepted": accepted,
@@ -83,10 +89,10 @@ def audit(
     )  # fmt: skip
     gate = converted({"fail_on": fail_on, "new_only": new_only}, Gate)
     paths = list(map(path_of, [outputs] if isinstance(outputs, str | os.PathLike) else outputs))
-    inputs = files_of([data, reference, previous])
+    inputs = files_of([data, reference, previous, dictionary])
     check_outputs(paths, inputs, None if charts is None else path_of(charts))
     other, last = (s.audit if isinstance(s, AuditResult) else s for s in (reference, previous))
-    result = AuditResult(audit_once(data, settings, other, last), gate, inputs)
+    result = AuditResult(audit_once(data, settings, other, last, dictionary), gate, inputs)
     result.save(*paths, charts=charts)
     return result
 
@@ -101,17 +107,20 @@ def audit_once(
     settings: Settings,
     reference: Any = None,
     previous: StrPath | Audit | None = None,
+    dictionary: Any = None,
     progress: Callable[[str, float], None] = lambda step, done: None,
 ) -> Audit:
     """An audit that keeps no history, though it may be given the one before."""
     from featureaudit.pipeline import run_audit
 
-    command = repeating(data, settings, reference=reference, previous=previous)
+    command = repeating(
+        data, settings, reference=reference, previous=previous, dictionary=dictionary
+    )
+    run = partial(run_audit, data, dictionary=dictionary, command=command, progress=progress)
     references: list[Any] = [] if reference is None else [("reference", reference)]
     if previous is None:
-        return run_audit(data, settings, references=references, command=command, progress=progress)
+        return run(settings, references=references)
     earlier = Earlier.of(previous if isinstance(previous, Audit) else read_audit(path_of(previous)))
     references.append(("previous run", earlier.audit))
-    settings = with_pinned_acceptances(settings, earlier)
-    found = run_audit(data, settings, references=references, command=command, progress=progress)
+    found = run(with_pinned_acceptances(settings, earlier), references=references)
     return compare(found, earlier)[0]

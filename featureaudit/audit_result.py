@@ -12,8 +12,9 @@ from featureaudit.config.validation import converted
 from featureaudit.errors import AuditError
 from featureaudit.report.outputs import check_outputs, write_outputs
 from featureaudit.report.summary import Summary
-from featureaudit.result import Audit, Changes, Dataset, Scores
+from featureaudit.result import Audit, Changes, Dataset, Scores, Status
 from featureaudit.result.gate import Gate, crashed_checks
+from featureaudit.result.judgement import judge
 from featureaudit.result.storage import dumps
 
 if TYPE_CHECKING:
@@ -42,8 +43,18 @@ class AuditResult:
 
     @property
     def verdict(self) -> str:
-        """The sentence with which every report opens."""
-        return Summary(self.audit).verdict
+        """The words with which every report opens."""
+        return judge(self.audit).text
+
+    @property
+    def status(self) -> Status:
+        """The verdict in a word: stop, review, confirm or clear."""
+        return judge(self.audit).status
+
+    @property
+    def to_confirm(self) -> "pl.DataFrame":
+        """A row per column to declare as known before or after the prediction, likeliest first."""
+        return _frame(self.audit.to_confirm, column=str, score_without=float, twins=list[str])
 
     @property
     def findings(self) -> "pl.DataFrame":

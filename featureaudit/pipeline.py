@@ -22,7 +22,10 @@ from featureaudit.execution.cluster import workers_at
 from featureaudit.exhibits import associations, components, drift
 from featureaudit.ranking.ranking import rank_features, unranked
 from featureaudit.reading import open_table
+from featureaudit.reading.dictionary import declarations, read_dictionary
+from featureaudit.reading.sources.paths import files_of, path_hash
 from featureaudit.result import Audit, CheckRun, Exhibit, Provenance
+from featureaudit.result.judgement import judged
 from featureaudit.result.storage import as_stored
 from featureaudit.scanning.passes import scan_table
 from featureaudit.scanning.scan import Scan
@@ -37,6 +40,7 @@ def run_audit(
     settings: Settings,
     *,
     references: Sequence[tuple[ReferenceRole, Any]] = (),
+    dictionary: Any = None,
     command: str = "",
     now: datetime | None = None,
     progress: Progress = lambda step, done: None,
@@ -44,6 +48,7 @@ def run_audit(
     """Audit `data`. A reference is anything that `data` can be, an audit's JSON, or an `Audit`."""
     now = now or datetime.now(UTC)
     validate_options(settings)
+    described, as_given = read_dictionary(dictionary), recorded(settings)
     with ExitStack() as stack:
         workers = stack.enter_context(workers_at(settings.scheduler))
         progress("Reading", 0.0)
@@ -51,6 +56,11 @@ def run_audit(
         progress("Counting", 0.25)
         scan = scan_table(table, settings, workers)
         others = [open_reference(*each, scan, settings, stack) for each in references]
+        # A column that has just gone from the table is for the checks to report.
+        gone = [*settings.reading.exclude, *(p.name for each in others for p in each.profiles)]
+        declared = declarations(described, settings.known, dict.fromkeys([*scan.by_name, *gone]))
+        known = {d.column: d.known for d in declared if d.known and d.column in scan.by_name}
+        settings = replace(settings, known=known)
         checked = run_checks(scan, settings, others, lambda name: progress(name, 0.5))
         done = triage(scan, checked.facts, settings, now.date())
         guard = _Guard(accounted(checked.runs, done))
@@ -70,16 +80,18 @@ def run_audit(
         recommendations = recommend(scan, done, ranking)
 
     audit = Audit(
+        to_confirm=ranking.questions,
         dataset=dataset_of(scan, [reference.name for reference in others]),
         target=target_of(scan),
         provenance=Provenance(
             version=version("featureaudit"),
             created=now.isoformat(timespec="seconds"),
             command=command,
-            settings=recorded(settings),
-            files=table.files,
+            settings=as_given,
+            files=(*table.files, *map(path_hash, files_of([dictionary]))),
         ),
         columns=tuple(replace(profile(c), relation=related.get(c.name)) for c in scan.columns),
+        dictionary=declared,
         findings=tuple(done.findings),
         checks=tuple(guard.runs),
         ranking=ranking.ranking,
@@ -90,7 +102,7 @@ def run_audit(
         recommendations=recommendations,
         combinations=ranking.combinations,
     )
-    return as_stored(audit)
+    return as_stored(judged(audit))
 
 
 def _exhibits(

@@ -14,6 +14,7 @@ from featureaudit.config.settings import Settings
 from featureaudit.errors import InputError
 from featureaudit.execution import cluster
 from featureaudit.pipeline import run_audit
+from tests.verdict.tables import extracts
 
 distributed = pytest.importorskip("distributed")
 pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning")
@@ -62,6 +63,22 @@ def test_cluster_equals_local(client, folder, pattern):
     remote = run_audit(str(folder / pattern), Settings(**ROLES, scheduler=client.scheduler.address))
     assert ("refund",) in [finding.columns for finding in local.findings]
     assert essentials(remote) == essentials(local)
+
+
+def test_extracts_are_matched_on_the_cluster(client, tmp_path):
+    for name, extract in zip(("march", "june"), extracts(70_000), strict=True):
+        for place, part in enumerate(extract.iter_slices(20_000)):
+            part.write_parquet(tmp_path / f"{name}-{place}.parquet")
+
+    def findings(scheduler):
+        settings = Settings(target="churned", key=("customer",), depth="quick", scheduler=scheduler)
+        earlier = [("reference", str(tmp_path / "march-*"))]
+        found = run_audit(str(tmp_path / "june-*"), settings, references=earlier).findings
+        return [finding for finding in found if finding.check == "leakage/rewritten"]
+
+    (local,) = findings(None)
+    assert local.columns == ("calls",)
+    assert findings(client.scheduler.address) == [local]
 
 
 def test_worker_killed_midway(client, folder, monkeypatch):

@@ -24,6 +24,7 @@ ROLES = {
     "target": "It is the target.",
     "time": "It orders the rows: split by it, and don't give it to the model.",
     "group": "It marks rows that belong together: split by it, and don't give it to the model.",
+    "key": "It identifies the rows: join by it, and don't give it to the model.",
 }
 
 
@@ -58,6 +59,8 @@ def _reshaped(requests: Sequence[Request]) -> bool:
 
 
 def _improved(scan: Scan, column: Column, requests: list[Request], worth: Worth) -> list[Request]:
+    if column.role == "key":  # A key that is mended no longer joins.
+        return []
     if column.role in ("target", "group") or column.mixed:
         return requests
     if compound := compound_split(scan, column):

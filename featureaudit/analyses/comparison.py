@@ -21,6 +21,7 @@ from featureaudit.stats.units import UnitChange, unit_change
 
 ROLES = {
     "reference": "the reference",
+    "earlier extract": "the earlier extract",
     "previous run": "the previous run",
     "baseline": "the baseline",
 }

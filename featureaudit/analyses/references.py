@@ -8,15 +8,19 @@ from typing import Any, Literal
 
 from msgspec.structs import replace
 
+from featureaudit.analyses.snapshots import Matched, match_rows
 from featureaudit.config.settings import Settings
 from featureaudit.describing.profile import profile
+from featureaudit.errors import InputError, did_you_mean
 from featureaudit.reading import open_table
 from featureaudit.result import Audit, ColumnProfile
 from featureaudit.result.storage import read_audit
 from featureaudit.scanning.passes import scan_table
 from featureaudit.scanning.scan import Scan
 
-ReferenceRole = Literal["reference", "previous run", "baseline"]
+ReferenceRole = Literal["reference", "earlier extract", "previous run", "baseline"]
+# A reference table in which the key finds this table's rows.
+EARLIER_EXTRACT: ReferenceRole = "earlier extract"
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +32,7 @@ class Reference:
     rows: int
     profiles: tuple[ColumnProfile, ...]  # Without the columns that the user excludes.
     scan: Scan | None = None  # Its columns have encoders and bins of their own.
+    matched: Matched | None = None
 
 
 def open_reference(
@@ -44,11 +49,19 @@ def open_reference(
     reading = replace(settings.read_request(tuple(current.by_name)), kinds={}, exclude=())
     workers = current.table.workers
     table = stack.enter_context(open_table(source, reading, workers))
-    group = settings.group if settings.group in {field.name for field in table.fields} else None
-    settings = replace(settings, target=None, time=None, group=group, edges={}, show=())
+    names = [field.name for field in table.fields]
+    group = settings.group if settings.group in names else None
+    key = tuple(dict.fromkeys(settings.key)) if role == "reference" else ()
+    if absent := [name for name in key if name not in names]:
+        hint = did_you_mean(absent[0], names)
+        raise InputError(f"The reference has no column {absent[0]!r} (given as --key).{hint}")
+    keys = tuple(c.name for c in current.columns if c.role == "key" and c.name in names)
+    settings = replace(settings, target=None, time=None, group=group, key=keys, edges={}, show=())
     scan = scan_table(table, settings, workers)
     kept = tuple(profile(column) for column in scan.columns if column.name not in excluded)
-    return Reference(table.name, role, table.rows, kept, scan)
+    matched = match_rows(current, scan, key) if key else None
+    role = EARLIER_EXTRACT if matched and matched.enough else role
+    return Reference(table.name, role, table.rows, kept, scan, matched)
 
 
 def _is_audit_file(source: Any) -> bool:

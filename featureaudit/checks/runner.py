@@ -74,7 +74,7 @@ def run_checks(
         if not fresh:
             break
     others = [check for check in checks if check not in leakage and options[check.name].enabled]
-    facts += run(others, view := scan.setting_aside(accused_by(facts)))
+    facts += run(others, view := scan.setting_aside([*accused_by(facts), *settings.known_after]))
 
     facts = [fact for fact in facts if options[fact.check].enabled]
     flagged = {fact.check for fact in facts}

@@ -1,5 +1,6 @@
 """`init`, `run` and `schedule`."""
 
+import os
 import shlex
 from datetime import datetime
 from pathlib import Path
@@ -8,10 +9,11 @@ from typing import Any
 import click
 
 from featureaudit.cli import options
-from featureaudit.cli.console import complain, say
+from featureaudit.cli.console import complain, progress_bar, say
 from featureaudit.config.settings import SEVERITIES
 from featureaudit.errors import InputError
 from featureaudit.files import write_atomically
+from featureaudit.phrasing import listed
 
 CONFIG = "featureaudit.toml"
 config_argument = click.argument("config", type=options.PATH, default=CONFIG)
@@ -25,6 +27,7 @@ config_argument = click.argument("config", type=options.PATH, default=CONFIG)
 )
 @click.argument("data", type=options.SOURCE)
 @options.roles
+@options.declarations
 @click.option("--name", help="The audit's name. Default: the table's.")
 @click.option(
     "-o",
@@ -43,20 +46,41 @@ config_argument = click.argument("config", type=options.PATH, default=CONFIG)
 @options.depth
 @options.privacy
 @options.reading
-def init(data: str, name: str | None, config: Path, fail_on: str, **values: Any) -> None:
-    """Write a config for auditing a table every night.
+def init(
+    data: str, name: str | None, config: Path, dictionary: str | None, fail_on: str, **values: Any
+) -> None:
+    """Write a config for auditing a table every night, and draft its data dictionary.
 
-    The table is read once, to check the options. A URL with a password is not written down.
+    The table is audited once, to check the options and to put the columns to confirm first in the
+    dictionary. That is NAME-dictionary.csv beside the config, or --dictionary; one that exists is
+    used as it is. A URL with a password is not written down.
     """
+    from featureaudit.api import audit_once
+    from featureaudit.config.options import settings_from
+    from featureaudit.nightly.draft import draft_dictionary, questions_first
     from featureaudit.nightly.starter import URL_VARIABLE, may_hold_secret, starter_config
+    from featureaudit.report.text import printable
 
     if config.exists():
         raise InputError(f"{config} exists already. Add the audit to it, or give --config FILE.")
     name = name or options.stem_of(values["table"] or data)
-    text = starter_config(name, data, config, options.given(values), fail_on)
+    settings = settings_from(options.given(values))
+    dictionary = dictionary or str(config.parent / f"{name}-dictionary.csv")
+    text = starter_config(name, data, config, settings, dictionary, fail_on)
+    path = Path(dictionary).expanduser()
+    exists = os.path.lexists(path)
+    if not exists and (path.suffix.lower() != ".csv" or path.resolve() == config.resolve()):
+        raise InputError(f"There is no {path}. To have it drafted, give it a name ending in .csv.")
+    with progress_bar(quiet=False) as progress:
+        audit = audit_once(data, settings, dictionary=path if exists else None, progress=progress)
+    if not exists:
+        write_atomically(path, draft_dictionary(questions_first(audit)))
     write_atomically(config, text.encode())
     named = "" if config == Path(CONFIG) else f" {shlex.quote(str(config))}"
     say(f"Wrote {config}")
+    say(f"Kept {path} as it is" if exists else f"Wrote {path}")
+    if asked := [printable(question.column) for question in audit.to_confirm]:
+        say(f"Under `known`, say before or after the moment of prediction for {listed(asked)}.")
     if may_hold_secret(data):
         say(f"The URL is not in it: put that in the environment variable {URL_VARIABLE}.")
     say(f"Try it with `featureaudit run{named}`, then see `featureaudit schedule{named}`.")
@@ -87,6 +111,7 @@ def init(data: str, name: str | None, config: Path, fail_on: str, **values: Any)
 )
 @click.option("--source", type=options.SOURCE, metavar="DATA", help="The table to audit.")
 @options.roles
+@options.declarations
 @options.outputs
 @options.depth
 @options.reference

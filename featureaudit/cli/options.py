@@ -62,6 +62,14 @@ roles = together(
                  "date column."),
     click.option("--group", metavar="COL", help="The entity that rows belong to, such as a "
                  "customer; folds keep it whole."),
+    click.option("--key", metavar="COL", multiple=True, help="The column that identifies a row; "
+                 "it matches rows with an earlier extract given as --reference. Repeatable."),
+)
+declarations = together(
+    _repeated("--known", "known", Assignment("COL=before|after"), "Whether a column is known "
+              "before the moment of prediction, or only after it, and so left out."),
+    click.option("--dictionary", type=SOURCE, metavar="FILE", help="A table with the header "
+                 "column,description,known,protected,keep."),
 )
 reference = click.option("--reference", type=SOURCE, metavar="DATA|AUDIT.json", help="Another "
                          "table, or an earlier audit, to compare with.")
@@ -137,7 +145,7 @@ def given(values: dict[str, Any]) -> dict[str, Any]:
         checks.setdefault(name, {}).setdefault("thresholds", {})[threshold] = value
     if checks:
         typed["checks"] = checks
-    for name in typed.keys() & {"kinds", "edges"}:
+    for name in typed.keys() & {"kinds", "edges", "known"}:
         typed[name] = dict(typed[name])
     if "accepted" in typed:
         typed["accepted"] = [{"id": id_, "reason": reason} for id_, reason in typed["accepted"]]

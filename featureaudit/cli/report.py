@@ -15,6 +15,8 @@ from featureaudit.result.gate import Gate
 @click.command(
     epilog=options.examples(
         "report loans.csv --target defaulted --time applied_on -o audit.html -o audit.pdf",
+        "report calls.csv --target bought --known duration=after --dictionary columns.csv",
+        "report june.csv --target churned --key customer --reference march.csv",
         "report test.csv --reference train.csv --depth quick",
         "report loans.csv --target defaulted --fail-on high -o audit.md -o audit.xml",
         "report sqlite:///shop.db --table orders --target returned",
@@ -22,6 +24,7 @@ from featureaudit.result.gate import Gate
 )
 @click.argument("data", type=options.SOURCE)
 @options.roles
+@options.declarations
 @options.outputs
 @options.depth
 @options.reference
@@ -42,6 +45,7 @@ def report(
     outputs: tuple[Path, ...],
     charts: Path | None,
     reference: str | None,
+    dictionary: str | None,
     previous: Path | None,
     fail_on: Severity | None,
     new_only: bool | None,
@@ -65,10 +69,10 @@ def report(
     if new_only and not previous:
         raise InputError("--new-only needs --previous AUDIT.json, to know which findings are old.")
     outputs = outputs or (Path(f"{options.stem_of(data)}-audit.html"),)
-    check_outputs(outputs, files_of([data, reference, previous]), charts)
+    check_outputs(outputs, files_of([data, reference, previous, dictionary]), charts)
     with progress_bar(quiet) as progress:
         with outcome.warming_up(outputs):
-            audit = audit_once(data, settings, reference, previous, progress)
+            audit = audit_once(data, settings, reference, previous, dictionary, progress)
         progress("Writing", 0.95)
         done = outcome.deliver(audit, outputs, charts, gate)
     if not quiet:

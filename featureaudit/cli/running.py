@@ -23,6 +23,7 @@ from featureaudit.reading.sources.paths import files_of, spelt
 from featureaudit.report.outputs import check_outputs
 
 ABANDONED_AFTER = timedelta(hours=12)
+SOURCES = {"source", "reference", "dictionary"}
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def _as_config(overrides: dict[str, Any]) -> dict[str, Any]:
         keys["outputs"] = [anchored(path) for path in keys["outputs"]]
     if "charts" in keys:
         keys["charts"] = anchored(keys["charts"])
-    for name in keys.keys() & {"source", "reference"}:
+    for name in keys.keys() & SOURCES:
         as_typed = "://" in keys[name] or keys[name] == "-"
         keys[name] = literal(keys[name]) if as_typed else anchored(literal(keys[name]))
     return keys
@@ -78,8 +79,8 @@ def _inputs_of(jobs: Sequence[Job], now: datetime) -> Iterator[Path]:
     for job in jobs:
         with suppress(InputError), chdir(job.config.parent):
             places = locate(job, now)
-            files = files_of([places.source, places.reference, places.baseline])
-            yield from files
+            sources = [places.source, places.reference, places.baseline, places.dictionary]
+            yield from files_of(sources)
 
 
 def _claim(job: Job, places: Located, taken: dict[Path, str]) -> None:
@@ -145,6 +146,6 @@ def _append_summary(night: Night, path: Path) -> None:
 def _command(job: Job, overrides: dict[str, Any]) -> str:
     """Secrets stay in the environment, so naming the config repeats the run without them."""
     kept = {name: value for name, value in overrides.items() if name not in ("outputs", "charts")}
-    kept |= {name: spelt(kept[name]) for name in kept.keys() & {"source", "reference"}}
+    kept |= {name: spelt(kept[name]) for name in kept.keys() & SOURCES}
     words = ["featureaudit", "run", str(outcome.nearby(job.config)), "--only", job.name]
     return shlex.join([*words, *flags(quotable(kept, job.settings.redact))])

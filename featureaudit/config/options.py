@@ -20,6 +20,8 @@ def settings_from(options: Mapping[str, Any]) -> Settings:
     """An option whose value is None takes its default."""
     refuse_unknown(options, NAMES)
     given = {name: value for name, value in options.items() if value is not None}
+    if isinstance(given.get("key"), str):
+        given["key"] = [given["key"]]
     groups = {
         key: converted(
             {name: given[name] for name in given.keys() & group.__struct_fields__}, group
@@ -74,10 +76,12 @@ def _flag(name: str) -> str:
 def _pairs(name: str, value: Any) -> list[tuple[str, str]]:
     """The options that hold several values repeat a flag for each."""
     match name:
-        case "exclude" | "show":
+        case "exclude" | "show" | "key":
             return [(_flag(name), column) for column in value]
         case "kinds":
             return [("--kind", f"{column}={kind}") for column, kind in value.items()]
+        case "known":
+            return [("--known", f"{column}={when}") for column, when in value.items()]
         case "edges":
             return [("--edges", f"{c}={','.join(map(str, cuts))}") for c, cuts in value.items()]
         case "accepted":

@@ -10,6 +10,7 @@ from featureaudit.errors import InputError
 
 Depth = Literal["quick", "standard", "deep"]
 Severity = Literal["high", "medium", "low"]
+Timing = Literal["before", "after"]  # The moment of prediction.
 Paper = Literal["A4", "Letter"]
 Kind = Literal[
     "numeric", "categorical", "boolean", "datetime", "text", "identifier", "nested", "empty"
@@ -95,6 +96,8 @@ class Settings(Options, frozen=True, kw_only=True):
     target: str | None = None
     time: str | None = None
     group: str | None = None
+    key: tuple[str, ...] = ()
+    known: dict[str, Timing] = {}
     depth: Depth = "standard"
     redact: bool = False
     show: tuple[str, ...] = ()
@@ -118,10 +121,18 @@ class Settings(Options, frozen=True, kw_only=True):
                 raise InputError(f"{name!r} can be only one of the target, the time and the group.")
             if name in self.reading.exclude:
                 raise InputError(f"{name!r} is the target, time or group, so it can't be excluded.")
+        for name in self.key:
+            if name == self.target or name in self.reading.exclude:
+                raise InputError(f"{name!r} is in the key, so it can't be the target or excluded.")
+
+    @property
+    def known_after(self) -> list[str]:
+        """The columns that no model may see. Of the target, that goes without saying."""
+        return [n for n, when in self.known.items() if when == "after" and n != self.target]
 
     def read_request(self, expected: tuple[str, ...] = ()) -> ReadRequest:
         options = self.reading
-        named = (self.target, self.time, self.group, *options.kinds, *options.exclude)
+        named = (self.target, self.time, self.group, *self.key, *options.kinds, *options.exclude)
         return ReadRequest(
             **structs.asdict(options),
             redact=self.redact,

@@ -11,7 +11,7 @@ from featureaudit.reading.sources.paths import is_named, spelt
 def repeating(data: Any, settings: Settings, **others: Any) -> str:
     """The shell command that repeats an audit or, where none can, the Python call.
 
-    `others` are the sources that the data is compared with, by the name of their option.
+    `others` are the further sources, such as a reference, by the name of their option.
     """
     options = quotable(options_of(settings), settings.redact)
     others = {name: source for name, source in others.items() if source is not None}

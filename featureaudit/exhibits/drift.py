@@ -183,7 +183,7 @@ def _reference(scan: Scan, depth: Depth, comparison: Comparison) -> Exhibit:
         text.append(f"A model tells the two apart with an AUC of {test.auc:.2f}; 0.5 is chance.")
     return Exhibit(
         key=f"against-{reference.role.replace(' ', '-')}",
-        section="drift" if reference.role == "reference" else "changes",
+        section="changes" if reference.role in ("previous run", "baseline") else "drift",
         title=f"Against {comparison.name}",
         text=(*text, KEY) if pairs else tuple(text),
         charts=tuple(side_by_side(comparison, pair) for pair in pairs[:MOST_CHARTS]),

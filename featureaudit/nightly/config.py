@@ -26,6 +26,7 @@ class Places(Options, frozen=True, kw_only=True):
     source: Annotated[str, Meta(min_length=1)]
     reference: str | None = None
     baseline: str | None = None
+    dictionary: str | None = None
     outputs: tuple[str, ...] = ()
     charts: str | None = None
     history: str = DEFAULT_HISTORY

@@ -76,6 +76,7 @@ def audit_tonight(
             places.source,
             with_pinned_acceptances(job.settings, earlier) if earlier else job.settings,
             references=[(role, source) for role, source in sources.items() if source],
+            dictionary=places.dictionary,
             command=command,
             now=now.astimezone(UTC),
             progress=progress,

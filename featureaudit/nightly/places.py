@@ -21,6 +21,7 @@ class Located:
     source: str
     reference: str | None
     baseline: str | None
+    dictionary: str | None
     outputs: tuple[Path, ...]
     charts: Path | None
     history: Path
@@ -37,6 +38,7 @@ def locate(job: Job, now: datetime) -> Located:
         source=_filled(places.source, fields),
         reference=_filled(places.reference, fields) if places.reference else None,
         baseline=_filled(places.baseline, fields) if places.baseline else None,
+        dictionary=_filled(places.dictionary, fields) if places.dictionary else None,
         outputs=tuple(map(path, places.outputs)),
         charts=path(places.charts) if places.charts else None,
         history=job.config.parent / _filled(places.history, {}) / job.name,
@@ -50,8 +52,9 @@ def literal(text: str) -> str:
 
 def variables_of(job: Job) -> list[str]:
     places = job.places
-    templates = (places.source, places.reference, places.baseline, places.charts, places.history)
-    found = (m for text in (*templates, *places.outputs) for m in _FIELD.finditer(text or ""))
+    sources = (places.source, places.reference, places.baseline, places.dictionary)
+    templates = (*sources, places.charts, places.history, *places.outputs)
+    found = (match for text in templates for match in _FIELD.finditer(text or ""))
     return [match["variable"] for match in found if match["variable"]]
 
 

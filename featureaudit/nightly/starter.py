@@ -6,11 +6,11 @@ import re
 from pathlib import Path
 from typing import Any
 
-from featureaudit.config.options import options_of, settings_from
+from featureaudit.config.options import options_of
+from featureaudit.config.settings import Settings
 from featureaudit.errors import InputError
 from featureaudit.nightly.config import DEFAULT_HISTORY, check_name
 from featureaudit.nightly.places import literal
-from featureaudit.reading import open_table
 from featureaudit.reading.sources.paths import display_name, is_database, sqlite_path
 
 _TEMPLATE = """\
@@ -46,15 +46,16 @@ _HINTS = {
 URL_VARIABLE = "DATABASE_URL"
 
 
-def starter_config(name: str, data: str, config: Path, given: dict[str, Any], fail_on: str) -> str:
+def starter_config(
+    name: str, data: str, config: Path, settings: Settings, dictionary: str, fail_on: str
+) -> str:
     check_name(name)
     if data == "-":
         raise InputError("A nightly audit needs a file or a database, not standard input.")
-    settings = settings_from(given)
-    with open_table(data, settings.reading) as table:
-        for role in given.keys() & {"target", "time", "group"}:
-            table.position(given[role], f"--{role}")
+    if is_database(dictionary) or dictionary == "-":
+        raise InputError("Give the dictionary of a nightly audit as the path of a file.")
     keys = {"source": _source(data, config.parent), **options_of(settings)}
+    keys["dictionary"] = _relative(dictionary, config.parent)
     lines = [f"{key} = {_toml(value)}" for key, value in keys.items()]
     lines += [hint for key, hint in _HINTS.items() if key not in keys]
     return _TEMPLATE.format(

@@ -17,7 +17,7 @@ from featureaudit.ranking.study import FoldFit, Study
 from featureaudit.ranking.vote import Vote
 from featureaudit.result import Method
 
-Verdict = Literal["confirmed", "tentative", "rejected"]
+BorutaVerdict = Literal["confirmed", "tentative", "rejected"]
 
 METHOD = Method(
     key="boruta",
@@ -60,13 +60,13 @@ def vote(study: Study) -> Vote:
     return Vote(METHOD, scores, len(trial.rows))
 
 
-def verdicts(shares: np.ndarray, rounds: int) -> dict[int, Verdict]:
+def verdicts(shares: np.ndarray, rounds: int) -> dict[int, BorutaVerdict]:
     """By place, of the columns that were tested."""
     tested = np.flatnonzero(~np.isnan(shares))
     at_most = np.cumsum([comb(rounds, hits) / 2**rounds for hits in range(rounds + 1)])
     unlikely = at_most < SIGNIFICANCE / len(tested)
 
-    def verdict(hits: int) -> Verdict:
+    def verdict(hits: int) -> BorutaVerdict:
         if unlikely[rounds - hits]:
             return "confirmed"
         return "rejected" if unlikely[hits] else "tentative"

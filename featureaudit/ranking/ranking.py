@@ -11,11 +11,11 @@ from featureaudit.config.settings import Depth
 from featureaudit.errors import NotRun
 from featureaudit.models.quiet import load_models, quietly
 from featureaudit.models.scoring import NO_MODELS, held_out_score
-from featureaudit.ranking import clusters, consensus, information, supervised
+from featureaudit.ranking import clusters, consensus, information, questions, supervised
 from featureaudit.ranking.information import Figures
 from featureaudit.ranking.standings import Standings
 from featureaudit.ranking.vote import Vote
-from featureaudit.result import Combination, Exhibit, Method, Ranked, Score, Scores
+from featureaudit.result import Combination, Exhibit, Method, Question, Ranked, Score, Scores
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
 from featureaudit.triage.triage import Triaged
@@ -29,6 +29,7 @@ class Ranking:
     scores: Scores = field(default_factory=Scores)
     exhibits: tuple[Exhibit, ...] = ()
     combinations: tuple[Combination, ...] = ()
+    questions: tuple[Question, ...] = ()
 
 
 def rank_features(scan: Scan, depth: Depth, done: Triaged) -> Ranking:
@@ -38,6 +39,7 @@ def rank_features(scan: Scan, depth: Depth, done: Triaged) -> Ranking:
     with quietly():
         figures = information.measure(scan)
         standings = _standings(scan, depth, figures)
+        asked = questions.ask(scan, standings, figures, done)
     exhibits = [replace(exhibit, sampled=standings.sampled) for exhibit in standings.exhibits]
     entries = {column: _entry(column, figures[column]) for column in scan.features}
     ranked: list[Ranked] = []
@@ -60,6 +62,7 @@ def rank_features(scan: Scan, depth: Depth, done: Triaged) -> Ranking:
         scores=replace(standings.scores, leaky=_leaky_score(scan, depth, done)),
         exhibits=tuple(exhibits),
         combinations=standings.combinations,
+        questions=asked,
     )
 
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from msgspec.structs import replace
 
-from featureaudit.ranking.boruta import Verdict
+from featureaudit.ranking.boruta import BorutaVerdict
 from featureaudit.ranking.consensus import consensus
+from featureaudit.ranking.study import Study
 from featureaudit.ranking.vote import Vote
 from featureaudit.result import Combination, Exhibit, Method, Scores
 from featureaudit.scanning.column import Column
@@ -19,11 +20,12 @@ class Standings:
     votes: list[Vote] = field(default_factory=list)
     not_run: str = ""  # Why the methods without a vote have none.
     associations: list[str] = field(default_factory=list)
-    boruta: dict[int, Verdict] = field(default_factory=dict)
+    boruta: dict[int, BorutaVerdict] = field(default_factory=dict)
     selected: np.ndarray = field(default_factory=lambda: np.arange(0))
     scores: Scores = field(default_factory=Scores)
     exhibits: list[Exhibit] = field(default_factory=list)
     combinations: tuple[Combination, ...] = ()
+    study: Study | None = None  # If models were fitted.
     sampled: bool = False  # Whether the exhibits come from only some of the rows.
 
     def proven(self) -> np.ndarray:
@@ -32,6 +34,11 @@ class Standings:
         proven[self.selected] = True
         proven[[place for place, verdict in self.boruta.items() if verdict == "confirmed"]] = True
         return proven
+
+    def scores_of(self, method: Method) -> np.ndarray:
+        """Zero where the method gave none."""
+        found = (vote.scores for vote in self.votes if vote.method is method)
+        return np.nan_to_num(next(found, np.zeros(len(self.columns))))
 
     def ranks(self) -> np.ndarray:
         return consensus(self.votes, self.proven())

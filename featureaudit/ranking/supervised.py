@@ -82,7 +82,7 @@ def _add_models(scan: Scan, study: Study, standings: Standings) -> None:
     trial, occam = study.trial, curve.SizeCurve.of(study)
     # Only the wrappers need the run on all the rows, so it overlaps with the other methods.
     embedded, wrappers = in_parallel(partial(_votes, study), ("embedded", "wrapper"))
-    standings.selected = study.whole.order[: occam.chosen]
+    standings.study, standings.selected = study, study.whole.order[: occam.chosen]
     for found in (*embedded, *wrappers):
         if isinstance(found, NotRun):
             standings.not_run = str(found)

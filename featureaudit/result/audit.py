@@ -7,9 +7,11 @@ from featureaudit.result.advice import Combination, Recommendation
 from featureaudit.result.base import Record
 from featureaudit.result.changes import Changes
 from featureaudit.result.columns import ColumnProfile
+from featureaudit.result.dictionary import Declaration
 from featureaudit.result.findings import CheckRun, Finding
 from featureaudit.result.formats import TableFormat
 from featureaudit.result.ranking import Exhibit, Method, Ranked, Scores
+from featureaudit.result.verdict import Question, Verdict
 
 FORMAT_VERSION = 1
 Task = Literal["binary", "multiclass", "regression"]
@@ -42,15 +44,18 @@ class Provenance(Record, frozen=True, kw_only=True):
     created: str  # An ISO timestamp, in UTC.
     command: str  # Repeats the audit; holds no password.
     settings: Settings
-    files: tuple[str, ...] = ()  # A hash of the path of each audited file, to protect it.
+    files: tuple[str, ...] = ()  # A hash of the path of each input file, to protect it.
 
 
 class Audit(Record, frozen=True, kw_only=True):
     format_version: int = FORMAT_VERSION
+    verdict: Verdict | None = None  # Filled in on opening an audit that was stored without it.
+    to_confirm: tuple[Question, ...] = ()  # Most suspect first.
     dataset: Dataset
     target: Target | None = None
     provenance: Provenance
     columns: tuple[ColumnProfile, ...]
+    dictionary: tuple[Declaration, ...] = ()  # With what `known` declares.
     findings: tuple[Finding, ...]  # Most pressing first.
     checks: tuple[CheckRun, ...]
     ranking: tuple[Ranked, ...]

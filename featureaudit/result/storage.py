@@ -7,6 +7,7 @@ import msgspec
 
 from featureaudit.errors import InputError
 from featureaudit.result.audit import FORMAT_VERSION, Audit
+from featureaudit.result.judgement import with_verdict
 
 Stored = TypeVar("Stored")
 
@@ -24,11 +25,11 @@ def dumps(audit: Audit) -> bytes:
 
 
 def loads(content: bytes, name: str) -> Audit:
-    return _decoded(content, name, Audit, "an audit's JSON")
+    return with_verdict(_decoded(content, name, Audit, "an audit's JSON"))
 
 
 def read_audit(path: Path) -> Audit:
-    return read_versioned(path, Audit, "an audit's JSON")
+    return with_verdict(read_versioned(path, Audit, "an audit's JSON"))
 
 
 def read_versioned(path: Path, wanted: type[Stored], noun: str) -> Stored:

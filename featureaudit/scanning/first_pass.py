@@ -112,6 +112,8 @@ def _outline(
 
 
 def _kind(field: Field, role: Role, tally: Tally, cells: pl.Series) -> Kind:
+    if role == "key" and tally.present:
+        return "identifier"
     # A sketch that errs low must not turn an identifier into a category.
     margin = 1 if tally.values is not None else 1 + 2 * SKETCH_ERROR
     kind = kind_of(field, cells, tally.present, round(tally.distinct * margin))

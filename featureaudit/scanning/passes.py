@@ -85,7 +85,8 @@ def _roles(table: Table, settings: Settings) -> dict[int, Role]:
         "time": settings.time,
         "group": settings.group,
     }
-    roles = {table.position(n, f"--{role}"): role for role, n in named.items() if n is not None}
+    roles: dict[int, Role] = {table.position(name, "--key"): "key" for name in settings.key}
+    roles |= {table.position(n, f"--{role}"): role for role, n in named.items() if n is not None}
     for name in settings.show:
         table.position(name, "--show")
     for name in settings.edges:

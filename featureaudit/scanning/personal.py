@@ -78,8 +78,8 @@ def why_private(column: Outline, positions: np.ndarray) -> str:
         return column.personal
     if column.kind in ("identifier", "text", "nested"):
         return {"identifier": "identifiers", "text": "free text"}.get(column.kind, "nested values")
-    if column.role == "group":
-        return "the identifiers of groups"
+    if column.role in ("group", "key"):
+        return f"the identifiers of {'groups' if column.role == 'group' else 'rows'}"
     if column.kind in ("boolean", "empty"):
         return ""
     if column.field.storage == "datetime":

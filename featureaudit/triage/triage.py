@@ -13,11 +13,13 @@ from featureaudit.facts.cardinality import UNFIT_KINDS
 from featureaudit.facts.fact import Fact
 from featureaudit.phrasing import listed, lowered
 from featureaudit.result import Action, CheckRun, Finding
+from featureaudit.result.dictionary import KNOWN_AFTER
 from featureaudit.scanning.scan import Scan
 from featureaudit.triage.acceptance import acceptance_of
 from featureaudit.triage.merging import id_of, merged, one_account_each, without_symptoms
+from featureaudit.triage.timing import allowing_for_time, answered
 
-LEAK = "leak"
+LEAK, DUPLICATE = "leak", "duplicate"
 
 
 @dataclass(frozen=True)
@@ -34,15 +36,21 @@ class Exclusion:
 class Triaged:
     findings: list[Finding] = field(default_factory=list)  # Most pressing first.
     excluded: dict[str, Exclusion] = field(default_factory=dict)
+    confirmed: frozenset[str] = frozenset()  # Declared as known before the prediction.
 
     @property
     def leaks(self) -> set[str]:
-        return {name for name, why in self.excluded.items() if why.cause == LEAK}
+        return {name for name, why in self.excluded.items() if why.cause in (LEAK, KNOWN_AFTER)}
 
 
 def triage(scan: Scan, facts: Sequence[Fact], settings: Settings, today: date) -> Triaged:
     """Family by family, since a fault matters less in a column that an earlier one removes."""
-    done, facts = Triaged(), without_symptoms(facts)
+    late = Exclusion(KNOWN_AFTER, "drop", "It is declared as known only after the prediction.")
+    done = Triaged(
+        excluded=dict.fromkeys(settings.known_after, late),
+        confirmed=frozenset(name for name, when in settings.known.items() if when == "before"),
+    )
+    facts = without_symptoms(list(map(allowing_for_time, facts)))
     for family in FAMILIES:
         own = [fact for fact in facts if fact.family == family]
         own = one_account_each(own) if family == "leakage" else own
@@ -71,16 +79,19 @@ def _is_moot(fact: Fact, gone: dict[str, Exclusion]) -> bool:
 
 
 def _finding(fact: Fact, gone: dict[str, Exclusion], settings: Settings, today: date) -> Finding:
+    chosen = settings.checks.get(fact.check, CheckOptions()).severity
+    fact = fact if chosen else answered(fact, settings.known)
     severity, remedy, proposals = fact.severity, fact.remedy, fact.proposals
     if _is_moot(fact, gone):
-        leaking = all(gone[name].cause == LEAK for name in fact.columns)
+        causes = {gone[name].cause for name in fact.columns}
         them = listed(fact.columns, 3)
-        why = "as leakage" if leaking else "for another fault"
+        why = "as leakage" if causes <= {LEAK, KNOWN_AFTER} else "for another fault"
+        why = "as declared" if causes == {KNOWN_AFTER} else why
         severity, remedy = (
             "low",
             f"The advice is to leave out {them} {why}. Otherwise: {lowered(remedy)}",
         )
-    severity = settings.checks.get(fact.check, CheckOptions()).severity or severity
+    severity = chosen or severity
     if fact.family == "leakage":
         action: Action = "drop" if severity == "high" else "review"
         proposals = tuple(replace(proposal, action=action) for proposal in proposals)
@@ -114,7 +125,7 @@ def _exclude(scan: Scan, finding: Finding, excluded: dict[str, Exclusion]) -> No
         column = scan.by_name[proposal.column]
         if column.role != "feature" or not (column.name in leaks or proposal.action == "drop"):
             continue
-        causes = {"leakage": LEAK, "redundancy": "duplicate"}
+        causes = {"leakage": LEAK, "redundancy": DUPLICATE}
         cause = causes.get(finding.family) or finding.check.partition("/")[2].replace("-", " ")
         exclusion = Exclusion(cause, proposal.action, proposal.reason, finding)
         earlier = excluded.setdefault(column.name, exclusion)

@@ -5,7 +5,8 @@ Finds: rows, and `--group` entities, that are both in the table and in the `--re
 Why: a model is then tested on what it was trained on, and its score is too high.
 
 Wrong when: the reference is an earlier copy of the same growing table, and not a training or test
-set. Rows that repeat within each table as often as across them are put down to chance.
+set; `--key` says so. Rows that repeat within each table as often as across them are put down to
+chance.
 
 Do: remove the shared rows from one side, or split again by entity.
 """
@@ -16,7 +17,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from featureaudit.analyses.references import Reference
+from featureaudit.analyses.references import EARLIER_EXTRACT, Reference
 from featureaudit.errors import NotRun
 from featureaudit.facts.fact import Fact, Facts
 from featureaudit.phrasing import percent
@@ -30,6 +31,8 @@ SERIOUS = 0.05
 
 
 def run(scan: Scan, references: Sequence[Reference], *, min_share: float = 0.001) -> Facts:
+    if any(reference.role == EARLIER_EXTRACT for reference in references):
+        raise NotRun("The reference is an earlier extract, so shared rows are expected.")
     tables = [r for r in references if r.role == "reference" and r.scan]
     if not tables or (other := tables[0].scan) is None:
         raise NotRun("No reference was given.")
