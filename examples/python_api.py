@@ -12,6 +12,7 @@ result = featureaudit.audit(loans, target="defaulted", time="applied_on")
 print(result.verdict)
 for severity, message in result.findings.select("severity", "message").iter_rows():
     print(f"{severity:>8}  {message}")
+print("Known before the prediction?", ", ".join(result.to_confirm["column"]))
 print(result.ranking.drop_nulls("rank").sort("rank").select("rank", "column", "gain_ratio").head())
 print("Selected:", ", ".join(result.selected))
 
