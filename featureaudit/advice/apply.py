@@ -82,7 +82,8 @@ def _protect_audited(audit: Audit, output: Path) -> None:
         paths.path_hash(output) in audit.provenance.files
         or (output.name == audit.dataset.name and checksum(output) == audit.dataset.checksum)
     ):
-        raise InputError(f"The output {output} is the file that was audited. Choose another name.")
+        what = "the file that was audited, or its dictionary"
+        raise InputError(f"The output {output} is {what}. Choose another name.")
 
 
 def _learnt(recipe: Recipe, audit: Audit) -> tuple[Recipe, list[str]]:

@@ -1,5 +1,6 @@
 """Opens the data that an audit is compared with."""
 
+import logging
 import re
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -17,6 +18,8 @@ from featureaudit.result import Audit, ColumnProfile
 from featureaudit.result.storage import read_audit
 from featureaudit.scanning.passes import scan_table
 from featureaudit.scanning.scan import Scan
+
+log = logging.getLogger(__name__)
 
 ReferenceRole = Literal["reference", "earlier extract", "previous run", "baseline"]
 # A reference table in which the key finds this table's rows.
@@ -43,6 +46,8 @@ def open_reference(
         source = read_audit(Path(source))
     excluded = settings.reading.exclude
     if isinstance(source, Audit):
+        if settings.key and role == "reference":
+            log.warning("An audit holds no rows to match by --key. Give the earlier table itself.")
         kept = tuple(column for column in source.columns if column.name not in excluded)
         return Reference(source.dataset.name, role, source.dataset.rows, kept)
     # A test set often lacks the target, so nothing that names a column may be required of it.
