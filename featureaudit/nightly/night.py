@@ -120,4 +120,5 @@ def _summary_of(audit: Audit) -> RunSummary:
         new=len(audit.changes.new) if audit.changes else sum(counts.values()),
         score=score.value if score else None,
         metric=score.metric if score else "",
+        status=audit.verdict.status if audit.verdict else None,
     )

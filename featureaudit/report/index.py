@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from featureaudit.report.environment import render
-from featureaudit.result import Figure, Mark, Plot, Series
+from featureaudit.result import Figure, Mark, Plot, Series, Status
 from featureaudit.result.base import Record
 
 # An axis that reaches down to this keeps a small change from looking large.
@@ -18,8 +18,9 @@ class RunSummary(Record, frozen=True, kw_only=True):
     medium: int = 0
     low: int = 0
     new: int = 0
-    score: Figure = None  # The honest score.
+    score: Figure = None  # Without the leaks.
     metric: str = ""
+    status: Status | None = None
     link: str = ""  # The report's path relative to the page, with forward slashes, not yet quoted.
 
 
@@ -39,5 +40,5 @@ def _trends(runs: Sequence[RunSummary]) -> list[Plot]:
     trends.append(trend("Rows", "rows"))
     if metrics := [run.metric for run in runs if run.score is not None]:
         guessing = Mark(axis="y", at=0.5 if metrics[-1] == "AUC" else 0, label="guessing")
-        trends.append(trend(f"Honest {metrics[-1] or 'score'}", "score", guessing))
+        trends.append(trend(f"{metrics[-1] or 'Score'} without the leaks found", "score", guessing))
     return trends

@@ -33,6 +33,7 @@ def render_markdown(audit: Audit) -> str:
         f"{escape(summary.subject)} · {summary.tally}",
         *_changes(summary),
         *_findings("Findings that matter", summary.pressing, summary),
+        *_questions(summary),
         *_actions(summary),
         *_folded("low finding", summary.minor, summary),
         *_folded("accepted finding", summary.accepted, summary),
@@ -87,6 +88,15 @@ def _members(group: Group, summary: Summary, most: int) -> str:
     return f" {opening}{'<br>'.join(lines)}</details>" if lines else ""
 
 
+def _questions(summary: Summary) -> list[str]:
+    lines = [
+        f"- **{escape(shortened(name, 60))}**" + (f": {escape(stake)}" if stake else "")
+        for name, stake in summary.asked.items()
+    ]
+    blocks = [f"### {summary.question}", "\n".join(lines), escape(summary.how_to_answer)]
+    return blocks if lines else []
+
+
 def _actions(summary: Summary) -> list[str]:
     lines = [
         f"- **{action.capitalize()} ({len(names):,}):** "
@@ -94,6 +104,8 @@ def _actions(summary: Summary) -> list[str]:
         for action, names in summary.actions.items()
         if names
     ]
+    if late := [escape(shortened(name, 60)) for name in summary.known_after]:
+        lines.append(f"- **Left out, as known only afterwards:** {listed(late, MOST_NAMES)}")
     return ["### What to do with the columns", "\n".join(lines)] if lines else []
 
 

@@ -25,6 +25,7 @@ from featureaudit.result import (
     Ranked,
     Recommendation,
 )
+from featureaudit.result.judgement import unchecked
 
 
 @dataclass(frozen=True)
@@ -135,15 +136,7 @@ class Page:
 
     @cached_property
     def unchecked(self) -> dict[str, str]:
-        """The families of which no check ran, each with the commonest reason."""
-        families: dict[str, list[CheckRun]] = {}
-        for run in self.audit.checks:
-            families.setdefault(run.check.partition("/")[0], []).append(run)
-        return {
-            family: Counter(run.value for run in runs).most_common(1)[0][0]
-            for family, runs in families.items()
-            if all(run.status == "not run" for run in runs)
-        }
+        return unchecked(self.audit)
 
     def findings_of(self, check: str) -> list[str]:
         return [finding.id for finding in self.audit.findings if finding.check == check]

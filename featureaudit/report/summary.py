@@ -8,10 +8,14 @@ from functools import cached_property
 from featureaudit.config.settings import SEVERITIES
 from featureaudit.phrasing import counted, listed
 from featureaudit.report.groups import Group, grouped, resolved_lines
-from featureaudit.result import Action, Audit, CheckRun, Finding, Recommendation
+from featureaudit.report.text import shortened
+from featureaudit.result import Action, Audit, CheckRun, Finding, Question, Recommendation, Verdict
+from featureaudit.result.judgement import judge
+from featureaudit.result.verdict import MOST_ASKED
 
 ACTIONS: tuple[Action, ...] = ("drop", "review", "transform", "keep")
-NO_TARGET = "leakage cannot be judged without a target"
+TONES = {"stop": "high", "review": "medium", "confirm": "confirm", "clear": "clear"}
+HOW_TO_ANSWER = "Answer with --known COLUMN=before or --known COLUMN=after, or in a --dictionary."
 
 
 @dataclass(frozen=True)
@@ -73,44 +77,54 @@ class Summary:
 
     @property
     def tone(self) -> str:
-        if self.counts["high"]:
-            return "high"
-        return "medium" if self.pressing or self.failed else "clear"
+        return TONES[self._verdict.status]
 
     @property
     def verdict(self) -> str:
-        return ": ".join(self.verdict_parts)
+        return self._verdict.text
+
+    @property
+    def verdict_parts(self) -> list[str]:
+        """The judgement, and its ground."""
+        return self.verdict.split(": ", 1)
 
     @cached_property
-    def verdict_parts(self) -> tuple[str, str]:
-        """The judgement, and its ground."""
-        if self.counts["high"]:
-            return "Do not train on this table yet", f"{self._what_blocks()}."
-        if self.failed:
-            return "The audit is incomplete", f"{counted(len(self.failed), 'check')} failed to run."
-        if self.pressing:
-            problems = _agree(len(self.pressing), "probable problem", "need")
-            if self.audit.target is None:
-                return "Usable, with care", f"{problems} a look, and {NO_TARGET}."
-            return "Usable, with care", f"nothing blocks training, but {problems} a look."
-        ran = sum(run.status != "not run" for run in self.audit.checks)
-        ground = f"{counted(ran, 'check')} found nothing {'serious' if self.minor else 'wrong'}"
-        if self.accepted:
-            ground += f" beyond {counted(len(self.accepted), 'accepted finding')}"
-        if self.audit.target is None:
-            return "No obstacle found", f"{ground}, but {NO_TARGET}."
-        return "No obstacle to training", f"{ground}."
+    def _verdict(self) -> Verdict:
+        return judge(self.audit)
 
-    def _what_blocks(self) -> str:
-        high = [finding for finding in self.pressing if finding.severity == "high"]
-        leaks = [f for f in high if f.family == "leakage" and f.proposals]
-        leaking = {proposal.column for finding in leaks for proposal in finding.proposals}
-        if leaking:
-            first, told = f"{_agree(len(leaking), 'column', 'give')} away the target", len(leaks)
-        else:
-            first, told = f"{counted(len(high), 'serious problem')} must be settled", len(high)
-        others = len(self.pressing) - told
-        return f"{first}, and {_agree(others, 'more finding', 'need')} a look" if others else first
+    @property
+    def question(self) -> str:
+        """What is asked of the `asked` columns."""
+        subject = "Is this column" if len(self.audit.to_confirm) == 1 else "Are these columns"
+        return f"{subject} known at the moment of prediction?"
+
+    @cached_property
+    def asked(self) -> dict[str, str]:
+        """The first columns to confirm, each with what is at stake, if that is known."""
+        return {q.column: self._stake(q) for q in self.audit.to_confirm[:MOST_ASKED]}
+
+    def _stake(self, question: Question) -> str:
+        score = self.audit.scores.honest
+        twins = listed([shortened(name, 40) for name in question.twins], 3)
+        if score is None or question.score_without is None:
+            return f"much like {twins}" if twins else ""
+        kin = f" and its twin{'s' * (len(question.twins) > 1)} {twins}" if twins else ""
+        return f"{score.metric} about {question.score_without:.2f} without it{kin}"
+
+    @property
+    def also_asked(self) -> str:
+        names = [shortened(q.column, 40) for q in self.audit.to_confirm[MOST_ASKED:]]
+        return f"Also to confirm: {listed(names, 8)}." if names else ""
+
+    @property
+    def how_to_answer(self) -> str:
+        return f"{self.also_asked} {HOW_TO_ANSWER}".strip()
+
+    @cached_property
+    def known_after(self) -> list[str]:
+        """The columns that are left out because the user declared them so."""
+        late = {entry.column for entry in self.audit.dictionary if entry.known == "after"}
+        return [c.name for c in self.audit.columns if c.name in late and c.role != "target"]
 
     @property
     def tally(self) -> str:
@@ -125,16 +139,15 @@ class Summary:
 
     @property
     def score(self) -> str:
-        """The honest score beside the leaky one, in a sentence; empty if no model was fitted."""
+        """The score beside the leaky one, in a sentence; empty if no model was fitted."""
         honest, leaky = self.audit.scores.honest, self.audit.scores.leaky
         if honest is None:
             return ""
         expected = f"Expect {honest.metric} {honest.value:.3f} ± {honest.error:.3f}"
-        return (
-            f"{expected}, not the {leaky.value:.3f} that the leaks give."
-            if leaky
-            else f"{expected}."
-        )
+        if leaky:
+            expected += f", not the {leaky.value:.3f} that the leaks give"
+        proviso = " That holds only if the columns to confirm are known in time."
+        return f"{expected}.{proviso if self.audit.to_confirm else ''}"
 
     @cached_property
     def actions(self) -> dict[Action, list[str]]:
@@ -158,13 +171,14 @@ class Summary:
     def faulty(self) -> list[str]:
         """The features that a finding says to drop."""
         accused = {advice.column for advice in self.audit.recommendations if advice.findings}
+        accused -= set(self.known_after)
         return [name for name in self.actions["drop"] if name in accused]
 
     @cached_property
     def idle(self) -> list[str]:
         """The other features to drop, which merely add nothing."""
-        faulty = set(self.faulty)
-        return [name for name in self.actions["drop"] if name not in faulty]
+        explained = {*self.faulty, *self.known_after}
+        return [name for name in self.actions["drop"] if name not in explained]
 
     @property
     def news(self) -> str:
@@ -233,7 +247,3 @@ def acceptance(finding: Finding) -> str:
         return ""
     until = f" until {finding.accepted.expires}" if finding.accepted.expires else ""
     return f"Accepted{until}: {finding.accepted.reason}"
-
-
-def _agree(count: int, noun: str, verb: str) -> str:
-    return f"{counted(count, noun)} {verb}{'s' if count == 1 else ''}"

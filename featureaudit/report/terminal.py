@@ -11,7 +11,10 @@ from featureaudit.result import Audit
 MOST_FINDINGS = 8
 MOST_MEMBERS = 50  # Of one group.
 INDENT = 10
-_STYLES = {"high": "1;31", "medium": "1;33", "clear": "1;32", "strong": "1", "faint": "2"}
+_STYLES = {
+    "high": "1;31", "medium": "1;33", "confirm": "1;34", "clear": "1;32", "strong": "1",
+    "faint": "2",
+}  # fmt: skip
 
 
 def verdict(audit: Audit, colour: bool) -> str:
@@ -54,4 +57,11 @@ def verdict(audit: Audit, colour: bool) -> str:
     for action, names in summary.actions.items():
         if names:
             advice.append(entry(action, listed([shortened(name, 40) for name in names])))
-    return "\n\n".join("\n".join(block) for block in (*blocks, findings, advice) if block)
+    if late := [shortened(name, 40) for name in summary.known_after]:
+        advice.append(entry("left out", f"{listed(late)}, as known only after the prediction"))
+    blocks += [findings, advice]
+    if summary.asked:
+        lines = [": ".join(filter(None, [shortened(n, 40), s])) for n, s in summary.asked.items()]
+        rest_of_it = (entry("", line) for line in (*lines, summary.how_to_answer))
+        blocks.append([entry("confirm", summary.question, "confirm"), *rest_of_it])
+    return "\n\n".join("\n".join(block) for block in blocks if block)

@@ -1,9 +1,11 @@
 """The verdict that follows from an audit."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from featureaudit.config.settings import SEVERITIES
 from featureaudit.phrasing import counted, listed
 from featureaudit.result import Audit, Finding, Question, Status, Verdict
 from featureaudit.result.verdict import MOST_ASKED
@@ -46,7 +48,8 @@ def unchecked(audit: Audit) -> dict[str, str]:
 
 
 def _judgement(audit: Audit) -> tuple[Status, str]:
-    pressing = [f for f in audit.findings if f.severity != "low" and not f.accepted]
+    findings = _one_per_group(audit.findings)
+    pressing = [f for f in findings if f.severity != "low" and not f.accepted]
     if any(finding.severity == "high" for finding in pressing):
         return "stop", f"Do not train on this table yet: {_what_blocks(pressing)}."
     if failed := sum(run.status == "failed" for run in audit.checks):
@@ -60,8 +63,8 @@ def _judgement(audit: Audit) -> tuple[Status, str]:
         more = f", and {columns} to confirm" if audit.to_confirm else ""
         return "review", f"Review before training: {problems}{more}."
     ran = sum(run.status != "not run" for run in audit.checks)
-    accepted = sum(bool(finding.accepted) for finding in audit.findings)
-    minor = len(audit.findings) > accepted
+    accepted = sum(bool(finding.accepted) for finding in findings)
+    minor = len(findings) > accepted
     ground = f"{counted(ran, 'check')} found nothing {'serious' if minor else 'wrong'}"
     if accepted:
         ground += f" beyond {counted(accepted, 'accepted finding')}"
@@ -74,6 +77,14 @@ def _judgement(audit: Audit) -> tuple[Status, str]:
         return "clear", f"No obstacle found: {ground}, but no feature clearly predicts the target."
     declared = f"the columns that {rests} are declared as known before the prediction"
     return "clear", f"No obstacle to training: {ground}, and {declared}."
+
+
+def _one_per_group(findings: Sequence[Finding]) -> list[Finding]:
+    """Findings with a common cause count once, as the worst of them."""
+    worst: dict[object, Finding] = {}
+    for place, finding in enumerate(sorted(findings, key=lambda f: SEVERITIES.index(f.severity))):
+        worst.setdefault((finding.group or place, bool(finding.accepted)), finding)
+    return list(worst.values())
 
 
 def _what_blocks(pressing: list[Finding]) -> str:

@@ -1,14 +1,14 @@
 import re
 import shlex
 import sqlite3
-from contextlib import closing, nullcontext
+from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
 import pytest
 
+import featureaudit
 from featureaudit.checks.runner import validate_options
-from featureaudit.nightly import starter
 from featureaudit.nightly.config import KEYS, read_config
 from featureaudit.nightly.places import locate
 from featureaudit.result.storage import read_audit
@@ -122,7 +122,8 @@ def test_a_secret_comes_from_the_environment_and_is_encoded_for_its_url(monkeypa
     "url", ["postgresql://me:s3:c@r/et@db/shop", "postgresql://me@db:1/shop?password=s3&a=b"]
 )
 def test_init_writes_no_password(url, monkeypatch):
-    monkeypatch.setattr(starter, "open_table", lambda *_: nullcontext())
+    audit = featureaudit.audit("data.csv", depth="quick").audit
+    monkeypatch.setattr("featureaudit.api.audit_once", lambda *_, **__: audit)
     result = cli("init", url, "--query", "select 1")
     text = Path("featureaudit.toml").read_text("utf-8")
     assert "s3" not in text + result.output

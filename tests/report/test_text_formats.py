@@ -18,9 +18,9 @@ from tests.report.samples import AWKWARD, finding, full_audit
     ("first", "sentence"),
     [
         (0, "Do not train on this table yet: 1 column gives away the target, and 1 more finding"),
-        (1, "Usable, with care: nothing blocks training, but 1 probable problem needs a look."),
-        (2, "No obstacle to training: 4 checks found nothing serious beyond 1 accepted finding."),
-        (4, "No obstacle to training: 4 checks found nothing wrong."),
+        (1, "Review before training: 1 probable problem needs a look"),
+        (2, "Confirm before training: 4 checks found nothing serious beyond 1 accepted finding,"),
+        (4, "Confirm before training: 4 checks found nothing wrong, but the score rests on"),
     ],
 )
 def test_the_verdict_follows_the_worst_open_finding(first, sentence):
