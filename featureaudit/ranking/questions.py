@@ -9,13 +9,13 @@ from featureaudit.models.response import Response
 from featureaudit.ranking import boosting, importance, own_score
 from featureaudit.ranking.ablation import scores_without
 from featureaudit.ranking.information import Figures
-from featureaudit.ranking.novelty import correlations
 from featureaudit.ranking.standings import Standings
 from featureaudit.result import Question
 from featureaudit.result.verdict import MOST_ASKED
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.names import words_of
 from featureaudit.scanning.scan import Scan
+from featureaudit.stats.pairwise import correlations, standardised
 from featureaudit.triage.triage import DUPLICATE, Triaged
 
 ROWS = 2_000
@@ -96,7 +96,7 @@ def _likeness(scan: Scan, columns: Sequence[Column]) -> np.ndarray:
     """The size of each pair's rank correlation, with labels in order of their mean target."""
     rows = scan.labelled(ROWS)
     matrix = Inputs.of(columns, rows).matrix(Response.of_target(scan, rows), np.arange(len(rows)))
-    return np.abs(correlations(matrix.T))
+    return np.abs(np.nan_to_num(correlations(standardised(matrix))))
 
 
 def _noted(done: Triaged) -> set[str]:
