@@ -15,7 +15,7 @@ from featureaudit.result.verdict import MOST_ASKED
 
 ACTIONS: tuple[Action, ...] = ("drop", "review", "transform", "keep")
 TONES = {"stop": "high", "review": "medium", "confirm": "confirm", "clear": "clear"}
-HOW_TO_ANSWER = "Answer with --known COLUMN=before or --known COLUMN=after, or in a --dictionary."
+HOW_TO_ANSWER = "Answer with --known COLUMN=before or --known COLUMN=after, or in a dictionary."
 
 
 @dataclass(frozen=True)
