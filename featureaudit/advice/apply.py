@@ -82,7 +82,8 @@ def _protect_audited(audit: Audit, output: Path) -> None:
         paths.path_hash(output) in audit.provenance.files
         or (output.name == audit.dataset.name and checksum(output) == audit.dataset.checksum)
     ):
-        raise InputError(f"The output {output} is the file that was audited. Choose another name.")
+        what = "the file that was audited, or its dictionary"
+        raise InputError(f"The output {output} is {what}. Choose another name.")
 
 
 def _learnt(recipe: Recipe, audit: Audit) -> tuple[Recipe, list[str]]:
@@ -121,7 +122,8 @@ def _is_plain_date(entry: Entry, recipe: Recipe) -> bool:
 
 def _require(recipe: Recipe, names: list[str], given: ReadOptions) -> None:
     terms = {name for c in recipe.combinations for name in (c.left, c.right)}
-    optional = {*given.exclude, *(e.name for e in recipe.entries if e.role in ("target", "group"))}
+    unmodelled = ("target", "group", "key")
+    optional = {*given.exclude, *(e.name for e in recipe.entries if e.role in unmodelled)}
     optional |= {e.name for e in recipe.entries if e.role == "time" and not e.steps}
     recipe.require(names, optional - terms)
 

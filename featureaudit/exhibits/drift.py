@@ -177,7 +177,7 @@ def _reference(scan: Scan, depth: Depth, comparison: Comparison) -> Exhibit:
     rows = (_row(p.column.name, p.bins[1], p.ks, p.wasserstein) for p in pairs[:MOST_COLUMNS])
     return Exhibit(
         key=f"against-{reference.role.replace(' ', '-')}",
-        section="drift" if reference.role == "reference" else "changes",
+        section="changes" if reference.role in ("previous run", "baseline") else "drift",
         title=f"Against {comparison.name}",
         text=(*text, KEY) if pairs else tuple(text),
         charts=tuple(side_by_side(comparison, pair) for pair in pairs[:MOST_CHARTS]),

@@ -76,6 +76,7 @@ def audit_tonight(
             places.source,
             with_pinned_acceptances(job.settings, earlier) if earlier else job.settings,
             references=[(role, source) for role, source in sources.items() if source],
+            dictionary=places.dictionary,
             command=command,
             now=now.astimezone(UTC),
             progress=progress,
@@ -119,4 +120,5 @@ def _summary_of(audit: Audit) -> RunSummary:
         new=len(audit.changes.new) if audit.changes else sum(counts.values()),
         score=score.value if score else None,
         metric=score.metric if score else "",
+        status=audit.verdict.status if audit.verdict else None,
     )
