@@ -19,6 +19,7 @@ from featureaudit.scanning.disclosure import strictest
 REMEDY = "Drop {them} before training, or rebuild {them} from what is known at prediction time."
 # One leak shows in many ways. Of equally severe accounts, the most specific is kept.
 MECHANISMS = (
+    "rewritten",
     "group-mean", "determines-target", "transformed-target", "follows-target", "identifier-order",
     "any-of", "recorded-after", "picked-by-outcome", "formula", "rebuilds-leak",
     "threshold-formula", "few-columns", "future-dates", "next-period",

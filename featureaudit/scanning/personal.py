@@ -50,9 +50,8 @@ _SENSITIVE = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 # Runs of digits that are no one's number: round amounts and bands, spans of years, fractions.
-_PLAIN_DIGITS = re.compile(
-    r"\b\d{1,4}([,. ]?(000|999)){1,3}\b|\b(19|20)\d\d[-/](19|20)\d\d\b|^-?\d+\.\d+$"
-)
+_ROUND = r"(\d{1,4}([,. ]?(000|999)){1,3}|\d{1,2}|(19|20)\d\d)"
+_PLAIN_DIGITS = re.compile(rf"[^\d@]*{_ROUND}([^\d@]{{1,6}}{_ROUND})?[^\d@]*|-?\d+\.\d+")
 _CAPITALISED = re.compile(
     r"(?:[A-Z]\.?|[A-Z][\w'\-]*[a-z]),?(?: (?:[A-Z]\.?|[A-Z][\w'\-]*[a-z])){1,2}"
 )
@@ -64,7 +63,11 @@ def is_sensitive(label: str) -> bool:
         return True
     if 2 <= len(words) <= 4 and words[words[0].endswith(",")].lower() in GIVEN_NAMES:
         return True
-    return _SENSITIVE.search(_PLAIN_DIGITS.sub("n", label)) is not None
+    if _PLAIN_DIGITS.fullmatch(label) and not _SENSITIVE.search(
+        re.sub(r"\d[\d,. ]*\d", "1", label)
+    ):
+        return False
+    return _SENSITIVE.search(label) is not None
 
 
 def _plain(label: str) -> str:
@@ -122,6 +125,8 @@ def _by_labels(labels: tuple[str, ...]) -> str:
     numbered = sum(re.match(r"\d+[a-z]?,? [A-Z][a-z]+ [A-Z]", label) is not None for label in plain)
     if numbered >= max(len(labels) / 2, FEWEST_NAMES):
         return "addresses"
+    if sum(map(is_sensitive, labels)) >= max(0.95 * len(labels), FEW_CODES):
+        return "personal details or codes"
     coded = sum(re.fullmatch(r"\S*\d{4}\S*", label) is not None for label in plain)
     lettered = sum(label[:1].isalpha() for label in plain)
     return "account-like codes" if min(coded, lettered) >= max(0.8 * len(labels), FEW_CODES) else ""

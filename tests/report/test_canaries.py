@@ -148,6 +148,7 @@ def test_a_label_that_few_rows_hold_is_not_shown_even_as_a_class():
     "label",
     [
         "ann@example.org", "call (020) 7946 0958", "GB82WEST12345698765432", "078-05-1120",
+        "710-81-0000", "749-81-3999", "12000 Mill Lane",
         "QQ 12 34 56 C", "4111 1111 1111 1111", "10.0.3.17", "ACC-00123", "12 Mill Lane",
         "Hauptstraße 5", "Calle Mayor 12", "Maria Lopez", "Lopez, José", "Dr Okafor", "1984-03-07",
         "https://example.org/u/7", "3f2504e0-4f89-11d3-9a0c-0305e82c3301",
