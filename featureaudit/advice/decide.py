@@ -29,7 +29,7 @@ ROLES = {
 
 
 @dataclass(frozen=True)
-class Request:
+class Suggestion:
     """A proposal, and the finding that makes it, if any."""
 
     proposal: Proposal
@@ -39,49 +39,59 @@ class Request:
 def recommend(scan: Scan, done: Triaged, ranking: Ranking) -> tuple[Recommendation, ...]:
     """What triage has set aside stays aside. The rest is kept, mended, or dropped as useless."""
     scan = scan.setting_aside(done.excluded)
-    requests = defaultdict(list)
+    suggestions = defaultdict(list)
     for finding in (finding for finding in done.findings if not finding.accepted):
         for proposal in finding.proposals:
-            requests[proposal.column].append(Request(proposal, finding))
+            suggestions[proposal.column].append(Suggestion(proposal, finding))
     worth = Worth(scan, done.findings, ranking)
     for column in (c for c in scan.columns if c not in scan.aside):
-        requests[column.name] = _improved(scan, column, requests[column.name], worth)
-    plain = [c for c in scan.usable if c.kind == "numeric" and not _reshaped(requests[c.name])]
+        suggestions[column.name] = _improved(scan, column, suggestions[column.name], worth)
+    plain = [c for c in scan.usable if c.kind == "numeric" and not _reshaped(suggestions[c.name])]
     for proposal in improvements.rescale(plain):
-        requests[proposal.column].append(Request(proposal))
+        suggestions[proposal.column].append(Suggestion(proposal))
     return tuple(
-        _decide(scan, c, requests[c.name], done.excluded.get(c.name), worth) for c in scan.columns
+        _decide(scan, c, suggestions[c.name], done.excluded.get(c.name), worth)
+        for c in scan.columns
     )
 
 
-def _reshaped(requests: Sequence[Request]) -> bool:
-    return any(r.proposal.step and r.proposal.step.operation not in CLEANING for r in requests)
+def _reshaped(suggestions: Sequence[Suggestion]) -> bool:
+    return any(r.proposal.step and r.proposal.step.operation not in CLEANING for r in suggestions)
 
 
-def _improved(scan: Scan, column: Column, requests: list[Request], worth: Worth) -> list[Request]:
+def _improved(
+    scan: Scan, column: Column, suggestions: list[Suggestion], worth: Worth
+) -> list[Suggestion]:
     if column.role == "key":  # A key that is mended no longer joins.
         return []
     if column.role in ("target", "group") or column.mixed:
-        return requests
+        return suggestions
     if compound := compound_split(scan, column):
-        return [*(request for request in requests if not _reshaped([request])), Request(compound)]
+        return [
+            *(suggestion for suggestion in suggestions if not _reshaped([suggestion])),
+            Suggestion(compound),
+        ]
     proposal = improvements.split_date(scan, column)
     alone = column.role == "feature" and column.name not in worth.combined
-    if proposal is None and alone and not _reshaped(requests):
+    if proposal is None and alone and not _reshaped(suggestions):
         proposal = improvements.bin_noisy(scan, column)
-    return [*requests, Request(proposal)] if proposal else requests
+    return [*suggestions, Suggestion(proposal)] if proposal else suggestions
 
 
 def _decide(
-    scan: Scan, column: Column, requests: list[Request], excluded: Exclusion | None, worth: Worth
+    scan: Scan,
+    column: Column,
+    suggestions: list[Suggestion],
+    excluded: Exclusion | None,
+    worth: Worth,
 ) -> Recommendation:
     if excluded and excluded.action == "drop":
-        drops = [request for request in requests if request.proposal.action == "drop"]
+        drops = [suggestion for suggestion in suggestions if suggestion.proposal.action == "drop"]
         return _recommendation(column, "drop", drops, excluded.reason)
     if column.role != "feature":  # It is never dropped, and its values are only put right.
-        requests = [r for r in requests if r.finding is None or not _reshaped([r])]
+        suggestions = [r for r in suggestions if r.finding is None or not _reshaped([r])]
     review, transform = (
-        [request for request in requests if request.proposal.action == action]
+        [suggestion for suggestion in suggestions if suggestion.proposal.action == action]
         for action in ("review", "transform")
     )
     if column.role == "feature" and not excluded:
@@ -93,7 +103,7 @@ def _decide(
         if not (in_doubt or compound_split(scan, column)) and (reason := worth.why_useless(column)):
             return _recommendation(column, "drop", [], reason)
     if deciding := [*review, *transform]:
-        steps = _steps(scan, column, [r.proposal.step for r in requests if r.proposal.step])
+        steps = _steps(scan, column, [r.proposal.step for r in suggestions if r.proposal.step])
         reasons = list(dict.fromkeys(r.proposal.reason for r in deciding))[:MOST_REASONS]
         action: Action = "review" if review else "transform"
         return _recommendation(column, action, deciding, " ".join(reasons), steps)
@@ -101,10 +111,10 @@ def _decide(
 
 
 def _recommendation(
-    column: Column, action: Action, requests: list[Request], reason: str,
+    column: Column, action: Action, suggestions: list[Suggestion], reason: str,
     steps: tuple[Step, ...] = (),
 ) -> Recommendation:  # fmt: skip
-    findings = tuple(dict.fromkeys(r.finding.id for r in requests if r.finding))
+    findings = tuple(dict.fromkeys(r.finding.id for r in suggestions if r.finding))
     return Recommendation(
         column=column.name, action=action, reason=reason, steps=steps, findings=findings
     )

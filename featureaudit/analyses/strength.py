@@ -16,7 +16,7 @@ from featureaudit.stats.group_means import explained_by, held_out_means
 ROWS = 5_000
 MOST_MEASURED = 12
 MOST_CLASSES = 10
-MOST_LEVELS = 200
+FEW_LEVELS, MOST_LEVELS = 20, 200  # With few rows a level, labels are entities.
 NATURAL_CLASSES = "Other measurements nearly separate the classes too, as with natural kinds."
 
 
@@ -45,7 +45,11 @@ def strength(sample: Labelled, column: Column) -> float:
 def strongest(scan: Scan) -> list[tuple[Column, float]]:
     """The most telling features with their strengths, best first."""
     sample = Labelled.of(scan, ROWS)
-    plain = [c for c in scan.usable if c.ordered or c.distinct <= min(MOST_LEVELS, c.present / 2)]
+    plain = [
+        c
+        for c in scan.usable
+        if c.ordered or c.distinct <= min(MOST_LEVELS, max(c.present / 10, FEW_LEVELS))
+    ]
     measured = [(column, strength(sample, column)) for column in most_telling(plain, MOST_MEASURED)]
     return sorted(measured, key=lambda pair: -pair[1])
 

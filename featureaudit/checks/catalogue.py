@@ -7,8 +7,7 @@ thresholds, and its docstring is its manual: a title line, then the paragraphs `
 `NotRun` where it does not apply. It is also given `depth` or `references` if it names them.
 
 A leakage check with `JOINT = True` weighs columns against each other, so it runs again whenever
-more of them are set aside. It may name `lone_leaks`, the columns that are surely leaks by
-themselves.
+more of them are set aside. It may name `proven`: the columns of each rule found so far.
 """
 
 import importlib

@@ -67,8 +67,11 @@ def run_checks(
     # A doubtful leak stays in the search at first, since an exact rule may yet need it.
     aside = accused_by(fact for fact in facts if fact.severity == "high")
     for _ in range(MOST_ROUNDS):
-        lone = (f.columns[0] for f in facts if len(f.columns) == 1 and f.severity == "high")
-        given["lone_leaks"] = [scan.by_name[name] for name in dict.fromkeys(lone)]
+        given["proven"] = [
+            [scan.by_name[name] for name in f.columns if f.proposals]
+            for f in facts
+            if f.severity == "high"
+        ]
         latest = run([check for check in leakage if check.joint], scan.setting_aside(aside))
         facts += (fresh := standing(latest))
         sure = accused_by(fact for fact in fresh if fact.severity == "high")

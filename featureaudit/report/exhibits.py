@@ -12,7 +12,7 @@ REDRAWN = frozenset({"pairs", "rank-differences"})
 
 
 @dataclass(frozen=True)
-class Placed:
+class PlacedExhibit:
     """`chart` or else `table` fits in half the page; `charts` and `tables` follow below."""
 
     exhibit: Exhibit
@@ -30,8 +30,8 @@ class Placed:
         return bool(self.charts or self.tables)
 
 
-def in_rows(exhibits: Sequence[Exhibit], paper: bool) -> list[list[Placed]]:
-    rows: list[list[Placed]] = []
+def in_rows(exhibits: Sequence[Exhibit], paper: bool) -> list[list[PlacedExhibit]]:
+    rows: list[list[PlacedExhibit]] = []
     for placed in (_placed(exhibit, paper) for exhibit in exhibits):
         last = rows[-1] if rows else []
         if placed.halved and len(last) == 1 and last[0].halved and not last[0].continues:
@@ -41,11 +41,11 @@ def in_rows(exhibits: Sequence[Exhibit], paper: bool) -> list[list[Placed]]:
     return rows
 
 
-def _placed(exhibit: Exhibit, paper: bool) -> Placed:
+def _placed(exhibit: Exhibit, paper: bool) -> PlacedExhibit:
     charts, tables = () if paper and exhibit.key in REDRAWN else exhibit.charts, exhibit.tables
     narrow = [chart for chart in charts if not is_wide(chart)]
     if len(narrow) == 1:
-        return Placed(exhibit, narrow[0], None, tuple(filter(is_wide, charts)), tables)
+        return PlacedExhibit(exhibit, narrow[0], None, tuple(filter(is_wide, charts)), tables)
     if exhibit.text and not charts and tables and is_narrow(tables[0]):
-        return Placed(exhibit, None, tables[0], (), tables[1:])
-    return Placed(exhibit, None, None, charts, tables)
+        return PlacedExhibit(exhibit, None, tables[0], (), tables[1:])
+    return PlacedExhibit(exhibit, None, None, charts, tables)

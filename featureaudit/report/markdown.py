@@ -90,8 +90,8 @@ def _members(group: Group, summary: Summary, most: int) -> str:
 
 def _questions(summary: Summary) -> list[str]:
     lines = [
-        f"- **{escape(shortened(name, 60))}**" + (f": {escape(stake)}" if stake else "")
-        for name, stake in summary.asked.items()
+        f"- **{escape(shortened(name, 60))}**" + (f": {escape(loss)}" if loss else "")
+        for name, loss in summary.asked.items()
     ]
     blocks = [f"### {summary.question}", "\n".join(lines), escape(summary.how_to_answer)]
     return blocks if lines else []

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from featureaudit.report import wording
 from featureaudit.report.charts.drawing import AnyChart
 from featureaudit.report.charts.target import TargetPlots, target_plots
-from featureaudit.report.exhibits import Placed, in_rows
+from featureaudit.report.exhibits import PlacedExhibit, in_rows
 from featureaudit.report.names import with_short_names
 from featureaudit.report.summary import Summary
 from featureaudit.report.text import at_underscores, printable, unbroken
@@ -91,7 +91,7 @@ class Page:
     def exhibits(self, section: str) -> list[Exhibit]:
         return [exhibit for exhibit in self.audit.exhibits if exhibit.section == section]
 
-    def exhibit_rows(self, section: str) -> list[list[Placed]]:
+    def exhibit_rows(self, section: str) -> list[list[PlacedExhibit]]:
         return in_rows(self.exhibits(section), self.room.paper)
 
     @cached_property

@@ -126,7 +126,13 @@ def _gap_at(numbers: np.ndarray, cut: float) -> bool:
     gap = sides[0][0] + sides[1][0]
     steps = np.concatenate([np.diff(np.unique(side[:5_000])[:11]) for side in sides])
     grain = 2.5 * np.median(steps) if len(steps) else np.inf  # What rounding alone leaves empty.
-    return bool(gap > max(grain, 8 * max(np.diff(side[:11]).mean() for side in sides)))
+    if gap > max(grain, 8 * max(np.diff(side[:11]).mean() for side in sides)):
+        return True
+    if min(map(len, sides)) < 40:
+        return False
+    # Clusters that touch leave no gap, but a valley: rows are sparser there than on either side.
+    valley = (sides[0][5] + sides[1][5]) / 11
+    return all(valley > max(2.5 * (side[39] - side[5]) / 34, grain / 5) for side in sides)
 
 
 def _crowds_the_cut(distances: np.ndarray) -> bool:

@@ -12,7 +12,7 @@ from featureaudit.scanning.outline import Outline
 
 MOST_CODES = 4  # At one end, as in 996, 997, 998 and 999.
 OUTER = 10  # The levels that show how a scale ends.
-REPEATED = 3  # Rows. Fewer may be a slip of the finger.
+REPEATED = 3  # Rows. Fewer may be a typing error.
 # Times the widest outer step. A long tail takes wide steps, so its top code is not detached.
 DETACHED = 10
 _SMALL_NEGATIVES = frozenset(range(-9, 0))

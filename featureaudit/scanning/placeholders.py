@@ -16,9 +16,10 @@ from featureaudit.scanning.placeholder_zeros import unmeasured_zeros
 # "None", "other" and "not applicable" are answers, and "NA" is settled by reading.
 _NO_VALUE = re.compile(
     r"""unk(n|nown)?(/invalid)? | missing(\ value|\ data)? | un(defined|specified|reported)
+    | ((data|information|date|time|value)\ )?not\ (captured|recorded|provided|available|known)
     | (not|no)\ (known|specified|stated|given|provided|recorded|reported|available|set|selected
         |entered|answered|disclosed|data|info|information|answer|response|value|entry|selection)
-    | (data|information)\ not\ (available|provided|recorded) | none\ (given|selected|specified)
+    | none\ (given|selected|specified)
     | \#?n/a | n\.a | null | nan | tbd | xna | \?+ | 0000-00-00
     | desconocido | desconhecido | inconnu | unbekannt | sconosciuto | onbekend | keine\ angabe
     # What a form shows until somebody answers.

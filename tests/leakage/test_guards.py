@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.stats import norm
 
 from tests.helpers import findings_of
 
@@ -179,6 +180,37 @@ def a_cause_on_the_same_scale(rng):
     x = rng.normal(50, 10, N).round(1)
     noise = rng.normal(0, 7, N)
     return {"x": x, "y": (x + noise - noise.mean()).round(1)}
+
+
+@innocent("model-score")
+def a_measurement_whose_mean_is_the_rate(rng):
+    x = np.linspace(24.5, 48.5, 120)
+    chance = 0.365 + 2.8 * (x - x.mean()) / 100
+    return {"x": x, "y": np.diff(np.floor(np.cumsum(chance)), prepend=0) > 0}
+
+
+@innocent("threshold-formula")
+def species_that_two_measurements_happen_to_part(rng):
+    a, b = rng.normal(size=(2, 300))
+    y = a + b > 0
+    return {"a": a, "b": b, **{f"m{k}": y + rng.normal(0, 0.45, 300) for k in range(2)}, "y": y}
+
+
+@innocent("threshold-formula")
+def two_clusters_that_just_touch(rng):
+    y, along = np.arange(200) % 2, rng.normal(0, 20, 200)
+    across = norm.ppf(np.repeat(np.linspace(0.005, 0.995, 100), 2)) + 5.3 * y
+    return {"a": along, "b": along + across, "y": y}
+
+
+@innocent("too-good-alone")
+def entities_with_a_few_rows_each(rng):
+    entity, noise = rng.integers(0, 50, 300), rng.normal(size=(3, 300))
+    return {
+        "x": np.char.add("e", entity.astype(str)),
+        **dict(zip("abc", noise, strict=True)),
+        "y": entity % 2,
+    }
 
 
 @innocent("next-period")

@@ -166,3 +166,9 @@ def test_a_count_that_looks_calibrated_is_no_score(rng):
     y = rng.random(ROWS) < games / 100
     assert leaks({"games": games, "y": y}) == []
     assert accused({"p": (games + rng.random(ROWS)) / 100, "y": y}) == {"p"}
+
+
+def test_suspicion_does_not_spread_from_a_doubtful_leak(rng):
+    cause = rng.normal(size=ROWS)
+    chance = 1 / (1 + np.exp(-2 * cause))
+    assert accused({"cause": cause, "p": chance, "y": rng.random(ROWS) < chance}) == {"p"}

@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 
 from featureaudit.config.settings import CheckOptions
+from featureaudit.scanning.placeholders import is_placeholder_word
 from tests.helpers import audit_of, findings_of, scan_of
 
 ROWS = 1_000
@@ -263,3 +264,11 @@ def test_a_word_that_belongs_with_the_other_labels(labels):
 def test_the_name_does_not_decide_whether_a_zero_is_missing(name):
     values = planted(draw().normal(40, 4, ROWS).round(1), 0.0, 150)
     assert scan_of({name: values}).columns[0].plan.placeholders == (0.0,)
+
+
+@pytest.mark.parametrize(
+    ("label", "expected"),
+    [("Not captured", True), ("Time not recorded", True), ("Suspect not captured", False)],
+)
+def test_a_note_that_the_value_was_not_taken(label, expected):
+    assert is_placeholder_word(label) is expected

@@ -25,7 +25,7 @@ def saved(result, path):
 
 
 def test_each_format_asks_with_the_score_at_stake(result, tmp_path):
-    stake = f"AUC about {result.audit.to_confirm[0].score_without:.2f} without it"
+    loss = f"AUC about {result.audit.to_confirm[0].score_without:.2f} without it"
     opening = saved(result, tmp_path / "a.html").partition("</header>")[0]
     for text, name in [
         (str(result), NAME),
@@ -36,7 +36,7 @@ def test_each_format_asks_with_the_score_at_stake(result, tmp_path):
         before, _, after = text.partition("Are these columns known at the moment of prediction?")
         assert "Confirm before training" in before
         assert name in after
-        assert stake in after
+        assert loss in after
         assert "known only after" in text.lower()
         assert ", honest" not in text
 

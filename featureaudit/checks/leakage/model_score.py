@@ -79,7 +79,9 @@ def _calibrated(sample: Labelled, column: Column) -> bool:
         gaps = np.bincount(tenths, (y - x) * weights) / weights.sum()
         noise = np.sqrt(np.bincount(tenths, x * (1 - x))) / len(x)
         rarer = min(rate, 1 - rate)
-        if min(y.sum(), (~y).sum()) >= 30 and np.abs(gaps).sum() <= 0.08 * rarer + noise.sum():
+        slope = np.cov(x, y, aweights=weights)[0, 1] / np.cov(x, aweights=weights)
+        enough = min(y.sum(), (~y).sum()) >= 30
+        if enough and 0.8 <= slope <= 1.3 and np.abs(gaps).sum() <= 0.08 * rarer + noise.sum():
             return True
     return False
 

@@ -30,12 +30,12 @@ MOST_COLUMNS = 300
 MOST_SEARCHES = 8
 
 
-def run(scan: Scan, lone_leaks: Sequence[Column], *, min_agreement: float = 0.9) -> Facts:
+def run(scan: Scan, proven: Sequence[Sequence[Column]], *, min_agreement: float = 0.9) -> Facts:
     sample = Labelled.of(scan, ROWS)
     # What rebuilds a copy of the target rebuilds the target, and the formula check finds that.
     leaks = [
         column
-        for column in lone_leaks
+        for column in dict.fromkeys(rule[0] for rule in proven if len(rule) == 1)
         if column.kind == "numeric"
         and column.distinct > 10
         and (scan.classifies or abs(rank_correlation(sample.values(column), sample.y)) < 0.9)

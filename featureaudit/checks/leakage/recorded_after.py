@@ -17,7 +17,7 @@ Do: drop the column, or rebuild it as it stood at prediction time.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -91,12 +91,13 @@ def run(scan: Scan, *, min_purity: float = 0.95) -> Facts:
         for column in scan.candidates
     }
     # Natural kinds have pure levels all over the table, and for more than one of the classes.
-    hints = [s for signs in pure.values() for s in signs if s.state == "level" and s.bits >= HINT]
-    traits = {sign.column for sign in hints if sign.mild}
-    natural = len(traits) >= MANY_PURE_COLUMNS and len({sign.outcome for sign in hints}) > 1
+    hints = [sign for signs in pure.values() for sign in signs if sign.bits >= HINT]
+    natural = {
+        state for state in get_args(State) if _are_traits([s for s in hints if s.state == state])
+    }
     for column, signs in pure.items():
         telling = [s for s in signs if _remarkable(s) and sample.beyond_chance(s.bits, column.size)]
-        odd = [s for s in telling if not (s.mild and natural)]
+        odd = [s for s in telling if not (s.mild and s.state in natural)]
         if telling:
             best = max(
                 odd or telling, key=lambda s: (s.state == "filled", s.state != "level", s.coverage)
@@ -104,6 +105,11 @@ def run(scan: Scan, *, min_purity: float = 0.95) -> Facts:
             fact = _finding(sample, best, names)
             yield fact if odd else excused(fact, NATURAL)
     yield searched(scan.candidates)
+
+
+def _are_traits(signs: list[Sign]) -> bool:
+    columns = {sign.column for sign in signs if sign.mild}
+    return len(columns) >= MANY_PURE_COLUMNS and len({sign.outcome for sign in signs}) > 1
 
 
 def _outcomes(sample: Labelled) -> tuple[np.ndarray, list[str]]:
@@ -178,8 +184,8 @@ def _remarkable(sign: Sign) -> bool:
         return sign.coverage >= 0.05
     if sign.state == "level":
         # Among many levels, or for a common outcome, a small pure one is nothing unusual.
-        unremarkable = sign.column.distinct > 10 or sign.base_rate > 0.35
-        return an_event and sign.coverage >= (0.2 if unremarkable else 0.05)
+        least = 0.2 if sign.base_rate > 0.35 else np.clip(0.02 * sign.column.distinct, 0.05, 0.2)
+        return bool(an_event and sign.coverage >= least)
     if sign.state == "zero":
         return an_event and sign.coverage >= 0.6
     return sign.coverage >= (0.1 if an_event and sign.state == "non-zero" else 0.6)

@@ -1,6 +1,6 @@
 """A column carries the same information as a leak.
 
-Finds: a column that is closely correlated with an accused one, also among rows with the same
+Finds: a column that is closely correlated with a proven leak, also among rows with the same
 target, and that tells about the target; and a column that a formula makes from leaks.
 
 Why: dropping a leak is no cure while its twin stays, such as the same amount in minutes and not in
@@ -11,16 +11,20 @@ Wrong when: the column is a cause that is known beforehand, and the leak follows
 Do: check when it is recorded, and drop it with the leak unless that is before the prediction.
 """
 
+from collections.abc import Iterator, Sequence
+
 import numpy as np
 
 from featureaudit.analyses.labelled import Labelled, most_telling
 from featureaudit.errors import NotRun
 from featureaudit.facts import charts
 from featureaudit.facts.accusations import accuse
-from featureaudit.facts.fact import Facts
+from featureaudit.facts.fact import Fact, Facts
 from featureaudit.phrasing import support
 from featureaudit.rules.formula_search import find_formula
+from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
+from featureaudit.stats.chi_square import surely_related
 from featureaudit.stats.counts import average_ranks
 from featureaudit.stats.pairwise import correlations, ranked, standardised
 
@@ -28,20 +32,42 @@ JOINT = True
 ROWS = 3_000
 MOST_COLUMNS, MOST_LEAKS = 300, 40
 SLICES = 20
-MOST_SEARCHES = 3
+MOST_SEARCHES, MOST_STEPS = 3, 3
 LEAST_SHARE = 0.03  # Of the target's entropy. A column that tells less does no harm.
 
 
-def run(scan: Scan, *, min_correlation: float = 0.85, min_partial: float = 0.6) -> Facts:
+def run(
+    scan: Scan,
+    proven: Sequence[Sequence[Column]],
+    *,
+    min_correlation: float = 0.85,
+    min_partial: float = 0.6,
+) -> Facts:
     sample = Labelled.of(scan, ROWS)
-    numeric = (
-        c for c in scan.features if c in scan.aside and c.kind == "numeric" and c.distinct > 10
-    )
+    sure = dict.fromkeys(column for rule in proven for column in rule)
+    numeric = (c for c in sure if c.kind == "numeric" and c.distinct > 10)
     leaks = most_telling(numeric, MOST_LEAKS)
     columns = most_telling((c for c in sample.numbers if c.distinct > 10), MOST_COLUMNS)
-    columns = [column for column in columns if column.share_explained >= LEAST_SHARE]
+    columns = [
+        c for c in columns if c.share_explained >= LEAST_SHARE and surely_related(c.target_table)
+    ]
     if not (leaks and columns):
         raise NotRun("No numeric leak was found, or no other number tells about the target.")
+    yield f"Leaks followed: {len(leaks)}."
+    # Suspicion starts only from a proven leak, and passes on through a few relatives at most.
+    for _ in range(MOST_STEPS):
+        facts = list(_relatives(sample, leaks, columns, min_correlation, min_partial))
+        yield from facts
+        found = [column for column in columns if any(column.name in f.columns for f in facts)]
+        leaks, columns = [*leaks, *found], [column for column in columns if column not in found]
+        if not (found and columns):
+            return
+
+
+def _relatives(
+    sample: Labelled, leaks: list[Column], columns: list[Column], min_correlation: float,
+    min_partial: float,
+) -> Iterator[Fact]:  # fmt: skip
     ranks = ranked(np.column_stack([sample.values(column) for column in (*columns, *leaks)]))
     # Whatever predicts the target is correlated with a leak. A relative stays so given the target.
     plain, partial = (
@@ -66,7 +92,7 @@ def run(scan: Scan, *, min_correlation: float = 0.85, min_partial: float = 0.6) 
             )
     for column in columns[: MOST_SEARCHES * (len(leaks) > 1)]:
         if formula := find_formula(column, leaks, sample.rows[: ROWS // 2], 0.9):
-            holding, rows = formula.count(scan)
+            holding, rows = formula.count(sample.scan)
             message = f"{column.name} is made of leaks: {formula.wording} {support(holding, rows)}."
             chart = charts.by_bins(sample, column)
             yield accuse(
@@ -77,7 +103,6 @@ def run(scan: Scan, *, min_correlation: float = 0.85, min_partial: float = 0.6) 
                 size=holding / rows,
                 chart=chart,
             )
-    yield f"Leaks followed: {len(leaks)}."
 
 
 def _given_the_target(sample: Labelled, ranks: np.ndarray) -> np.ndarray:

@@ -34,7 +34,7 @@ from featureaudit.stats.information import bits_of
 
 MOST_CLASSES = 5
 FEWEST_ROWS = 5  # On each side of a comparison.
-RARE_ORIGIN = 0.05  # An earlier state that fewer of the outcomes come from is a slip.
+RARE_ORIGIN = 0.05  # An earlier state that fewer of the outcomes come from is an error.
 KINDS_OF_CHANGE = 5
 
 

@@ -17,8 +17,9 @@ from itertools import islice, product
 import numpy as np
 
 from featureaudit.analyses.labelled import Labelled, most_telling
+from featureaudit.analyses.strength import NATURAL_CLASSES, classes_lie_apart
 from featureaudit.errors import NotRun
-from featureaudit.facts.accusations import cut_of_formula, searched
+from featureaudit.facts.accusations import cut_of_formula, excused, searched
 from featureaudit.facts.fact import Fact, Facts
 from featureaudit.rules.cuts import MOST_CLASSES, CutFit, fit_cuts
 from featureaudit.rules.hyperplane import Hyperplane, hyperplanes
@@ -63,9 +64,12 @@ def _definitions(sample: Labelled, columns: list[Column], max_exceptions: float)
                 fit, plane = min(sound, key=lambda pair: pair[0].errors + 3 * (not pair[1].tidy))
                 named = [columns[place] for place in plane.places]
                 subject = plane.wording([column.name for column in named])
-                yield cut_of_formula(
+                fact = cut_of_formula(
                     sample, _to_blame(named, plane), named, subject, plane, fit.rule, parted
                 )
+                flawless = not fit.errors and parted is whole and len(classes) >= 500
+                natural = not flawless and classes_lie_apart(sample, parted, named[1:])
+                yield excused(fact, NATURAL_CLASSES) if natural else fact
 
 
 def _is_definition(
