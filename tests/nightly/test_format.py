@@ -17,7 +17,7 @@ SCHEMA = json.loads((ROOT / "docs/audit.schema.json").read_bytes())
 
 @pytest.mark.parametrize("path", AUDITS, ids=lambda path: path.parent.name)
 def test_an_audit_opens_renders_and_fits_the_schema(path):
-    assert featureaudit.load(path).dataset.rows in (200, 400)
+    assert featureaudit.load(path).dataset.rows in (200, 400, 1_000)
     assert cli("render", path, "-o", "a.html", "-o", "a.md", "-o", "a.xml").exit_code == 0
     jsonschema.validate(json.loads(path.read_bytes()), SCHEMA)
 
