@@ -17,7 +17,9 @@ def _design(offsets: np.ndarray) -> np.ndarray:
 
 def _solve(design: np.ndarray, weights: np.ndarray, pull: np.ndarray, ridge: float) -> np.ndarray:
     across = design.transpose(0, 2, 1)
-    gram = across @ (design * weights[..., None]) + ridge * np.eye(design.shape[2])
+    gram = across @ (design * weights[..., None])
+    # The second term keeps it solvable when a few far neighbours dwarf the rest.
+    gram += np.eye(design.shape[2]) * (ridge + 1e-10 * gram)
     return np.linalg.solve(gram, across @ pull[..., None])
 
 

@@ -23,3 +23,9 @@ def test_local_boundaries_agree_with_logistic_regression():
     fits = (LogisticRegression(C=1e4).fit(x, y) for x, y in zip(offsets, inside, strict=True))
     expected = [fit.intercept_[0] > 0 for fit in fits]
     assert local_boundaries(offsets, inside, np.ones((40, 60))).tolist() == expected
+
+
+def test_neighbours_on_one_line_with_large_weights_are_solved():
+    along = np.random.default_rng(0).normal(size=(3, 30, 1))
+    offsets, weights = np.concatenate([along, along], axis=2), np.full((3, 30), 1e9)
+    assert local_curves(offsets, 2 + along[..., 0], weights) == pytest.approx(2, abs=1e-4)
