@@ -26,6 +26,7 @@ def _solve(design: np.ndarray, weights: np.ndarray, pull: np.ndarray, ridge: flo
 def local_curves(offsets: np.ndarray, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """A quadratic by least squares, then twice more with less weight on neighbours far off it."""
     first, second = np.triu_indices(offsets.shape[2])
+    offsets = _design(offsets)[..., 1:]  # Scaled first, so that the squares cannot overflow.
     squares = offsets[..., first] * offsets[..., second]
     design, trust = _design(np.concatenate([offsets, squares], axis=2)), weights
     for _ in range(3):

@@ -10,6 +10,7 @@ def test_a_local_curve_is_exact_for_a_quadratic_despite_a_stray_neighbour():
     a, b = offsets.transpose(2, 0, 1)
     y = np.arange(5)[:, None] + 2 * a - a * b + b**2
     assert local_curves(offsets, y, np.ones_like(y)) == pytest.approx(np.arange(5), abs=1e-6)
+    assert local_curves(offsets * 1e300, y, np.ones_like(y)) == pytest.approx(range(5), abs=1e-6)
     y[:, 0] += 50
     assert local_curves(offsets, y, np.ones_like(y)) == pytest.approx(np.arange(5), abs=0.3)
 
