@@ -223,9 +223,9 @@ def confirmed(sample: Labelled, fit: Fit, max_error: float) -> Fit | None:
     found = _case_by_case(sample, fit.columns).fit(fit.columns, TESTS)
     if found is None or found.error > max_error or _one_curve(sample, fit.columns):
         return None
-    rows = Neighbourhoods(sample.scan, sample.rows)
     if len(fit.columns) == 1:  # Classes from one column have a check of their own.
         return None if sample.scan.classifies or found.bulk_error > max_error else found
+    rows = Neighbourhoods(sample.scan, sample.rows)
     for spare in fit.columns:
         shorter = rows.fit([column for column in fit.columns if column is not spare], TESTS)
         if shorter and shorter.bulk_error < 2 * found.bulk_error + max_error / 2:

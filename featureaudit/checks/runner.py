@@ -75,9 +75,11 @@ def run_checks(
         latest = run([check for check in leakage if check.joint], scan.setting_aside(aside))
         facts += (fresh := standing(latest))
         sure = accused_by(fact for fact in fresh if fact.severity == "high")
-        if aside == (aside := aside | (sure or accused_by(facts))):
+        further = (sure or accused_by(facts)) - aside
+        if not further:
             facts += latest
             break
+        aside |= further
     others = [check for check in checks if check not in leakage and options[check.name].enabled]
     facts += run(others, view := scan.setting_aside([*accused_by(facts), *settings.known_after]))
 

@@ -1,7 +1,7 @@
 """Facts with one cause become one."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
@@ -9,7 +9,7 @@ from featureaudit.config.settings import SEVERITIES
 from featureaudit.facts.accusations import best_account_first
 from featureaudit.facts.fact import Fact
 from featureaudit.phrasing import listed
-from featureaudit.result import Figure, Grid
+from featureaudit.result import Grid
 from featureaudit.result.findings import finding_id
 
 MOST_TABLE_ROWS = 40
@@ -66,20 +66,20 @@ def one_account_each(leaks: Sequence[Fact]) -> list[Fact]:
     return kept
 
 
-def merged(facts: Sequence[Fact], moot: Collection[Fact] = ()) -> list[Fact]:
-    """Those of one check and key that can be said in the plural, with the `moot` ones apart."""
-    apart = set(map(id, moot))
+def merged(facts: Sequence[Fact], is_moot: Callable[[Fact], bool]) -> list[Fact]:
+    """Those of one check and key that can be said in the plural, with the moot ones apart."""
     lists = defaultdict(list)
     for place, fact in enumerate(facts):
         lists[(fact.check, fact.key, fact.plural) if fact.plural else place].append(fact)
     found = []
     for members in lists.values():
-        parts = [[m for m in members if (id(m) in apart) == side] for side in (False, True)]
-        # Accepting the whole list covers both its parts.
         whole = _listing(members)
-        aliases: dict[str, Figure] = {id_of(whole): whole.size} if all(parts) else {}
-        for listing in map(_listing, filter(None, parts)):
-            found.append(replace(listing, aliases=listing.aliases | aliases))
+        parts = [[m for m in members if is_moot(m) == side] for side in (False, True)]
+        if not all(parts):
+            found.append(whole)
+            continue
+        for part in map(_listing, parts):  # Accepting the whole list covers both its parts.
+            found.append(replace(part, aliases=part.aliases | {id_of(whole): whole.size}))
     return found
 
 

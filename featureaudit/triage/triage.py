@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -60,8 +61,8 @@ def triage(scan: Scan, facts: Sequence[Fact], settings: Settings, today: date) -
             for name, why in done.excluded.items()
             if not (why.finding and why.finding.family == "quality")
         }
-        moot = [fact for fact in own if _is_moot(fact, gone)]
-        findings = [_finding(fact, gone, settings, today) for fact in merged(own, moot)]
+        own = merged(own, partial(_is_moot, gone=gone))
+        findings = [_finding(fact, gone, settings, today) for fact in own]
         for finding in _without_echoes(findings):
             done.findings.append(finding)
             _exclude(scan, finding, done.excluded)
@@ -129,7 +130,8 @@ def _exclude(scan: Scan, finding: Finding, excluded: dict[str, Exclusion]) -> No
         cause = causes.get(finding.family) or finding.check.partition("/")[2].replace("-", " ")
         exclusion = Exclusion(cause, proposal.action, proposal.reason, finding)
         earlier = excluded.setdefault(column.name, exclusion)
-        if proposal.action == "drop" != earlier.action:  # A doubtful leak with another fault goes.
+        # A doubtful leak with another fault goes.
+        if proposal.action == "drop" and earlier.action != "drop":
             excluded[column.name] = Exclusion(earlier.cause, "drop", proposal.reason, finding)
 
 
