@@ -7,15 +7,17 @@ from typing import Any, Literal
 
 from featureaudit.audit_result import AuditResult, StrPath, path_of
 from featureaudit.changes.compare import Earlier, compare, with_pinned_acceptances
-from featureaudit.config.options import settings_from
+from featureaudit.config.options import NAMES, settings_from
 from featureaudit.config.settings import (
     Acceptance,
     CheckOptions,
     Depth,
     Kind,
     Paper,
+    Rule,
     Settings,
     Severity,
+    Task,
     Timing,
 )
 from featureaudit.config.validation import converted
@@ -34,6 +36,13 @@ def audit(
     time: str | None = None,
     group: str | None = None,
     key: str | Sequence[str] = (),
+    segment: str | None = None,
+    weight: str | None = None,
+    task: Task | None = None,
+    positive: str | None = None,
+    label_delay: str | None = None,
+    where: str | None = None,
+    rules: str | Sequence[str | Rule | Mapping[str, Any]] = (),
     known: Mapping[str, Timing] | None = None,
     dictionary: Any = None,
     depth: Depth = "standard",
@@ -52,6 +61,7 @@ def audit(
     separator: str | None = None,
     header_row: int | None = None,
     no_header: bool = False,
+    missing: str | Sequence[str] = (),
     decimal: Literal[".", ","] | None = None,
     date_format: str | None = None,
     kinds: Mapping[str, Kind] | None = None,
@@ -63,6 +73,9 @@ def audit(
     scheduler: str | None = None,
     title: str | None = None,
     author: str | None = None,
+    purpose: str | None = None,
+    owner: str | None = None,
+    target_definition: str | None = None,
     paper: Paper = "A4",
 ) -> AuditResult:
     """Audit a table: a path, a database URL, or a pandas or polars frame, which is left as it is.
@@ -74,19 +87,8 @@ def audit(
 
     Raises `InputError` if the data or an option is at fault, and `AuditError` if an output fails.
     """
-    settings = settings_from(
-        {
-            "target": target, "time": time, "group": group, "depth": depth, "redact": redact,
-            "sheet": sheet, "query": query, "table": table, "encoding": encoding,
-            "separator": separator, "decimal": decimal, "date_format": date_format, "kinds": kinds,
-            "header_row": header_row, "no_header": no_header,
-            "key": key, "known": known,
-            "show": [show] if isinstance(show, str) else show,
-            "exclude": [exclude] if isinstance(exclude, str) else exclude,
-            "bins": bins, "edges": edges, "checks": checks, "accepted": accepted,
-            "scheduler": scheduler, "title": title, "author": author, "paper": paper,
-        }
-    )  # fmt: skip
+    given = dict(locals())
+    settings = settings_from({name: given[name] for name in NAMES})
     gate = converted({"fail_on": fail_on, "new_only": new_only}, Gate)
     paths = list(map(path_of, [outputs] if isinstance(outputs, str | os.PathLike) else outputs))
     inputs = files_of([data, reference, previous, dictionary])

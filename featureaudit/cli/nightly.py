@@ -28,6 +28,7 @@ config_argument = click.argument("config", type=options.PATH, default=CONFIG)
 @click.argument("data", type=options.SOURCE)
 @options.roles
 @options.declarations
+@options.rules
 @click.option("--name", help="The audit's name. Default: the table's.")
 @click.option(
     "-o",
@@ -112,6 +113,7 @@ def init(
 @click.option("--source", type=options.SOURCE, metavar="DATA", help="The table to audit.")
 @options.roles
 @options.declarations
+@options.rules
 @options.outputs
 @options.depth
 @options.reference

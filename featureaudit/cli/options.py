@@ -8,7 +8,7 @@ from typing import Any, get_args
 
 import click
 
-from featureaudit.config.settings import SEVERITIES, Depth, Kind, Paper
+from featureaudit.config.settings import SEVERITIES, Depth, Kind, Paper, Task
 
 Decorator = Callable[[Any], Any]
 PATH = click.Path(path_type=Path, readable=False)
@@ -64,6 +64,18 @@ roles = together(
                  "customer; folds keep it whole."),
     click.option("--key", metavar="COL", multiple=True, help="The column that identifies a row; "
                  "it matches rows with an earlier extract given as --reference. Repeatable."),
+    click.option("--segment", metavar="COL", help="Look for faults within each level of this "
+                 "column; by default, the group and a few suitable columns."),
+    click.option("--weight", metavar="COL", help="How much each row counts in the score."),
+    click.option("--task", type=click.Choice(get_args(Task)), help="What kind of target it is; "
+                 "by default, inferred."),
+    click.option("--positive", metavar="LABEL", help="The target's class of interest."),
+    click.option("--label-delay", metavar="30d", help="How long the target takes to arrive."),
+)
+rules = together(
+    click.option("--rule", "rules", metavar="SQL", multiple=True, help="A condition that every "
+                 "row must meet, such as 'age BETWEEN 18 AND 110'. Repeatable."),
+    click.option("--where", metavar="SQL", help="Audit only the rows that meet this condition."),
 )
 declarations = together(
     _repeated("--known", "known", Assignment("COL=before|after"), "Whether a column is known "
@@ -85,6 +97,8 @@ reading = together(
                  "row of a sheet, that names the columns."),
     click.option("--no-header", is_flag=True, default=None, help="The first row is data; the "
                  "columns are column_1 and so on."),
+    click.option("--missing", metavar="TEXT", multiple=True, help="Further text that stands for "
+                 "a missing value. Repeatable."),
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
     click.option("--date-format", metavar="FORMAT", help="How dates are written, such as "
                  "%d/%m/%Y."),
@@ -115,6 +129,9 @@ outputs = together(
 cover = together(
     click.option("--title", help="The report's title."),
     click.option("--author", help="The author, for the cover."),
+    click.option("--purpose", metavar="TEXT", help="What the model is for."),
+    click.option("--owner", metavar="NAME", help="Who answers for the table."),
+    click.option("--target-definition", metavar="TEXT", help="What the target means."),
     click.option("--paper", type=click.Choice(get_args(Paper)), help="The PDF's page size. "
                  "Default: A4."),
 )

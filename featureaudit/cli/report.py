@@ -25,6 +25,7 @@ from featureaudit.result.gate import Gate
 @click.argument("data", type=options.SOURCE)
 @options.roles
 @options.declarations
+@options.rules
 @options.outputs
 @options.depth
 @options.reference

@@ -20,8 +20,10 @@ def settings_from(options: Mapping[str, Any]) -> Settings:
     """An option whose value is None takes its default."""
     refuse_unknown(options, NAMES)
     given = {name: value for name, value in options.items() if value is not None}
-    if isinstance(given.get("key"), str):
-        given["key"] = [given["key"]]
+    for name in given.keys() & {"key", "show", "exclude", "missing", "rules"}:
+        given[name] = [given[name]] if isinstance(given[name], str) else given[name]
+    if isinstance(given.get("rules"), list | tuple):
+        given["rules"] = [{"sql": r} if isinstance(r, str) else r for r in given["rules"]]
     groups = {
         key: converted(
             {name: given[name] for name in given.keys() & group.__struct_fields__}, group
@@ -76,8 +78,10 @@ def _flag(name: str) -> str:
 def _pairs(name: str, value: Any) -> list[tuple[str, str]]:
     """The options that hold several values repeat a flag for each."""
     match name:
-        case "exclude" | "show" | "key":
-            return [(_flag(name), column) for column in value]
+        case "exclude" | "show" | "key" | "missing":
+            return [(_flag(name), each) for each in value]
+        case "rules":
+            return [("--rule", rule["sql"]) for rule in value]
         case "kinds":
             return [("--kind", f"{column}={kind}") for column, kind in value.items()]
         case "known":

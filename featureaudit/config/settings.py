@@ -12,6 +12,7 @@ Depth = Literal["quick", "standard", "deep"]
 Severity = Literal["high", "medium", "low"]
 Timing = Literal["before", "after"]  # The moment of prediction.
 Paper = Literal["A4", "Letter"]
+Task = Literal["binary", "multiclass", "regression"]
 Kind = Literal[
     "numeric", "categorical", "boolean", "datetime", "text", "identifier", "nested", "empty"
 ]
@@ -32,6 +33,7 @@ class ReadOptions(Options, frozen=True, kw_only=True):
     date_format: str | None = None
     header_row: int | None = None
     no_header: bool = False
+    missing: tuple[str, ...] = ()
     sheet: str | None = None
     query: str | None = None
     table: str | None = None
@@ -86,9 +88,25 @@ class Acceptance(Options, frozen=True, kw_only=True):
         return self.expires is not None and self.expires < today
 
 
+class Rule(Options, frozen=True, kw_only=True):
+    """A condition that every row must meet."""
+
+    sql: str
+    name: str | None = None
+    severity: Severity = "high"
+    tolerance: float = 0.0  # The share of rows that may break it.
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.tolerance < 1:
+            raise InputError(f"A rule's tolerance is a share below 1, not {self.tolerance}.")
+
+
 class Cover(Options, frozen=True, kw_only=True):
     title: str | None = None
     author: str | None = None
+    purpose: str | None = None
+    owner: str | None = None
+    target_definition: str | None = None
     paper: Paper = "A4"
 
 
@@ -97,6 +115,13 @@ class Settings(Options, frozen=True, kw_only=True):
     time: str | None = None
     group: str | None = None
     key: tuple[str, ...] = ()
+    segment: str | None = None
+    weight: str | None = None
+    task: Task | None = None
+    positive: str | None = None
+    label_delay: str | None = None
+    where: str | None = None
+    rules: tuple[Rule, ...] = ()
     known: dict[str, Timing] = {}
     depth: Depth = "standard"
     redact: bool = False
@@ -132,7 +157,8 @@ class Settings(Options, frozen=True, kw_only=True):
 
     def read_request(self, expected: tuple[str, ...] = ()) -> ReadRequest:
         options = self.reading
-        named = (self.target, self.time, self.group, *self.key, *options.kinds, *options.exclude)
+        roles = (self.target, self.time, self.group, self.segment, self.weight, *self.key)
+        named = (*roles, *options.kinds, *options.exclude)
         return ReadRequest(
             **structs.asdict(options),
             redact=self.redact,

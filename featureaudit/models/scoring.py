@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import get_args
 
+import numpy as np
+
 from featureaudit.config.settings import Depth
 from featureaudit.errors import NotRun
 from featureaudit.models.folds import Fold, Split, respected
@@ -45,3 +47,26 @@ def _cross_validate(scan: Scan, columns: Sequence[Column], depth: Depth, split: 
     load_models()
     with quietly():
         return trial.summary(in_parallel(score, trial.folds.each))
+
+
+def scores_by_level(
+    scan: Scan, columns: Sequence[Column], depth: Depth, levels: np.ndarray
+) -> dict[int, Score]:
+    """One model's held-out score within each level. `levels` numbers every row of the sample.
+
+    A level is left out if too few of its rows were held out. `NotRun` as for `held_out_score`.
+    """
+    if depth == "quick" or not columns:
+        raise NotRun(NO_MODELS if columns else "No column is left for a model to use.")
+    trial = Trial.of(scan, columns, depth)
+    found: dict[int, list[float]] = {}
+    load_models()
+    with quietly():
+        for fold in trial.folds.each:
+            matrix = trial.inputs.matrix(trial.response, fold.train)
+            forest, tested = trial.forest(matrix, fold.train), levels[trial.rows[fold.test]]
+            for level in np.unique(tested).tolist():
+                if trial.response.varies(test := fold.test[tested == level]):
+                    score = trial.score(forest, matrix, Fold(fold.train, test))
+                    found.setdefault(level, []).append(score)
+    return {level: trial.summary(scores) for level, scores in found.items() if len(scores) > 1}

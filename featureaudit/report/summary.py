@@ -8,6 +8,7 @@ from functools import cached_property
 from featureaudit.config.settings import SEVERITIES
 from featureaudit.phrasing import counted, listed
 from featureaudit.report.groups import Group, grouped, resolved_lines
+from featureaudit.report.scores import expectation
 from featureaudit.report.text import shortened
 from featureaudit.result import Action, Audit, CheckRun, Finding, Question, Recommendation, Verdict
 from featureaudit.result.judgement import judge
@@ -140,14 +141,7 @@ class Summary:
     @property
     def score(self) -> str:
         """The score beside the leaky one, in a sentence; empty if no model was fitted."""
-        honest, leaky = self.audit.scores.honest, self.audit.scores.leaky
-        if honest is None:
-            return ""
-        expected = f"Expect {honest.metric} {honest.value:.3f} ± {honest.error:.3f}"
-        if leaky:
-            expected += f", not the {leaky.value:.3f} that the leaks give"
-        proviso = " That holds only if the columns to confirm are known in time."
-        return f"{expected}.{proviso if self.audit.to_confirm else ''}"
+        return expectation(self.audit)
 
     @cached_property
     def actions(self) -> dict[Action, list[str]]:

@@ -7,7 +7,7 @@ from featureaudit.result.changes import Changes, Resolved
 from featureaudit.result.charts import Chart, HeatMap, Mark, Plot, Series
 from featureaudit.result.columns import Box, ColumnProfile, Densities, Distribution, Relation, Role
 from featureaudit.result.dictionary import Declaration
-from featureaudit.result.findings import Accepted, CheckRun, Finding
+from featureaudit.result.findings import Accepted, CheckRun, Finding, Segment
 from featureaudit.result.ranking import Exhibit, Method, Ranked, Score, Scores
 from featureaudit.result.verdict import Question, Status, Verdict
 
@@ -16,5 +16,5 @@ __all__ = [
     "ColumnProfile", "Combination", "Dataset", "Declaration", "Densities", "Distribution",
     "Exhibit", "Figure", "Finding", "Grid", "HeatMap", "Mark", "Method", "Plot", "Proposal",
     "Provenance", "Question", "Ranked", "Recommendation", "Relation", "Resolved", "Role", "Score",
-    "Scores", "Series", "Status", "Step", "Target", "Task", "Verdict",
+    "Scores", "Segment", "Series", "Status", "Step", "Target", "Task", "Verdict",
 ]  # fmt: skip

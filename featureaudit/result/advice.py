@@ -5,6 +5,7 @@ from typing import Literal
 from featureaudit.result.base import Record
 
 Action = Literal["keep", "transform", "review", "drop"]
+Ground = Literal["faulty", "declared", "adds little"]
 Operation = Literal[
     "placeholders-to-missing",  # The values are in `numbers` or `labels`.
     "infinities-to-missing",
@@ -46,6 +47,7 @@ class Recommendation(Record, frozen=True, kw_only=True):
     action: Action
     reason: str
     steps: tuple[Step, ...] = ()
+    ground: Ground | None = None  # Why it is dropped.
     findings: tuple[str, ...] = ()  # Ids of the findings behind it.
 
 

@@ -1,8 +1,6 @@
 """The whole result: everything that any report shows."""
 
-from typing import Literal
-
-from featureaudit.config.settings import Settings
+from featureaudit.config.settings import Settings, Task
 from featureaudit.result.advice import Combination, Recommendation
 from featureaudit.result.base import Record
 from featureaudit.result.changes import Changes
@@ -14,7 +12,6 @@ from featureaudit.result.ranking import Exhibit, Method, Ranked, Scores
 from featureaudit.result.verdict import Question, Verdict
 
 FORMAT_VERSION = 1
-Task = Literal["binary", "multiclass", "regression"]
 
 
 class Dataset(Record, frozen=True, kw_only=True):

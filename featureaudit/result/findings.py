@@ -17,6 +17,11 @@ class Accepted(Record, frozen=True, kw_only=True):
     expires: date | None = None
 
 
+class Segment(Record, frozen=True, kw_only=True):
+    column: str
+    value: str
+
+
 class Finding(Record, frozen=True, kw_only=True):
     check: str = ""  # Triage fills in `check`, `id` and `accepted`.
     id: str = ""
@@ -26,6 +31,7 @@ class Finding(Record, frozen=True, kw_only=True):
     remedy: str  # What to do about it.
     at: str | None = None  # The ISO date on which a change starts.
     until: str | None = None  # The last ISO date that it affects, if it ends.
+    segment: Segment | None = None  # The rows that it is confined to.
     details: tuple[str, ...] = ()
     tables: tuple[Grid, ...] = ()
     chart: Chart | None = None

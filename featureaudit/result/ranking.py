@@ -14,10 +14,12 @@ class Ranked(Record, frozen=True, kw_only=True):
     mutual_information: Figure = None
     gain_ratio: Figure = None
     adjusted_information: Figure = None  # Mutual information less what chance gives.
+    information_value: Figure = None  # For a binary target.
     sampled: bool = False  # Of the information measures.
     scores: dict[str, Figure] = {}  # By `Method.key`.
     ranks: dict[str, int] = {}  # By `Method.key`.
     rank_range: tuple[int, int] | None = None  # Under resampling.
+    chosen: Figure = None  # The share of resamples in which it is selected.
     association: str = ""  # The correlation or test that suits the kinds, in words.
     boruta: Literal["confirmed", "tentative", "rejected"] | None = None
 
@@ -41,6 +43,12 @@ class Score(Record, frozen=True, kw_only=True):
     error: float  # One standard error over the folds.
     rows: int
     folds: str  # How the rows were split, in words.
+    interval: tuple[float, float] | None = None  # 95%, of the score on fresh rows.
+    # For two classes:
+    events: int | None = None  # The table's rows of the rarer class.
+    ks: Figure = None  # The Kolmogorov–Smirnov distance between the classes' predictions.
+    average_precision: Figure = None
+    lift: Figure = None  # The rate of the class of interest in the top tenth, over that in all.
 
 
 class Exhibit(Record, frozen=True, kw_only=True):

@@ -39,7 +39,7 @@ def test_the_terminal_gives_findings_scores_and_actions():
     text = verdict(full_audit(), colour=False)
     assert "Since 2024-05-01 02:00 UTC: 1 new and 1 resolved findings." in text
     assert "(new) spend has a medium fault." in text
-    assert "Expect AUC 0.712 ± 0.020, not the 0.998 that the leaks give." in text
+    assert "Expect AUC 0.712, not the 0.998 that the leaks give." in text
     assert re.search(r"drop +plan", text) and "\x1b" not in text
 
 
