@@ -20,7 +20,7 @@ from featureaudit.result.storage import dumps
 if TYPE_CHECKING:
     import polars as pl
 
-    from featureaudit.advice.transformer import AuditTransformer
+    from featureaudit.advice.transformer import AuditTransformer, Output
 
 StrPath = str | os.PathLike[str]
 
@@ -70,7 +70,9 @@ class AuditResult:
         ranking = self.audit.ranking
         measures = ("entropy", "mutual_information", "gain_ratio", "adjusted_information")
         figures = dict.fromkeys(measures, float)
-        frame = _frame(ranking, column=str, rank=int, set_aside=str, **figures, boruta=str)
+        frame = _frame(
+            ranking, column=str, rank=int, set_aside=str, **figures, boruta=str, chosen=float
+        )
         keys = dict.fromkeys(k for entry in ranking for k in entry.scores if k not in measures)
         scores = {f"score_{key}": [entry.scores.get(key) for entry in ranking] for key in keys}
         return frame.hstack(_from_columns(scores, dict.fromkeys(scores, float)).get_columns())
@@ -85,7 +87,7 @@ class AuditResult:
     @property
     def recommendations(self) -> "pl.DataFrame":
         """A row per column: keep, transform, review or drop, and why."""
-        return _frame(self.audit.recommendations, column=str, action=str, reason=str)
+        return _frame(self.audit.recommendations, column=str, action=str, reason=str, ground=str)
 
     @property
     def selected(self) -> list[str]:
@@ -142,11 +144,16 @@ class AuditResult:
         """The audit's JSON, as plain values."""
         return msgspec.json.decode(dumps(self.audit))
 
-    def transformer(self, *, selected_only: bool = False) -> "AuditTransformer":
-        """The recommendations as a scikit-learn transformer, which learns in `fit`."""
+    def transformer(
+        self, *, selected_only: bool = False, output: "Output" = "trees"
+    ) -> "AuditTransformer":
+        """The recommendations as a scikit-learn transformer, which learns in `fit`.
+
+        `output` is "trees" (numbers and NaN), "linear" (finite and scaled) or "labels".
+        """
         from featureaudit.advice.transformer import AuditTransformer
 
-        return AuditTransformer(self.audit, selected_only=selected_only)
+        return AuditTransformer(self.audit, selected_only=selected_only, output=output)
 
     def __str__(self) -> str:
         from featureaudit.report.terminal import verdict

@@ -77,7 +77,7 @@ def run_audit(
         related = (
             guard("target-plots", lambda: relations(scan, ranking.ranking, settings.edges)) or {}
         )
-        recommendations = recommend(scan, done, ranking)
+        recommendations = recommend(scan, done, ranking, {d.column for d in declared if d.keep})
 
     audit = Audit(
         to_confirm=ranking.questions,

@@ -122,7 +122,7 @@ def _is_plain_date(entry: Entry, recipe: Recipe) -> bool:
 
 def _require(recipe: Recipe, names: list[str], given: ReadOptions) -> None:
     terms = {name for c in recipe.combinations for name in (c.left, c.right)}
-    unmodelled = ("target", "group", "key")
+    unmodelled = ("target", "group", "key", "weight")
     optional = {*given.exclude, *(e.name for e in recipe.entries if e.role in unmodelled)}
     optional |= {e.name for e in recipe.entries if e.role == "time" and not e.steps}
     recipe.require(names, optional - terms)

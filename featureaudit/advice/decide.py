@@ -1,7 +1,7 @@
 """One action per column: the findings' proposals weighed against each other and the ranking."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -11,9 +11,12 @@ from featureaudit.advice import improvements
 from featureaudit.advice.operations import BY_LABEL, CLEANING, LEARNT, ORDER, carry_out, learn
 from featureaudit.advice.worth import Worth
 from featureaudit.analyses.parts import compound_split
+from featureaudit.phrasing import lowered
 from featureaudit.ranking.ranking import Ranking
 from featureaudit.reading.types.numbers import as_text
 from featureaudit.result import Action, Finding, Proposal, Recommendation, Step
+from featureaudit.result.advice import Ground
+from featureaudit.result.dictionary import KNOWN_AFTER
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
 from featureaudit.stats.spelling import folded
@@ -24,6 +27,7 @@ ROLES = {
     "target": "It is the target.",
     "time": "It orders the rows: split by it, and don't give it to the model.",
     "group": "It marks rows that belong together: split by it, and don't give it to the model.",
+    "weight": "It weights the rows: fit and score by it, and don't give it to the model.",
     "key": "It identifies the rows: join by it, and don't give it to the model.",
 }
 
@@ -36,8 +40,13 @@ class Suggestion:
     finding: Finding | None = None
 
 
-def recommend(scan: Scan, done: Triaged, ranking: Ranking) -> tuple[Recommendation, ...]:
-    """What triage has set aside stays aside. The rest is kept, mended, or dropped as useless."""
+def recommend(
+    scan: Scan, done: Triaged, ranking: Ranking, keep: Collection[str] = ()
+) -> tuple[Recommendation, ...]:
+    """What triage has set aside stays aside. The rest is kept, mended, or dropped as useless.
+
+    The columns to `keep` are the user's own decision, which overrides both.
+    """
     scan = scan.setting_aside(done.excluded)
     suggestions = defaultdict(list)
     for finding in (finding for finding in done.findings if not finding.accepted):
@@ -49,10 +58,17 @@ def recommend(scan: Scan, done: Triaged, ranking: Ranking) -> tuple[Recommendati
     plain = [c for c in scan.usable if c.kind == "numeric" and not _reshaped(suggestions[c.name])]
     for proposal in improvements.rescale(plain):
         suggestions[proposal.column].append(Suggestion(proposal))
-    return tuple(
-        _decide(scan, c, suggestions[c.name], done.excluded.get(c.name), worth)
-        for c in scan.columns
-    )
+    advice = []
+    for column in scan.columns:
+        own, excluded = suggestions[column.name], done.excluded.get(column.name)
+        found = _decide(scan, column, own, excluded, worth.why_useless(column), worth)
+        if column.name in keep and (excluded or found.action == "drop"):
+            mended = _decide(scan, column, [s for s in own if s.proposal.step], None, "", worth)
+            reason = f"The dictionary keeps it, against this advice: {lowered(found.reason)}"
+            action: Action = "transform" if mended.steps else "keep"
+            found = replace(found, action=action, reason=reason, steps=mended.steps, ground=None)
+        advice.append(found)
+    return tuple(advice)
 
 
 def _reshaped(suggestions: Sequence[Suggestion]) -> bool:
@@ -62,8 +78,15 @@ def _reshaped(suggestions: Sequence[Suggestion]) -> bool:
 def _improved(
     scan: Scan, column: Column, suggestions: list[Suggestion], worth: Worth
 ) -> list[Suggestion]:
-    if column.role == "key":  # A key that is mended no longer joins.
+    if column.role in ("key", "weight"):  # A key that is mended no longer joins.
         return []
+    suggestions = [
+        *suggestions,
+        *(
+            Suggestion(p)
+            for p in improvements.flag(scan, column, [s.proposal for s in suggestions])
+        ),
+    ]
     if column.role in ("target", "group") or column.mixed:
         return suggestions
     if compound := compound_split(scan, column):
@@ -83,11 +106,13 @@ def _decide(
     column: Column,
     suggestions: list[Suggestion],
     excluded: Exclusion | None,
+    useless: str,
     worth: Worth,
 ) -> Recommendation:
     if excluded and excluded.action == "drop":
         drops = [suggestion for suggestion in suggestions if suggestion.proposal.action == "drop"]
-        return _recommendation(column, "drop", drops, excluded.reason)
+        ground: Ground = "declared" if excluded.cause == KNOWN_AFTER else "faulty"
+        return replace(_recommendation(column, "drop", drops, excluded.reason), ground=ground)
     if column.role != "feature":  # It is never dropped, and its values are only put right.
         suggestions = [r for r in suggestions if r.finding is None or not _reshaped([r])]
     review, transform = (
@@ -100,8 +125,8 @@ def _decide(
             return _recommendation(column, "review", [], reason)
         # A change of unit, say, can hide a column's worth: it must be repaired to be judged.
         in_doubt = any(r.finding and r.finding.family == "drift" for r in review)
-        if not (in_doubt or compound_split(scan, column)) and (reason := worth.why_useless(column)):
-            return _recommendation(column, "drop", [], reason)
+        if useless and not (in_doubt or compound_split(scan, column)):
+            return replace(_recommendation(column, "drop", [], useless), ground="adds little")
     if deciding := [*review, *transform]:
         steps = _steps(scan, column, [r.proposal.step for r in suggestions if r.proposal.step])
         reasons = list(dict.fromkeys(r.proposal.reason for r in deciding))[:MOST_REASONS]
@@ -127,7 +152,7 @@ def _steps(scan: Scan, column: Column, proposed: list[Step]) -> tuple[Step, ...]
         # Codes have no size to cap or to scale.
         steps = {name: s for name, s in steps.items() if name not in ("cap-outliers", "log")}
     if "to-number" in steps:
-        steps = {name: step for name, step in steps.items() if name in CLEANING[:3]}
+        steps = {name: step for name, step in steps.items() if name in CLEANING[:4]}
     ordered = [steps[name] for name in ORDER if name in steps]
     if not steps.keys() & LEARNT:
         return tuple(ordered)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from msgspec.structs import replace
 
 from featureaudit.advice.operations import BINS, as_floats, date_part
 from featureaudit.analyses.parts import filled_rows, tells
@@ -13,12 +14,26 @@ from featureaudit.scanning.column import Column
 from featureaudit.scanning.outline import DAY
 from featureaudit.scanning.scan import Scan
 from featureaudit.stats.chi_square import surely_related
-from featureaudit.stats.counts import average_ranks
+from featureaudit.stats.counts import average_ranks, crosstab
 from featureaudit.stats.group_means import explained_by
 
 FAR_SCALE = 1_000
+FLAG_BY_CHANCE = 0.05  # A needless flag costs next to nothing.
 # A part of the calendar means something once the dates span two of its cycles.
 CYCLES = {"month": 700 * DAY, "weekday": 14 * DAY, "hour": 2 * DAY}
+
+
+def flag(scan: Scan, column: Column, proposals: Sequence[Proposal]) -> Iterator[Proposal]:
+    """Once made missing and imputed, placeholders would take what they tell with them."""
+    for step in (proposal.step for proposal in proposals if proposal.step):
+        if step.operation == "placeholders-to-missing" and scan.target and column.role == "feature":
+            rows = scan.labelled()
+            marks = np.isin(column.raw[rows], column.plan.placeholders)
+            table = crosstab(marks, scan.target.codes[rows], (2, scan.target.size))
+            if surely_related(table, FLAG_BY_CHANCE):
+                reason = "Its placeholders tell about the target, so a new column marks them."
+                flagging = replace(step, operation="flag-placeholders")
+                yield propose(column, "transform", reason, flagging)
 
 
 def split_date(scan: Scan, column: Column) -> Proposal | None:

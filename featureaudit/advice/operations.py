@@ -27,7 +27,8 @@ MOST_LEVELS = 500
 BINS = 10
 # These only put the values right, so they also suit a target and the terms of a combination.
 CLEANING: tuple[Operation, ...] = (
-    "placeholders-to-missing", "to-number", "infinities-to-missing", "merge-spellings",
+    "flag-placeholders", "placeholders-to-missing", "to-number", "infinities-to-missing",
+    "merge-spellings",
 )  # fmt: skip
 ORDER: tuple[Operation, ...] = (
     *CLEANING, "to-category", "split-compound", "split-date", "group-rare-levels", "target-encode",
@@ -95,6 +96,9 @@ def carry_out(step: Step, values: pl.Series) -> Parts:
             return {f"_{part}": date_part(values, part) for part in step.labels}
         case "split-compound":
             return _compound_parts(values, *step.labels)
+        case "flag-placeholders":
+            marks = _placeholders(step, values).fill_null(False).cast(pl.Int64)
+            return {"": values, "_placeholder": marks}
         case "placeholders-to-missing":
             done = _missing_where(values, _placeholders(step, values))
         case "infinities-to-missing":
@@ -189,6 +193,7 @@ def describe(step: Step) -> str:
     )
     levels = len(step.labels) + len(step.digests)
     return {
+        "flag-placeholders": "marked the placeholders in a new column",
         "placeholders-to-missing": "made placeholders missing",
         "infinities-to-missing": "made infinities missing",
         "to-number": "converted to numbers, with words made missing",

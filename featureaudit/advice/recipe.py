@@ -22,12 +22,14 @@ class Entry:
     keeps_original: bool = False  # Beside its parts, as the time column does in a file.
 
     def made(self, values: pl.Series, steps: Collection[Step]) -> Parts:
+        flags: Parts = {}
         for step in steps:
             parts = carry_out(step, values)
             if "" not in parts:  # A split ends the steps.
-                return ({"": values} if self.keeps_original else {}) | parts
-            values = parts[""]
-        return {"": values}
+                return ({"": values} if self.keeps_original else {}) | parts | flags
+            values = parts.pop("")
+            flags |= parts
+        return {"": values} | flags
 
     def cleaned(self, values: pl.Series) -> pl.Series:
         return self.made(values, [step for step in self.steps if step.operation in CLEANING])[""]
@@ -124,6 +126,7 @@ def _why_left_out(audit: Audit, selected_only: bool) -> dict[str, str]:
     leaks = {entry.column for entry in audit.ranking if entry.set_aside == "leak"}
     actions = {advice.column: advice.action for advice in audit.recommendations}
     selected, why = set(audit.selected), {}
+    insisted = {entry.column for entry in audit.dictionary if entry.keep}
     for name in (column.name for column in audit.columns):
         if actions.get(name) == "drop":
             why[name] = "as the audit advises"
@@ -132,7 +135,7 @@ def _why_left_out(audit: Audit, selected_only: bool) -> dict[str, str]:
             why[name] = "suspected of leakage; accept the finding and audit again to keep one"
         elif selected_only and name not in selected:
             why[name] = NOT_SELECTED
-    return why
+    return {name: reason for name, reason in why.items() if name not in insisted}
 
 
 def lacking(absent: list[str], spare: Collection[str]) -> InputError:

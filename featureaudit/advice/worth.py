@@ -6,7 +6,6 @@ from featureaudit.ranking.ranking import Ranking
 from featureaudit.result import Finding
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
-from featureaudit.stats.chi_square import surely_related
 
 
 class Worth:
@@ -14,7 +13,6 @@ class Worth:
         self.has_target = scan.target is not None
         self.ranked = {ranked.column: ranked for ranked in ranking.ranking}
         self.ranks = sum(ranked.rank is not None for ranked in ranking.ranking)
-        self.boruta_ran = any(ranked.boruta for ranked in ranking.ranking)
         self.selected = frozenset(ranking.selected)
         self.combined = {name for c in ranking.combinations for name in (c.left, c.right)}
         self.keepers = {
@@ -24,30 +22,11 @@ class Worth:
             for proposal in finding.proposals
             if proposal.action == "drop"
         }
-        everything, selection = ranking.scores.honest, ranking.scores.selected
-        self.selection_suffices = bool(
-            self.selected
-            and everything
-            and selection
-            and selection.value >= everything.value - everything.error
-        )
+        self.idle = ranking.idle
 
     def why_useless(self, column: Column) -> str:
-        """Not being selected is no reason to drop: that takes three kinds of evidence together."""
-        name, ranked = column.name, self.ranked.get(column.name)
-        needed = name in self.selected or name in self.combined or name in self.keepers
-        # In a wide table, the weakest columns are screened out before Boruta runs.
-        screened_out = self.boruta_ran and ranked and ranked.rank and not ranked.boruta
-        rejected = screened_out or (ranked and ranked.boruta == "rejected")
-        if needed or column.mixed or not (rejected and self.selection_suffices):
-            return ""
-        if surely_related(column.target_table, chance=0.01):
-            return ""
-        how = "fell at the first screening" if screened_out else "does no better than a shuffle"
-        return (
-            f"It shows no link to the target, {how}, and the selected features score as well "
-            "without it."
-        )
+        needed = column.name in self.combined or column.name in self.keepers or column.mixed
+        return "" if needed else self.idle.get(column.name, "")
 
     def why_kept(self, column: Column) -> str:
         ranked = self.ranked.get(column.name)
@@ -61,4 +40,4 @@ class Worth:
             return f"It {rank}, and no check asks for a change."
         if ranked.boruta == "confirmed":
             return f"It {rank} and carries signal, but the selected features do as well without it."
-        return f"It {rank}: harmless, but not among the selected features."
+        return f"It {rank}. It is not selected, but may still help a model."

@@ -140,12 +140,16 @@ class Settings(Options, frozen=True, kw_only=True):
         for name, edges in self.edges.items():
             if not 0 < len(edges) < MOST_BINS or not all(map(math.isfinite, edges)):
                 raise InputError(f"Give {name!r} from 1 to {MOST_BINS - 1} finite edges.")
-        roles = [name for name in (self.target, self.time, self.group) if name is not None]
+        roles = [
+            name for name in (self.target, self.time, self.group, self.weight) if name is not None
+        ]
         for place, name in enumerate(roles):
             if name in roles[:place]:
-                raise InputError(f"{name!r} can be only one of the target, the time and the group.")
+                raise InputError(f"{name!r} can be only one of the target, time, group and weight.")
             if name in self.reading.exclude:
-                raise InputError(f"{name!r} is the target, time or group, so it can't be excluded.")
+                raise InputError(f"{name!r} can't be excluded: it is the target, or has a role.")
+        if self.target is None and (self.task or self.positive):
+            raise InputError("--task and --positive describe the target, so give --target too.")
         for name in self.key:
             if name == self.target or name in self.reading.exclude:
                 raise InputError(f"{name!r} is in the key, so it can't be the target or excluded.")

@@ -7,7 +7,7 @@ from featureaudit.config.settings import Depth
 
 @dataclass(frozen=True)
 class Effort:
-    rows: int  # That the folds share out.
+    rows: int  # That the ranking's folds share out. The score takes the whole sample.
     tree_rows: int  # That one tree sees; each tree draws its own.
     fewest_trees: int
     folds: int
@@ -22,6 +22,6 @@ class Effort:
 
 EFFORTS: dict[Depth, Effort] = {
     "quick": Effort(8_000, 0, 0, folds=4),
-    "standard": Effort(16_000, 4_000, 7, folds=4, boruta_rounds=20, boosting_rounds=15),
-    "deep": Effort(40_000, 8_000, 16, folds=8, boruta_rounds=40, boosting_rounds=90, costly=True),
+    "standard": Effort(16_000, 4_000, 7, folds=4, boruta_rounds=20, boosting_rounds=40),
+    "deep": Effort(40_000, 8_000, 16, folds=8, boruta_rounds=40, boosting_rounds=100, costly=True),
 }

@@ -40,6 +40,14 @@ class Inputs:
         labels = {i: codes for i, (codes, size) in coded.items() if size > 2}
         return cls(np.concatenate(blocks), labels)
 
+    def narrowed(self, places: Sequence[int], rows: np.ndarray) -> "Inputs":
+        labels = {
+            at: dense_codes(self.labels[place][rows])[0]
+            for at, place in enumerate(places)
+            if place in self.labels
+        }
+        return Inputs(self.ranks[list(places)].take(rows, axis=1), labels)
+
     def matrix(
         self,
         response: Response,

@@ -47,9 +47,10 @@ def quietly() -> Iterator[None]:
 
 
 def load_models() -> None:
-    """Import scikit-learn before `quietly`, which can limit only the libraries that are loaded."""
+    """Import the libraries before `quietly`, which can limit only the libraries that are loaded."""
     with quietly():  # The import adds warning filters.
-        import sklearn.ensemble  # noqa: F401
+        import lightgbm  # noqa: F401
+        import sklearn.tree  # noqa: F401
 
 
 def in_parallel(work: Callable[[Item], Output], items: Iterable[Item]) -> list[Output]:

@@ -1,52 +1,118 @@
-"""Held-out scores of a set of columns."""
+"""Held-out scores of a set of columns. All the views of one table share their folds and fits."""
 
-from collections.abc import Sequence
-from typing import get_args
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
 from featureaudit.config.settings import Depth
 from featureaudit.errors import NotRun
-from featureaudit.models.folds import Fold, Split, respected
-from featureaudit.models.quiet import in_parallel, load_models, quietly
-from featureaudit.models.trial import Trial
+from featureaudit.models.assessment import Assessment
+from featureaudit.models.effort import EFFORTS
+from featureaudit.models.folds import Fold, make_folds
+from featureaudit.models.inputs import Inputs
+from featureaudit.models.learners import BOOSTED
+from featureaudit.models.quiet import load_models, quietly
+from featureaudit.models.redrawing import redrawn
+from featureaudit.models.response import Response
+from featureaudit.models.trial import MANY_CLASSES, Trial
 from featureaudit.result import Score
 from featureaudit.scanning.cache import analysis
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
 
+# "usual" follows the group, and the time where that can be trusted; "random" follows neither.
+Split = Literal["usual", "forward", "random"]
+
 NO_MODELS = "The quick depth fits no models."
+FEWEST_IN_LEVEL = 20
+SMALL_TABLE, MOST_REPEATS = 1_500, 3  # On fewer rows, the luck of one split moves a score by 0.01.
 
 
-def held_out_score(
-    scan: Scan, columns: Sequence[Column], depth: Depth, split: Split = "declared"
-) -> Score:
-    """The cross-validated AUC or R² of a forest on these columns.
+@dataclass(frozen=True, eq=False)
+class ModelData:
+    """The labelled rows of a table, and every column that a model might be given."""
 
-    `NotRun` at quick depth, and when the rows are too few.
-    """
-    if depth == "quick":
-        raise NotRun(NO_MODELS)
-    scan.need_target()
-    if not columns:
-        raise NotRun("No column is left for a model to use.")
-    in_order = tuple(sorted(columns, key=lambda column: column.position))
-    # Splits that follow the same columns make the same folds, so one fit serves them all.
-    followed = respected(scan, split)
-    split = next(each for each in get_args(Split) if respected(scan, each) == followed)
-    return _cross_validate(scan, in_order, depth, split)
+    scan: Scan
+    depth: Depth
+
+    @staticmethod
+    def of(scan: Scan, depth: Depth) -> "ModelData":
+        shared = vars(scan.table).setdefault("_model_data", {})
+        if depth not in shared:
+            shared[depth] = ModelData(redrawn(scan.setting_aside(()), depth != "quick"), depth)
+        return shared[depth]
+
+    @cached_property
+    def rows(self) -> np.ndarray:
+        scan, most = self.scan, EFFORTS[self.depth].rows
+        classes = scan.need_target().size if scan.classifies else 0
+        few = self.depth == "quick" or classes > MANY_CLASSES + 1
+        rows = scan.labelled(int(most / max(classes / MANY_CLASSES, 1) ** 0.6) if few else None)
+        return rows[scan.weight.raw[rows] > 0] if scan.weight else rows
+
+    @cached_property
+    def response(self) -> Response:
+        return Response.of_target(self.scan, self.rows)
+
+    @cached_property
+    def columns(self) -> tuple[Column, ...]:
+        return self.scan.candidates
+
+    @cached_property
+    def inputs(self) -> Inputs:
+        return Inputs.of(self.columns, self.rows)
+
+    def trial(self, split: Split, distrusted: Collection[str] = ()) -> Trial:
+        """`NotRun` when the rows make no folds. An inferred time counts unless `distrusted`."""
+        time, group = self.scan.time, self.scan.group
+        if split == "random":
+            return self._trial(None, None)
+        if time and (split == "forward" or time.role == "time"):
+            return self._trial(time, group)
+        if time and time.name not in distrusted:
+            with suppress(NotRun):
+                return self._trial(time, group)
+        return self._trial(None, group)
+
+    @analysis
+    def _trial(self, time: Column | None, group: Column | None) -> Trial:
+        effort = EFFORTS[self.depth]
+        folds = make_folds(self.scan, self.rows, self.response, effort.folds, time, group)
+        return Trial(self.scan, self.columns, self.rows, self.response, folds, effort, self.inputs)
 
 
 @analysis
-def _cross_validate(scan: Scan, columns: Sequence[Column], depth: Depth, split: Split) -> Score:
-    trial = Trial.of(scan, columns, depth, split)
+def _score_folds(trial: Trial) -> list[Fold]:
+    repeats = min(SMALL_TABLE // len(trial.rows), MOST_REPEATS)
+    return [*trial.scored_folds, *trial.folds.repeated(repeats)[len(trial.folds.each) :]]
 
-    def score(fold: Fold) -> float:
-        return trial.fit_and_score(trial.inputs.matrix(trial.response, fold.train), fold)
 
+def assess(trial: Trial, columns: Sequence[Column]) -> Assessment:
+    """Boosted trees on these columns, split repeatedly if the rows are few."""
+    return Assessment.of(trial, BOOSTED, ((fold, columns) for fold in _score_folds(trial)))
+
+
+def _assessed(scan: Scan, columns: Sequence[Column], depth: Depth, split: Split) -> Assessment:
+    if depth == "quick":
+        raise NotRun(NO_MODELS)
+    scan.need_target()
+    if not (columns := [column for column in columns if column.varies]):
+        raise NotRun("No column is left for a model to use.")
+    trial = ModelData.of(scan, depth).trial(split, [column.name for column in scan.aside])
     load_models()
     with quietly():
-        return trial.summary(in_parallel(score, trial.folds.each))
+        return assess(trial, columns)
+
+
+def held_out_score(
+    scan: Scan, columns: Sequence[Column], depth: Depth, split: Split = "usual"
+) -> Score:
+    """The AUC or R² of boosted trees. `NotRun` at quick depth, and when the rows are too few."""
+    return _assessed(scan, columns, depth, split).score()
 
 
 def scores_by_level(
@@ -56,17 +122,8 @@ def scores_by_level(
 
     A level is left out if too few of its rows were held out. `NotRun` as for `held_out_score`.
     """
-    if depth == "quick" or not columns:
-        raise NotRun(NO_MODELS if columns else "No column is left for a model to use.")
-    trial = Trial.of(scan, columns, depth)
-    found: dict[int, list[float]] = {}
-    load_models()
-    with quietly():
-        for fold in trial.folds.each:
-            matrix = trial.inputs.matrix(trial.response, fold.train)
-            forest, tested = trial.forest(matrix, fold.train), levels[trial.rows[fold.test]]
-            for level in np.unique(tested).tolist():
-                if trial.response.varies(test := fold.test[tested == level]):
-                    score = trial.score(forest, matrix, Fold(fold.train, test))
-                    found.setdefault(level, []).append(score)
-    return {level: trial.summary(scores) for level, scores in found.items() if len(scores) > 1}
+    assessed = _assessed(scan, columns, depth, "usual")
+    own = assessed.trial.scan.positions[assessed.trial.rows]
+    known = dict(zip(scan.positions.tolist(), levels.tolist(), strict=True))
+    found = assessed.within(np.array([known.get(p, -9) for p in own.tolist()]), FEWEST_IN_LEVEL)
+    return {level: score for level, score in found.items() if level != -9}

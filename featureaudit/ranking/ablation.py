@@ -19,12 +19,13 @@ ROWS, FEWEST_TREES, SHARE_OF_TREES = 1_500, 3, 0.25
 def scores_without(standings: Standings, groups: Sequence[Sequence[Column]]) -> list[float]:
     """For each group; or none, if no model beats guessing.
 
-    A small forest scores less than the study's, so only the share of its gain that survives is
+    A small forest scores less than boosted trees, so only the share of its gain that survives is
     taken from it. Shuffling the columns would need no fit, but lets no other stand in for them.
     """
-    study, score = standings.study, standings.scores.honest
-    if not (study and score and groups and len(standings.selected)):
+    score = standings.scores.honest
+    if not (standings.selection and score and groups and len(standings.selected)):
         return []
+    study = standings.selection.study
     trial, trivial = study.trial, study.trial.response.trivial
     sets = list(dict.fromkeys(map(frozenset, [(), *groups])))
 

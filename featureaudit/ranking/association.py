@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from featureaudit.models.binned import blocks
 from featureaudit.models.inputs import rank_shares
 from featureaudit.models.response import Response
-from featureaudit.ranking.binned import blocks
 from featureaudit.ranking.vote import Vote
 from featureaudit.result import Method
 from featureaudit.scanning.column import Column

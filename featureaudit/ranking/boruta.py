@@ -5,13 +5,13 @@ from typing import Literal
 
 import numpy as np
 
+from featureaudit.models.binned import explained
 from featureaudit.models.forest import grow_forest
 from featureaudit.models.inputs import rank_shares
 from featureaudit.models.quiet import in_parallel
 from featureaudit.models.response import Response
+from featureaudit.models.screen import CANDIDATES, MOST_ROWS
 from featureaudit.models.trial import Trial
-from featureaudit.ranking.binned import explained
-from featureaudit.ranking.screen import CANDIDATES, MOST_ROWS
 from featureaudit.ranking.study import FoldFit, Study
 from featureaudit.ranking.vote import Vote
 from featureaudit.result import Method

@@ -6,9 +6,9 @@ import numpy as np
 
 from featureaudit.config.settings import Depth
 from featureaudit.errors import NotRun
+from featureaudit.models.binned import blocks
 from featureaudit.models.inputs import rank_shares
 from featureaudit.phrasing import percent
-from featureaudit.ranking.binned import blocks
 from featureaudit.ranking.vote import Vote
 from featureaudit.result import Exhibit, Grid, HeatMap, Method
 from featureaudit.scanning.column import Column

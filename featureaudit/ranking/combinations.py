@@ -6,10 +6,10 @@ from typing import Literal
 
 import numpy as np
 
+from featureaudit.models.binned import explained
 from featureaudit.models.inputs import rank_shares
 from featureaudit.models.quiet import in_parallel
 from featureaudit.models.trial import Trial, standard_error
-from featureaudit.ranking.binned import explained
 from featureaudit.ranking.study import FoldFit, Study
 from featureaudit.result import Combination
 

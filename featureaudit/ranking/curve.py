@@ -8,7 +8,7 @@ import numpy as np
 from featureaudit.models.trial import Trial, standard_error
 from featureaudit.phrasing import counted
 from featureaudit.ranking.study import Study
-from featureaudit.result import Exhibit, Mark, Plot, Score, Series
+from featureaudit.result import Exhibit, Mark, Plot, Series
 
 LEAST_ERROR = 0.001  # Scores are shown to three places; a smaller gain earns no feature.
 NEAR_BEST = 0.01
@@ -59,13 +59,14 @@ class SizeCurve:
             variance = 4 * best * (1 - best) ** 2 / rows
         return max(UNSHARED * float(variance) ** 0.5, LEAST_ERROR)
 
-    @cached_property
-    def chosen(self) -> int:
-        """The fewest features within one error of the best; none if the best could be luck."""
-        gain = self.means.max() - self.trial.response.trivial
-        if gain <= max(self._luck(), self.error):
-            return 0
-        return self.sizes[int(np.argmax(self.means >= self.means.max() - self.error))]
+    @property
+    def beats_luck(self) -> bool:
+        return bool(self.means.max() - self.trial.response.trivial > max(self._luck(), self.error))
+
+    def fewest_within(self, tolerance: float) -> int:
+        """The smallest size that comes so near the best, or within its error."""
+        near = self.means >= self.means.max() - max(tolerance, self.error)
+        return self.sizes[int(near.argmax())]
 
     def _luck(self) -> float:
         """The gain over the trivial score that unrelated features seldom reach."""
@@ -80,28 +81,19 @@ class SizeCurve:
             variance += ((rows + 1) / (12 * counts * (rows - counts))).mean() / (len(counts) - 1)
         return min(BEYOND_CHANCE * variance**0.5 / len(folds), 0.45)
 
-    def score(self, size: int) -> Score:
-        return self.trial.summary(self.scores[:, self.sizes.index(size)])
 
-
-def exhibit(curve: SizeCurve) -> Exhibit:
+def exhibit(curve: SizeCurve, chosen: int) -> Exhibit:
     response, best = curve.trial.response, int(curve.means.argmax())
     means = np.append(response.trivial, curve.means)
     errors = np.append(0, np.full(len(curve.sizes), curve.error))
     sizes = [0, *curve.sizes]
-    at = sizes.index(curve.chosen)
-    standing = (
-        "the best of any number"
-        if curve.chosen == curve.sizes[best]
-        else f"within one standard error ({curve.error:.3f}) of the best, which is "
-        f"{curve.means[best]:.3f} with {curve.sizes[best]:,}"
-    )
+    at = sizes.index(chosen)
     verdict = (
-        f"{counted(curve.chosen, 'feature')}: {response.metric} {means[at]:.3f}, {standing}."
-        if curve.chosen
+        f"With {counted(chosen, 'feature')}, boosted trees and a linear model do about as well as "
+        f"with all. This forest scores {means[at]:.3f} there, and {curve.means[best]:.3f} at best."
+        if chosen
         else f"No set of features beats knowing nothing ({response.metric} {response.trivial:g}) "
-        "by "
-        f"more than luck would, so none is selected. The best scores {curve.means[best]:.3f}."
+        f"by more than luck would, so none is selected. The best scores {curve.means[best]:.3f}."
     )
     plot = Plot(
         title="Held-out score by number of features",
@@ -125,13 +117,13 @@ def exhibit(curve: SizeCurve) -> Exhibit:
         section="ranking",
         title="How many features are enough",
         text=(
-            f"A forest was scored on {len(curve.trial.rows):,} rows in "
+            f"A small forest was scored on {len(curve.trial.rows):,} rows, "
             f"{curve.trial.folds.description}. Each fold chose its own features from its training "
             "rows. The error shown is that of one size against another on the same folds.",
         ),
         charts=(plot,),
         figures={
-            "selected": curve.chosen,
+            "selected": chosen,
             "selected_score": float(means[at]),
             "best": curve.sizes[best],
             "best_score": float(curve.means[best]),

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from featureaudit.models.forest import Forest
+from featureaudit.models.novelty import by_novelty
+from featureaudit.models.screen import CANDIDATES, MOST_ROWS, Screening
 from featureaudit.models.trial import Trial
-from featureaudit.ranking.novelty import by_novelty
-from featureaudit.ranking.screen import CANDIDATES, MOST_ROWS, Screening
 from featureaudit.stats.pairwise import correlations, standardised
 
 SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 13, 17, 24, 36, CANDIDATES, 120, 300)

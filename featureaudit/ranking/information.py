@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from featureaudit.ranking.binned import blocks
+from featureaudit.models.binned import blocks
 from featureaudit.ranking.vote import Vote
 from featureaudit.result import Method
 from featureaudit.scanning.binning import Levels

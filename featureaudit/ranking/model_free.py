@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from featureaudit.models.inputs import Inputs
+from featureaudit.models.novelty import by_novelty
 from featureaudit.models.response import Response
+from featureaudit.models.screen import CANDIDATES, MOST_ROWS, screen
 from featureaudit.phrasing import counted, percent
 from featureaudit.ranking.information import Figures
-from featureaudit.ranking.novelty import by_novelty
-from featureaudit.ranking.screen import CANDIDATES, MOST_ROWS, screen
 from featureaudit.result import Exhibit
 from featureaudit.scanning.column import Column
 from featureaudit.stats.pairwise import correlations, standardised

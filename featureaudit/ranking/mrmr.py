@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from featureaudit.models.screen import MOST_COMPARED, MOST_ROWS
 from featureaudit.models.trial import Trial
-from featureaudit.ranking.screen import MOST_COMPARED, MOST_ROWS
 from featureaudit.ranking.vote import Vote
 from featureaudit.result import Method
 from featureaudit.stats.pairwise import correlations, standardised

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from featureaudit.models.binned import bin_sums, bins_for, blocks, cut
 from featureaudit.models.folds import Fold
 from featureaudit.models.response import Response
 from featureaudit.models.trial import Trial
-from featureaudit.ranking.binned import bin_sums, bins_for, blocks, cut
 from featureaudit.ranking.vote import Vote
 from featureaudit.result import Method
 

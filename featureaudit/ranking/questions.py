@@ -59,7 +59,7 @@ def ask(
     leading = suspicion >= min(SUSPECT, suspicion[order[:MOST_ASKED]].min())
     related = np.array([figures[c].p_value < BY_CHANCE / len(scan.usable) for c in columns])
     # With no model and no selection, nothing shows that the leading columns are idle.
-    related |= not (standings.study or selected)
+    related |= not (standings.selection or selected)
     needed = np.array([c in selected for c in columns]) | (leading & related) | (marks >= SUSPECT)
     undeclared = np.array([column.name not in done.confirmed for column in columns])
     in_use = np.arange(len(columns)) < len(places)
@@ -85,7 +85,7 @@ def _scaled(scores: np.ndarray) -> np.ndarray:
 
 def _reliance(standings: Standings) -> np.ndarray:
     """How much the models lean on each column; without models, how well it predicts alone."""
-    if standings.study:
+    if standings.selection:
         methods = (importance.FOREST, boosting.METHOD)
         return np.max([_scaled(standings.scores_of(method)) for method in methods], axis=0)
     own = standings.scores_of(own_score.METHOD)

@@ -1,7 +1,6 @@
 """Ranks and selects the features, without those that triage has set aside."""
 
 import math
-from contextlib import suppress
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,8 +8,10 @@ from msgspec.structs import replace
 
 from featureaudit.config.settings import Depth
 from featureaudit.errors import NotRun
+from featureaudit.models.learners import BOOSTED, LINEAR
 from featureaudit.models.quiet import load_models, quietly
-from featureaudit.models.scoring import NO_MODELS, held_out_score
+from featureaudit.models.scoring import NO_MODELS, ModelData, assess
+from featureaudit.phrasing import counted
 from featureaudit.ranking import clusters, consensus, information, questions, supervised
 from featureaudit.ranking.information import Figures
 from featureaudit.ranking.standings import Standings
@@ -30,18 +31,28 @@ class Ranking:
     exhibits: tuple[Exhibit, ...] = ()
     combinations: tuple[Combination, ...] = ()
     questions: tuple[Question, ...] = ()
+    idle: dict[str, str] = field(default_factory=dict)  # The features that can go, and why.
 
 
 def rank_features(scan: Scan, depth: Depth, done: Triaged) -> Ranking:
-    scan = scan.setting_aside(done.excluded)
+    data = ModelData.of(scan, depth) if scan.target else None
+    scan = (data.scan if data else scan).setting_aside(done.excluded)
     if depth != "quick":
         load_models()
     with quietly():
         figures = information.measure(scan)
-        standings = _standings(scan, depth, figures)
+        standings = (
+            supervised.rank(scan, data, done.leaks, figures)
+            if data and scan.usable
+            else _unsupervised(scan, depth, figures)
+        )
         asked = questions.ask(scan, standings, figures, done)
+        leaky = _leaky_score(scan, standings, done)
     exhibits = [replace(exhibit, sampled=standings.sampled) for exhibit in standings.exhibits]
-    entries = {column: _entry(column, figures[column]) for column in scan.features}
+    entries = {
+        column: _entry(column, figures[column])
+        for column in sorted(scan.features, key=lambda column: column.position)
+    }
     ranked: list[Ranked] = []
     if standings.votes:
         ranks = standings.ranks()
@@ -59,20 +70,19 @@ def rank_features(scan: Scan, depth: Depth, done: Triaged) -> Ranking:
         ranking=(*ranked, *aside),
         methods=standings.account(),
         selected=tuple(entry.column for entry in ranked if entry.column in selected),
-        scores=replace(standings.scores, leaky=_leaky_score(scan, depth, done)),
+        scores=replace(standings.scores, leaky=leaky),
         exhibits=tuple(exhibits),
         combinations=standings.combinations,
         questions=asked,
+        idle=_idle(standings),
     )
 
 
-def _standings(scan: Scan, depth: Depth, figures: dict[Column, Figures]) -> Standings:
+def _unsupervised(scan: Scan, depth: Depth, figures: dict[Column, Figures]) -> Standings:
     columns = scan.usable
     if not columns:
         methods = supervised.METHODS if scan.target else (clusters.METHOD,)
         return Standings(columns, methods, not_run="No usable feature is left.")
-    if scan.target:
-        return supervised.rank(scan, depth, figures)
     try:
         if depth == "quick":
             raise NotRun(NO_MODELS)
@@ -101,7 +111,7 @@ def _ranked(
     standings: Standings, entries: list[Ranked], ranks: np.ndarray, ranges: np.ndarray | None
 ) -> list[Ranked]:
     votes = [(v.method.key, v.scores.tolist(), v.ranks.tolist()) for v in standings.votes]
-    found = []
+    found, selection = [], standings.selection
     for rank, place in enumerate(np.argsort(ranks).tolist(), start=1):
         given = [(key, s[place], r[place]) for key, s, r in votes if not math.isnan(s[place])]
         entry = replace(
@@ -111,6 +121,7 @@ def _ranked(
             ranks={key: own for key, _, own in given},
             rank_range=None if ranges is None else tuple(ranges[place].tolist()),
             association=standings.associations[place] if standings.associations else "",
+            chosen=float(selection.frequencies[place]) if selection and selection.size else None,
             boruta=standings.boruta.get(place),
         )
         found.append(entry)
@@ -123,11 +134,25 @@ def _why_set_aside(done: Triaged, column: Column) -> str:
     return column.kind if column.kind in ("nested", "empty") else "constant"
 
 
-def _leaky_score(scan: Scan, depth: Depth, done: Triaged) -> Score | None:
-    leaks = [column for column in scan.features if column.name in done.leaks]
-    with suppress(NotRun):
-        return held_out_score(scan, [*scan.usable, *leaks], depth) if leaks else None
-    return None
+def _leaky_score(scan: Scan, standings: Standings, done: Triaged) -> Score | None:
+    leaks = [c for c in scan.features if c.name in done.leaks and c.varies]
+    if not (leaks and standings.selection):
+        return None
+    return assess(standings.selection.trial, [*scan.usable, *leaks]).score()
+
+
+def _idle(standings: Standings) -> dict[str, str]:
+    idle, selection = standings.idle, standings.selection
+    if not (idle and selection):
+        return {}
+    others = f" and {counted(len(idle.places) - 1, 'other')} like it" * (len(idle.places) > 1)
+    before, metric = selection.everything, selection.trial.response.metric
+    reason = (
+        f"It adds little. Without it{others}, boosted trees score {metric} "
+        f"{idle.boosted.value:.3f} against {before[BOOSTED].value:.3f} on held-out rows, and a "
+        f"linear model {idle.linear.value:.3f} against {before[LINEAR].value:.3f}."
+    )
+    return {standings.columns[place].name: reason for place in sorted(idle.places)}
 
 
 def unranked(scan: Scan, done: Triaged) -> Ranking:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from featureaudit.ranking.boruta import BorutaVerdict
 from featureaudit.ranking.consensus import consensus
-from featureaudit.ranking.study import Study
+from featureaudit.ranking.selection import Idle, Selection
 from featureaudit.ranking.vote import Vote
 from featureaudit.result import Combination, Exhibit, Method, Scores
 from featureaudit.scanning.column import Column
@@ -25,7 +25,8 @@ class Standings:
     scores: Scores = field(default_factory=Scores)
     exhibits: list[Exhibit] = field(default_factory=list)
     combinations: tuple[Combination, ...] = ()
-    study: Study | None = None  # If models were fitted.
+    selection: Selection | None = None  # If models were fitted.
+    idle: Idle | None = None
     sampled: bool = False  # Whether the exhibits come from only some of the rows.
 
     def proven(self) -> np.ndarray:

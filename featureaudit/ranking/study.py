@@ -9,9 +9,9 @@ import numpy as np
 from featureaudit.models.folds import Fold
 from featureaudit.models.forest import Forest
 from featureaudit.models.quiet import in_parallel
+from featureaudit.models.screen import Screening, screen
 from featureaudit.models.trial import Trial
 from featureaudit.ranking.elimination import Importances, eliminate
-from featureaudit.ranking.screen import Screening, screen
 
 
 @dataclass(frozen=True, eq=False)

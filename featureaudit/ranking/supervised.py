@@ -1,17 +1,15 @@
 """Ranking and selection for a target: the filters, then the models if they can be fitted."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from featureaudit.config.settings import Depth
 from featureaudit.errors import NotRun
-from featureaudit.models.inputs import Inputs
+from featureaudit.models.effort import EFFORTS
 from featureaudit.models.quiet import in_parallel
-from featureaudit.models.response import Response
-from featureaudit.models.scoring import NO_MODELS
-from featureaudit.models.trial import Trial
+from featureaudit.models.scoring import NO_MODELS, ModelData
 from featureaudit.ranking import (
     association,
     baselines,
@@ -29,16 +27,17 @@ from featureaudit.ranking import (
     pairs,
     tree_rules,
 )
+from featureaudit.ranking.scores import scores_of
+from featureaudit.ranking.selection import Selection
 from featureaudit.ranking.standings import Standings
 from featureaudit.ranking.study import Study
 from featureaudit.ranking.vote import Vote
-from featureaudit.result import Method, Scores
+from featureaudit.result import Method
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
 
 MODEL_METHODS: list[tuple[Method, Callable[[Study], Vote]]] = [
     (importance.FOREST, importance.forest_vote),
-    (boosting.METHOD, boosting.vote),
     (importance.PERMUTATION, importance.permutation_vote),
     (linear.LASSO, linear.lasso_vote),
     (linear.RIDGE, linear.ridge_vote),
@@ -52,37 +51,44 @@ METHODS = (
     association.METHOD,
     own_score.METHOD,
     mrmr.METHOD,
+    boosting.METHOD,
     *(method for method, _ in MODEL_METHODS),
 )
 
 
-def rank(scan: Scan, depth: Depth, figures: dict[Column, information.Figures]) -> Standings:
-    columns, rows = scan.usable, Trial.rows_of(scan, depth)
+def rank(
+    scan: Scan, data: ModelData, leaks: Collection[str], figures: dict[Column, information.Figures]
+) -> Standings:
+    columns = scan.usable
     standings = Standings(columns, METHODS, information.votes(columns, figures))
-    response = Response.of_target(scan, rows)
+    kept = data.response.thinned(np.arange(len(data.rows)), EFFORTS[data.depth].rows)
+    rows, response = data.rows[kept], replace(data.response, values=data.response.values[kept])
     vote, standings.associations, chances = association.associate(columns, rows, response)
     standings.votes.append(vote)
-    trial = None
     try:
-        trial = Trial.of(scan, columns, depth)
+        whole = data.trial("usual", leaks)
+        trial = whole.narrowed(columns)
         standings.votes += [own_score.vote(trial), mrmr.vote(trial, standings.votes[0].scores)]
-        if depth == "quick":
+        if data.depth == "quick":
             raise NotRun(NO_MODELS)
     except NotRun as reason:
         standings.not_run = str(reason)
-        inputs = trial.inputs if trial else Inputs.of(columns, rows)
+        inputs = data.inputs.narrowed([data.columns.index(column) for column in columns], kept)
         standings.selected = model_free.select(columns, inputs, response, figures, chances)
         standings.exhibits.append(model_free.exhibit(len(standings.selected), standings.not_run))
     else:
-        _add_models(scan, Study.of(trial), standings)
+        study = Study.of(trial)
+        _add_models(scan, Selection(whole, study, curve.SizeCurve.of(study)), standings)
     return standings
 
 
-def _add_models(scan: Scan, study: Study, standings: Standings) -> None:
-    trial, occam = study.trial, curve.SizeCurve.of(study)
+def _add_models(scan: Scan, selection: Selection, standings: Standings) -> None:
+    study, size = selection.study, selection.size
+    trial = study.trial
     # Only the wrappers need the run on all the rows, so it overlaps with the other methods.
     embedded, wrappers = in_parallel(partial(_votes, study), ("embedded", "wrapper"))
-    standings.study, standings.selected = study, study.whole.order[: occam.chosen]
+    standings.selection, standings.selected = selection, selection.places
+    standings.votes.append(boosting.vote(selection))
     for found in (*embedded, *wrappers):
         if isinstance(found, NotRun):
             standings.not_run = str(found)
@@ -90,19 +96,17 @@ def _add_models(scan: Scan, study: Study, standings: Standings) -> None:
         standings.votes.append(found)
         if found.method is boruta.METHOD:
             standings.boruta = boruta.verdicts(found.scores, trial.effort.boruta_rounds)
+    standings.idle = selection.idle([p for p, v in standings.boruta.items() if v != "rejected"])
 
-    standings.exhibits += [curve.exhibit(occam), *importance.exhibits(standings)]
-    leaders = np.argsort(standings.ranks()).tolist() if occam.chosen else []
+    standings.exhibits += [curve.exhibit(selection.curve, size), *importance.exhibits(standings)]
+    leaders = np.argsort(standings.ranks()).tolist() if size else []
     if scored := pairs.score_pairs(study, leaders):
         standings.exhibits.append(pairs.exhibit(scored, trial.response.metric))
-    standings.exhibits.append(baselines.exhibit(study, occam))
-    if occam.chosen:
-        standings.exhibits += tree_rules.exhibits(scan, study, occam.chosen)
-        standings.combinations = combinations.suggest(study, occam.chosen)
-    standings.scores = Scores(
-        honest=occam.score(len(trial.columns)),
-        selected=occam.score(occam.chosen) if occam.chosen else None,
-    )
+    standings.exhibits.append(baselines.exhibit(selection))
+    if size:
+        standings.exhibits += tree_rules.exhibits(scan, study, size)
+        standings.combinations = combinations.suggest(study, size)
+    standings.scores = scores_of(selection, standings.idle)
     standings.sampled = len(trial.rows) < int(scan.need_target().bin_rows[:-1].sum())
 
 

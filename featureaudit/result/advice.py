@@ -7,6 +7,7 @@ from featureaudit.result.base import Record
 Action = Literal["keep", "transform", "review", "drop"]
 Ground = Literal["faulty", "declared", "adds little"]
 Operation = Literal[
+    "flag-placeholders",  # In a new column; the values are as in the next step.
     "placeholders-to-missing",  # The values are in `numbers` or `labels`.
     "infinities-to-missing",
     "to-number",  # Text among numbers becomes missing.

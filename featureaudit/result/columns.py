@@ -5,7 +5,7 @@ from typing import Literal
 from featureaudit.config.settings import Kind
 from featureaudit.result.base import Basis, Figure, Record
 
-Role = Literal["feature", "target", "time", "group", "key"]
+Role = Literal["feature", "target", "time", "group", "key", "weight"]
 
 
 class Distribution(Record, frozen=True, kw_only=True):

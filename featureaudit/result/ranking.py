@@ -40,13 +40,16 @@ class Score(Record, frozen=True, kw_only=True):
 
     metric: str  # "AUC" or "R²"
     value: float
-    error: float  # One standard error over the folds.
+    error: float  # One standard error.
     rows: int
     folds: str  # How the rows were split, in words.
     interval: tuple[float, float] | None = None  # 95%, of the score on fresh rows.
-    # For two classes:
-    events: int | None = None  # The table's rows of the rarer class.
+    # Of the class of interest, which is the rarer of two unless one is named:
+    events: int | None = None  # Its rows in the table.
     ks: Figure = None  # The Kolmogorov–Smirnov distance between the classes' predictions.
+    # These only if that class is rare or named:
+    positive: str = ""
+    positive_rate: Figure = None
     average_precision: Figure = None
     lift: Figure = None  # The rate of the class of interest in the top tenth, over that in all.
 
@@ -65,6 +68,7 @@ class Exhibit(Record, frozen=True, kw_only=True):
 
 
 class Scores(Record, frozen=True, kw_only=True):
-    honest: Score | None = None  # All the usable features.
+    honest: Score | None = None  # Of the features that the advice keeps.
     leaky: Score | None = None  # The same, with the leaks put back.
     selected: Score | None = None
+    caveats: tuple[str, ...] = ()  # Sentences to stand under the score.

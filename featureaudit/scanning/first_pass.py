@@ -118,7 +118,11 @@ def _kind(field: Field, role: Role, tally: Tally, cells: pl.Series) -> Kind:
     margin = 1 if tally.values is not None else 1 + 2 * SKETCH_ERROR
     kind = kind_of(field, cells, tally.present, round(tally.distinct * margin))
     is_number = field.storage in ("integer", "float")
-    return "numeric" if kind == "identifier" and is_number and role in ("target", "time") else kind
+    return (
+        "numeric"
+        if kind == "identifier" and is_number and role in ("target", "time", "weight")
+        else kind
+    )
 
 
 def _beyond_floats(cells: pl.Series) -> bool:

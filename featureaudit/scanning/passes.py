@@ -18,23 +18,26 @@ from featureaudit.scanning.outline import Outline
 from featureaudit.scanning.periods import inferred_time, plan_periods
 from featureaudit.scanning.personal import why_private
 from featureaudit.scanning.placeholders import find_placeholders
-from featureaudit.scanning.plan import ColumnPlan, plan_column, real_levels, task_of
+from featureaudit.scanning.plan import ColumnPlan, plan_column, real_levels
 from featureaudit.scanning.rereading import Rereader
 from featureaudit.scanning.row_hashes import hash_share, merge_hashes
 from featureaudit.scanning.sampling import class_rates, lots
 from featureaudit.scanning.scan import Scan
 from featureaudit.scanning.second_pass import ColumnCounts, Counter
+from featureaudit.scanning.task import as_asked, task_of
 
 
 def scan_table(table: Table, settings: Settings, workers: Workers) -> Scan:
     found = survey(table, settings, _roles(table, settings), workers)
-    outlines = found.outlines
+    outlines = [as_asked(outline, settings) for outline in found.outlines]
     masks = settings.checks.get("quality/disguised-missing", CheckOptions()).enabled
     placeholders = find_placeholders(outlines) if masks else [()] * len(outlines)
     target, time, group = (_with_role(outlines, role) for role in ("target", "time", "group"))
-    task = task_of(target, placeholders[target.position]) if target else None
+    task = task_of(target, placeholders[target.position], settings.task) if target else None
     if time:
         _check_time(time)
+    if weight := _with_role(outlines, "weight"):
+        _check_weight(weight)
     time = time or inferred_time(outlines, found.positions)
 
     classes = target.distinct if target and task != "regression" else settings.bins
@@ -76,6 +79,7 @@ def scan_table(table: Table, settings: Settings, workers: Workers) -> Scan:
         drawn=len(found.positions),
         row_hashes=merge_hashes(hashes),
         hash_share=counter.hash_share,
+        positive=settings.positive is not None,
     )
 
 
@@ -84,6 +88,7 @@ def _roles(table: Table, settings: Settings) -> dict[int, Role]:
         "target": settings.target,
         "time": settings.time,
         "group": settings.group,
+        "weight": settings.weight,
     }
     roles: dict[int, Role] = {table.position(name, "--key"): "key" for name in settings.key}
     roles |= {table.position(n, f"--{role}"): role for role, n in named.items() if n is not None}
@@ -110,6 +115,16 @@ def _check_time(time: Outline) -> None:
         raise InputError(
             f"The time column {time.name!r} holds neither dates nor numbers. If they are dates, "
             "give their form with --date-format, such as '%d.%m.%Y'."
+        )
+
+
+def _check_weight(weight: Outline) -> None:
+    levels = weight.levels
+    numbers = weight.ordered and weight.kind != "datetime" and np.isfinite(levels).all()
+    if weight.missing or not numbers or levels[0] < 0 or not levels[-1]:
+        raise InputError(
+            f"The weight column {weight.name!r} must hold a number of 0 or more on every row, "
+            "and not 0 on all."
         )
 
 

@@ -6,8 +6,6 @@ import numpy as np
 import polars as pl
 
 from featureaudit.config.settings import Settings
-from featureaudit.errors import InputError
-from featureaudit.result import Task
 from featureaudit.scanning.binning import Binning, Cuts, Levels, plan_cuts
 from featureaudit.scanning.encoding import Encoder, without
 from featureaudit.scanning.outline import Outline
@@ -72,27 +70,3 @@ def plan_column(
         low, centre, high = equal_shares(values[finite], rows[finite], 2)
         unit = float(high / 2 - low / 2) or 1.0
     return ColumnPlan(outline.encoder, placeholders, cuts, float(centre), unit)
-
-
-def task_of(target: Outline, placeholders: tuple[float, ...]) -> Task:
-    values, _ = real_levels(target, placeholders)
-    if (finite := np.count_nonzero(np.isfinite(values))) < 2:
-        amount = "only one value" if finite else "no values"
-        amount += " besides infinities" if finite < len(values) else ""
-        raise InputError(
-            f"The target {target.name!r} has {amount}, so there is nothing to predict."
-        )
-    if target.kind_given and target.kind == "numeric":
-        return "regression"
-    if len(values) == 2:
-        return "binary"
-    if target.ordered:
-        few = len(values) <= MOST_WHOLE_CLASSES and np.isfinite(values).all()
-        return "multiclass" if few and target.whole and target.kind != "datetime" else "regression"
-    if target.distinct > MOST_CLASSES or target.kind in ("identifier", "nested"):
-        raise InputError(
-            f"The target {target.name!r} has {target.distinct:,} different labels in "
-            f"{target.present:,} rows, too many to be classes. If it should hold numbers, "
-            f"give --kind '{target.name}=numeric' to see which cell is not one."
-        )
-    return "multiclass"

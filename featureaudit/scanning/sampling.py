@@ -9,12 +9,17 @@ MOST_ROWS = 50_000
 ROWS_PER_CLASS = 200
 
 
-def lots(positions: np.ndarray) -> np.ndarray:
-    """A fixed number in [0, 1) for each row position (the SplitMix64 generator's output)."""
-    mixed = (positions.astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+def scrambled(numbers: np.ndarray) -> np.ndarray:
+    """The SplitMix64 generator's output for each number."""
+    mixed = (numbers.astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         mixed = (mixed ^ (mixed >> np.uint64(shift))) * np.uint64(factor)
-    return ((mixed ^ (mixed >> np.uint64(31))) >> np.uint64(11)) / 2.0**53
+    return mixed ^ (mixed >> np.uint64(31))
+
+
+def lots(positions: np.ndarray) -> np.ndarray:
+    """A fixed number in [0, 1) for each row position."""
+    return (scrambled(positions) >> np.uint64(11)) / 2.0**53
 
 
 def sample_rate(rows: int, columns: int) -> float:

@@ -34,6 +34,7 @@ class Scan:
     drawn: int  # The rows of the uniform draw.
     row_hashes: pl.DataFrame  # See `row_hashes.py`; identifiers are left out of `features`.
     hash_share: float
+    positive: bool = False  # Whether the user named the last class as the one of interest.
     aside: frozenset[Column] = frozenset()  # Features that this view leaves out of searches.
 
     @property
@@ -52,6 +53,10 @@ class Scan:
     @cached_property
     def by_name(self) -> dict[str, Column]:
         return {column.name: column for column in self.columns}
+
+    @property
+    def weight(self) -> Column | None:
+        return next((column for column in self.columns if column.role == "weight"), None)
 
     @property
     def classifies(self) -> bool:

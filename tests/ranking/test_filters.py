@@ -3,11 +3,11 @@ import pytest
 from scipy import stats
 from sklearn.metrics import mutual_info_score, r2_score, roc_auc_score
 
+from featureaudit.models.binned import bins_for, cut
 from featureaudit.models.folds import Fold
 from featureaudit.models.inputs import rank_shares
 from featureaudit.models.response import Response
 from featureaudit.ranking import association, boruta, mrmr, own_score
-from featureaudit.ranking.binned import bins_for, cut
 from featureaudit.stats.counts import crosstab
 from featureaudit.stats.information import information
 from tests.helpers import ranking_of

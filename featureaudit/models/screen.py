@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from featureaudit.models.binned import explained
+from featureaudit.models.novelty import by_novelty
+from featureaudit.models.pair_search import Interaction, find_pairs
 from featureaudit.models.response import Response
-from featureaudit.ranking.binned import explained
-from featureaudit.ranking.novelty import by_novelty
-from featureaudit.ranking.pair_search import Interaction, find_pairs
 from featureaudit.stats.pairwise import correlations, standardised
 
 CANDIDATES = 60  # The columns that the costlier methods are given.

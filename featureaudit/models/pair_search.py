@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from featureaudit.models.binned import bins_for, cut
 from featureaudit.models.response import Response
-from featureaudit.ranking.binned import bins_for, cut
 from featureaudit.stats.pairwise import rank_rows, standardised
 
 MOST_PRODUCTS = 4_500_000_000  # Rows × columns², summed over the contrasts.

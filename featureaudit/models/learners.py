@@ -1,0 +1,78 @@
+"""The two kinds of model that users go on to fit: boosted trees, and a linear one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from featureaudit.models.folds import Fold
+from featureaudit.models.inputs import MISSING
+from featureaudit.models.trial import MANY_CLASSES, Trial
+
+TOTAL_STEP = 10.0  # Rounds × learning rate, as in LightGBM's defaults.
+FINELY_BINNED = 25  # With more columns than this, each gets a quarter of the bins.
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    predicted: np.ndarray  # For the fold's held-out rows, as `Response.score` takes them.
+    importances: np.ndarray
+
+
+@dataclass(frozen=True)
+class Learner:
+    fit: Callable[[Trial, np.ndarray, Fold], Fit]
+    most_columns: int  # It is given the most promising ones.
+
+
+def _boost(trial: Trial, matrix: np.ndarray, fold: Fold) -> Fit:
+    """LightGBM's defaults, in fewer and larger steps."""
+    import lightgbm
+
+    response, rounds = trial.response, trial.effort.boosting_rounds
+    if response.classes > MANY_CLASSES:  # Boosting would grow a tree per class in each round.
+        forest = trial.forest(matrix, fold.train)
+        return Fit(forest.predict(matrix[fold.test]), forest.importances)
+    options = {
+        "objective": "binary" if response.classes else "regression",
+        "learning_rate": TOTAL_STEP / rounds,
+        "max_bin": 255 if len(trial.columns) <= FINELY_BINNED else 63,
+        "min_data_in_leaf": int(np.clip(len(fold.train) // 8, 2, 20)),
+        # Large steps overshoot in leaves of a rare class.
+        "lambda_l2": 1.0,
+        "bin_construct_sample_cnt": 10_000,
+        "force_col_wise": True,
+        "deterministic": True,
+        "num_threads": 1,
+        "verbose": -1,
+    }
+    if response.multiclass:
+        options |= {"objective": "multiclass", "num_class": response.classes}
+        rounds //= 2
+    matrix = np.where(matrix == MISSING, np.nan, matrix)
+    weights = None if trial.weights is None else trial.weights[fold.train]
+    data = lightgbm.Dataset(matrix[fold.train], response.values[fold.train], weight=weights)
+    model = lightgbm.train(options, data, rounds, keep_training_booster=True)
+    predicted = np.asarray(model.predict(matrix[fold.test], num_threads=1))
+    return Fit(predicted, model.feature_importance("gain"))
+
+
+def _ridge(trial: Trial, matrix: np.ndarray, fold: Fold) -> Fit:
+    """With the penalty that suits many small effects (Dicker, 2016), from their plain sum."""
+    response, seen = trial.response, matrix[fold.train]
+    truth = response.values[fold.train]
+    outcomes = truth[:, None] == np.arange(response.classes) if response.multiclass else truth
+    middle, scale = seen.mean(axis=0), np.maximum(seen.std(axis=0), 1e-3)
+    seen, rows = (seen - middle) / scale, len(truth)
+    usual = outcomes.mean(axis=0)
+    links = seen.T @ (outcomes - usual).astype(np.float32)
+    signal = (links**2).sum() / rows**2 / outcomes.var(axis=0).sum() - len(middle) / rows
+    share = np.clip(signal, 0.02, 0.8)
+    penalty = len(middle) * (1 - share) / share * np.eye(len(middle))
+    slopes = np.linalg.solve(seen.T @ seen + penalty, links)
+    sizes = (slopes.reshape(len(middle), -1) ** 2).sum(axis=1)
+    return Fit((matrix[fold.test] - middle) / scale @ slopes + usual, sizes)
+
+
+BOOSTED = Learner(_boost, most_columns=100)
+LINEAR = Learner(_ridge, most_columns=1_000)
