@@ -1,7 +1,7 @@
 """The Python API."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
 from typing import Any, Literal
 
@@ -32,14 +32,14 @@ from featureaudit.result.storage import read_audit
 def audit(
     data: Any,
     *,
-    target: str | None = None,
+    target: Any = None,
     time: str | None = None,
     group: str | None = None,
     key: str | Sequence[str] = (),
     segment: str | None = None,
     weight: str | None = None,
     task: Task | None = None,
-    positive: str | None = None,
+    positive: str | int | None = None,
     label_delay: str | None = None,
     where: str | None = None,
     rules: str | Sequence[str | Rule | Mapping[str, Any]] = (),
@@ -80,13 +80,18 @@ def audit(
 ) -> AuditResult:
     """Audit a table: a path, a database URL, or a pandas or polars frame, which is left as it is.
 
-    The options are those of `featureaudit report`. `reference` is another table or an earlier
+    The options are those of `featureaudit report`. `target` is a column's name or, for a frame, a
+    series or array with a value for each row. `reference` is another table or an earlier
     audit; `previous` is an earlier audit of this one, against which `changes` are found.
     `dictionary` is a path or a frame. Nothing is written unless `outputs` or `charts` ask for it.
     `fail_on` and `new_only` set the gate of `AuditResult.passed` and `AuditResult.assert_clean`.
 
     Raises `InputError` if the data or an option is at fault, and `AuditError` if an output fails.
     """
+    if not isinstance(target, Hashable):
+        from featureaudit.reading.sources.outside_target import joined
+
+        data, target = joined(data, target)
     given = dict(locals())
     settings = settings_from({name: given[name] for name in NAMES})
     gate = converted({"fail_on": fail_on, "new_only": new_only}, Gate)

@@ -42,7 +42,8 @@ def _labels(values: pl.Series) -> pl.Series:
 
 
 def _numbers(values: pl.Series) -> np.ndarray:
-    return as_floats(values).clip(-LARGEST, LARGEST)
+    numbers = as_floats(values)
+    return np.where(np.isinf(numbers), np.nan, numbers.clip(-LARGEST, LARGEST))
 
 
 @dataclass(frozen=True)

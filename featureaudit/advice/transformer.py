@@ -189,7 +189,7 @@ class AuditTransformer(TransformerMixin, BaseEstimator):
                 scale = self.scales_.get((name, suffix))
                 for more, final in scale(numbers) if scale else [("", numbers)]:
                     title = self._title(name + suffix + more, name, made, columns)
-                    columns[title] = pl.Series(final)
+                    columns[title] = pl.Series(final, nan_to_null=True)
         return columns
 
     def _title(self, title: str, own: str, made: dict[str, Any], taken: dict[str, Any]) -> str:

@@ -22,6 +22,8 @@ def settings_from(options: Mapping[str, Any]) -> Settings:
     given = {name: value for name, value in options.items() if value is not None}
     for name in given.keys() & {"key", "show", "exclude", "missing", "rules"}:
         given[name] = [given[name]] if isinstance(given[name], str) else given[name]
+    if "positive" in given:  # A class may be a number, or true.
+        given["positive"] = str(given["positive"])
     if isinstance(given.get("rules"), list | tuple):
         given["rules"] = [{"sql": r} if isinstance(r, str) else r for r in given["rules"]]
     groups = {
@@ -44,14 +46,14 @@ def recorded(settings: Settings) -> Settings:
     if not settings.redact:
         return settings
     reading = replace(settings.reading, query=settings.reading.query and WITHHELD)
-    return replace(settings, edges={}, reading=reading)
+    return replace(settings, edges={}, reading=reading, positive=settings.positive and WITHHELD)
 
 
 def quotable(options: Mapping[str, Any], redact: bool) -> dict[str, Any]:
     """Options as a recorded command spells them, with a stand-in for what `recorded` hides."""
     shown = dict(options)
-    if redact and shown.get("query"):
-        shown["query"] = WITHHELD
+    if redact:
+        shown |= {name: WITHHELD for name in ("query", "positive") if shown.get(name)}
     if redact and shown.get("edges"):
         shown["edges"] = {column: [WITHHELD] for column in shown["edges"]}
     return shown

@@ -46,7 +46,7 @@ def _relation(
     filled = table.sum(axis=1).nonzero()[0]
     if len(filled) < 2:
         return None
-    classes = target.bin_rows[:-1].nonzero()[0]
+    classes = np.array(scan.classes or target.bin_rows[:-1].nonzero()[0])
     table, bins = table[np.ix_(filled, classes)], tuple(names[place] for place in filled)
     contrast = BinComparison(column, target, bins, table, classes if scan.classifies else None)
     if isinstance(spreads, ClassSpreads):

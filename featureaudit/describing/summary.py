@@ -27,7 +27,7 @@ def target_of(scan: Scan) -> Target | None:
     target = scan.target
     if target is None or scan.task is None:
         return None
-    classes = target.bin_rows[:-1].nonzero()[0].tolist() if scan.classifies else []
+    classes = scan.classes
     return Target(
         name=target.name,
         task=scan.task,

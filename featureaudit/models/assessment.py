@@ -93,26 +93,26 @@ class Assessment:
 
     def _of_one_class(self) -> dict[str, Any]:
         """Further figures for the class of interest: the one named, or else the rarer of two."""
-        trial, response = self.trial, self.trial.response
-        if response.classes != 2 and not trial.scan.positive:
+        trial, target, named = self.trial, self.trial.scan.need_target(), self.trial.scan.positive
+        if trial.response.classes != 2 and named is None:
             return {}
-        shares = np.bincount(response.values, trial.scoring_weights) / trial.scoring_weights.sum()
-        wanted = response.classes - 1 if trial.scan.positive else int(shares.argmin())
+        codes, weights = target.codes[trial.rows], trial.scoring_weights
+        shares = np.bincount(codes, weights, target.size) / weights.sum()
+        held = np.unique(codes).tolist()  # In the order of the response's classes.
+        code = min(held, key=shares.__getitem__) if named is None else named
         rocs = [
-            Roc.of(positive, _shares(fit.predicted, wanted), trial.scoring_weights[fold.test])
+            Roc.of(positive, _shares(fit.predicted, held.index(code)), weights[fold.test])
             for fold, fit in zip(self.folds, self.fits, strict=True)
-            if (positive := response.values[fold.test] == wanted).any()
+            if (positive := codes[fold.test] == code).any()
         ]
         if not rocs:
             return {}
-        target = trial.scan.need_target()
-        code = target.codes[trial.rows[np.argmax(response.values == wanted)]]
         figures = {"events": int(target.bin_rows[code]), "ks": float(np.mean([r.ks for r in rocs]))}
-        if not (trial.scan.positive or shares[wanted] <= RARE):
+        if named is None and shares[code] > RARE:
             return figures
         return figures | {
             "positive": target.bin_names[code],
-            "positive_rate": float(shares[wanted]),
+            "positive_rate": float(shares[code]),
             "average_precision": float(np.mean([roc.average_precision for roc in rocs])),
             "lift": float(np.mean([roc.lift(TOP_SHARE) for roc in rocs])),
         }

@@ -53,7 +53,9 @@ def _shortlist(trial: Trial, run: FoldFit, size: int) -> list[Derivation]:
         if columns[place].kind == "numeric" and columns[place].distinct >= FEWEST_VALUES
     ]
     found = []
-    for left, right in combinations(sorted(numbers[:MOST_NUMBERS]), 2):
+    for left, right in combinations(
+        sorted(numbers[:MOST_NUMBERS], key=lambda p: columns[p].position), 2
+    ):
         options: list[Derivation] = [("difference", left, right), ("product", left, right)]
         for above, below in ((left, right), (right, left)):
             if 0 not in columns[below].real[0]:

@@ -96,7 +96,7 @@ def _add_models(scan: Scan, selection: Selection, standings: Standings) -> None:
         standings.votes.append(found)
         if found.method is boruta.METHOD:
             standings.boruta = boruta.verdicts(found.scores, trial.effort.boruta_rounds)
-    standings.idle = selection.idle([p for p, v in standings.boruta.items() if v != "rejected"])
+    standings.idle = selection.idle([p for p, v in standings.boruta.items() if v == "confirmed"])
 
     standings.exhibits += [curve.exhibit(selection.curve, size), *importance.exhibits(standings)]
     leaders = np.argsort(standings.ranks()).tolist() if size else []

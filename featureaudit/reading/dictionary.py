@@ -56,6 +56,11 @@ def declarations(
         if name not in columns:
             raise unknown_column(name, "--known", columns)
         found[name] = replace(found.get(name, Declaration(column=name)), known=timing)
+    if clash := [name for name, row in found.items() if row.keep and row.known == "after"]:
+        raise InputError(
+            f"{clash[0]!r} is declared as known only after the prediction, so no model may keep "
+            "it. Clear its `keep` in the dictionary, or declare it as known before."
+        )
     return tuple(found.values())
 
 

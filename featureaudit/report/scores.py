@@ -1,11 +1,19 @@
 """The scores in words, for every format."""
 
+import math
+
+from featureaudit.phrasing import percent
 from featureaudit.result import Audit, Score
+
+LEAST_GAP = 0.005
 
 
 def interval(score: Score) -> str:
     """As in "0.91 to 0.93"; empty for an audit that was stored without one."""
-    return "{:.2f} to {:.2f}".format(*score.interval) if score.interval else ""
+    if score.interval is None:
+        return ""
+    low, high = score.interval  # Rounded outwards, so that it holds the score as shown.
+    return f"{math.floor(100 * low) / 100:.2f} to {math.ceil(100 * high) / 100:.2f}"
 
 
 def stated(score: Score) -> str:
@@ -17,13 +25,25 @@ def stated(score: Score) -> str:
 def inflated(audit: Audit) -> Score | None:
     """The score with the leaks put back, if it is really higher."""
     honest, leaky = audit.scores.honest, audit.scores.leaky
-    return leaky if honest and leaky and leaky.value > honest.value + honest.error else None
+    if not (honest and leaky):
+        return None
+    return leaky if leaky.value > honest.value + max(honest.error, LEAST_GAP) else None
+
+
+def rare_class(score: Score) -> str:
+    """A sentence, if one class is rare or was named."""
+    if None in (score.average_precision, score.lift, score.positive_rate):
+        return ""
+    return (
+        f"For {score.positive}, on {percent(score.positive_rate or 0)} of the rows, average "
+        f"precision is {score.average_precision:.2f}, and lift in the top tenth {score.lift:.1f}."
+    )
 
 
 def caveats(audit: Audit) -> list[str]:
     """Sentences to stand under the score."""
-    unconfirmed = audit.scores.honest and audit.to_confirm
-    return ["That holds only if the columns to confirm are known in time."] if unconfirmed else []
+    proviso = "The score holds only if the columns to confirm are known in time."
+    return [*audit.scores.caveats, *[proviso] * bool(audit.scores.honest and audit.to_confirm)]
 
 
 def expectation(audit: Audit) -> str:
@@ -31,5 +51,7 @@ def expectation(audit: Audit) -> str:
     honest, leaky = audit.scores.honest, inflated(audit)
     if honest is None:
         return ""
+    split = f", {honest.folds}" if honest.interval else ""
     contrast = f", not the {leaky.value:.3f} that the leaks give" if leaky else ""
-    return " ".join([f"Expect {stated(honest)}{contrast}.", *caveats(audit)])
+    sentences = [f"Expect {stated(honest)}{split}{contrast}.", rare_class(honest), *caveats(audit)]
+    return " ".join(filter(None, sentences))

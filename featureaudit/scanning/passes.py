@@ -24,12 +24,12 @@ from featureaudit.scanning.row_hashes import hash_share, merge_hashes
 from featureaudit.scanning.sampling import class_rates, lots
 from featureaudit.scanning.scan import Scan
 from featureaudit.scanning.second_pass import ColumnCounts, Counter
-from featureaudit.scanning.task import as_asked, task_of
+from featureaudit.scanning.task import class_named, task_of
 
 
 def scan_table(table: Table, settings: Settings, workers: Workers) -> Scan:
     found = survey(table, settings, _roles(table, settings), workers)
-    outlines = [as_asked(outline, settings) for outline in found.outlines]
+    outlines = found.outlines
     masks = settings.checks.get("quality/disguised-missing", CheckOptions()).enabled
     placeholders = find_placeholders(outlines) if masks else [()] * len(outlines)
     target, time, group = (_with_role(outlines, role) for role in ("target", "time", "group"))
@@ -42,6 +42,9 @@ def scan_table(table: Table, settings: Settings, workers: Workers) -> Scan:
 
     classes = target.distinct if target and task != "regression" else settings.bins
     plans = [plan_column(o, placeholders[o.position], settings, classes) for o in outlines]
+    positive = None
+    if target and task and settings.positive is not None:
+        positive = class_named(settings.positive, target, plans[target.position], task)
     tops_up = target and task != "regression" and found.rate < 1
     counter = Counter(
         plans=plans,
@@ -79,7 +82,7 @@ def scan_table(table: Table, settings: Settings, workers: Workers) -> Scan:
         drawn=len(found.positions),
         row_hashes=merge_hashes(hashes),
         hash_share=counter.hash_share,
-        positive=settings.positive is not None,
+        positive=positive,
     )
 
 

@@ -61,7 +61,8 @@ def plan_column(
     if edges := settings.edges.get(outline.name):
         cuts = Cuts(tuple(sorted(set(edges))))
     elif outline.role == "target":
-        cuts = plan_cuts(values, rows, max(settings.bins, MOST_WHOLE_CLASSES))
+        most = MOST_CLASSES if settings.task == "multiclass" else MOST_WHOLE_CLASSES
+        cuts = plan_cuts(values, rows, max(settings.bins, most), most)
     else:
         cuts = plan_cuts(values, rows, settings.bins)
     finite = np.isfinite(values)

@@ -34,7 +34,7 @@ class Scan:
     drawn: int  # The rows of the uniform draw.
     row_hashes: pl.DataFrame  # See `row_hashes.py`; identifiers are left out of `features`.
     hash_share: float
-    positive: bool = False  # Whether the user named the last class as the one of interest.
+    positive: int | None = None  # The target's bin that the user named as the class of interest.
     aside: frozenset[Column] = frozenset()  # Features that this view leaves out of searches.
 
     @property
@@ -62,6 +62,12 @@ class Scan:
     def classifies(self) -> bool:
         """Whether the target's `codes` are classes."""
         return self.task in ("binary", "multiclass")
+
+    @property
+    def classes(self) -> list[int]:
+        """The target's bins that hold a class, with the `positive` one last."""
+        held = self.need_target().bin_rows[:-1].nonzero()[0].tolist() if self.classifies else []
+        return sorted(held, key=lambda code: code == self.positive)
 
     def need_target(self) -> Column:
         if self.target is None:

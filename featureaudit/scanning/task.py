@@ -1,55 +1,27 @@
 """What kind of target it is, and which of its classes is the one of interest."""
 
-from dataclasses import replace
-
 import numpy as np
-import polars as pl
 
-from featureaudit.config.settings import Settings
 from featureaudit.errors import InputError, did_you_mean
-from featureaudit.reading.types.numbers import as_text
 from featureaudit.reading.types.spellings import NO, YES
 from featureaudit.result import Task
-from featureaudit.scanning.encoding import Encoder
 from featureaudit.scanning.outline import Outline
-from featureaudit.scanning.plan import MOST_CLASSES, MOST_WHOLE_CLASSES, real_levels
+from featureaudit.scanning.plan import MOST_CLASSES, MOST_WHOLE_CLASSES, ColumnPlan, real_levels
 
 
-def as_asked(column: Outline, settings: Settings) -> Outline:
-    """The target as labels, if it must be: to be classes, or to have the positive class last."""
-    if column.role != "target" or not (settings.positive or settings.task == "multiclass"):
-        return column
-    if settings.task == "regression" or column.distinct > MOST_CLASSES:
-        what = "--positive" if settings.positive else "--task multiclass"
-        raise InputError(f"{what} needs a target of classes, and {column.name!r} is not one.")
-    levels = pl.Series(column.levels).cast(column.cells.dtype) if column.ordered else None
-    labels = list(column.labels) if levels is None else as_text(levels).to_list()
-    order = np.arange(len(labels))
-    if settings.positive:
-        order = np.argsort(order == _place_of(settings.positive, labels, column), kind="stable")
-    few = len(labels) <= MOST_WHOLE_CLASSES and column.whole
-    if (few or not column.ordered) and (np.diff(order) > 0).all():
-        return column
-    encoder = Encoder(tuple(labels[place] for place in order))
-    return replace(
-        column,
-        kind="categorical",
-        encoder=encoder,
-        levels=np.arange(len(labels), dtype=float),
-        level_rows=column.level_rows[order],
-        raw=encoder(column.cells),
-    )
-
-
-def _place_of(wanted: str, labels: list[str], target: Outline) -> int:
-    """A yes/no column may have been written in words, and a whole number with a decimal."""
+def class_named(wanted: str, target: Outline, plan: ColumnPlan, task: Task) -> int:
+    """The target's bin for `--positive`, which may be typed in any case."""
+    if task == "regression":
+        raise InputError(f"--positive names a class, and {target.name!r} is a quantity.")
+    values, _ = real_levels(target, plan.placeholders)
+    labels = [target.labels[int(v)] if target.labels else f"{v:.15g}" for v in values]
     word = wanted.strip().casefold()
     spellings = [wanted, word, word.removesuffix(".0")]
-    if target.cells.dtype == pl.Boolean:
-        spellings.append({**dict.fromkeys(YES, "true"), **dict.fromkeys(NO, "false")}.get(word, ""))
+    if target.ordered and (word in YES or word in NO):
+        spellings.append("1" if word in YES else "0")
     for known in (labels, [label.casefold() for label in labels]):
         if found := [spelling for spelling in spellings if spelling in known]:
-            return known.index(found[0])
+            return int(plan.binning(values)[known.index(found[0])])
     raise InputError(
         f"The target {target.name!r} has no class {wanted!r} (given as --positive)."
         f"{did_you_mean(wanted, labels)}"
@@ -75,7 +47,7 @@ def task_of(target: Outline, placeholders: tuple[float, ...], asked: Task | None
         return "regression"
     if len(values) == 2:
         return "binary"
-    if target.ordered:
+    if target.ordered and asked is None:
         few = len(values) <= MOST_WHOLE_CLASSES and np.isfinite(values).all()
         return "multiclass" if few and target.whole and target.kind != "datetime" else "regression"
     if target.distinct > MOST_CLASSES or target.kind in ("identifier", "nested"):

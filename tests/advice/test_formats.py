@@ -74,7 +74,7 @@ def audit(source):
 
 @pytest.fixture(scope="module")
 def transformer(audit, rows):
-    return AuditTransformer(audit).fit(pl.DataFrame(rows))
+    return AuditTransformer(audit, output="labels").fit(pl.DataFrame(rows))
 
 
 def applied(audit, data, folder, **options):

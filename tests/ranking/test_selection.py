@@ -1,9 +1,12 @@
 import msgspec
 import numpy as np
+import polars as pl
 import pytest
 
 from featureaudit.models import quiet
+from featureaudit.models.redrawing import redrawn
 from featureaudit.ranking.ranking import rank_features
+from featureaudit.scanning import sampling
 from featureaudit.triage.triage import Exclusion, Triaged
 from tests.helpers import ranking_of, scan_of
 
@@ -54,10 +57,10 @@ def test_the_real_causes_are_selected_confirmed_and_first(kind):
     assert [method.key for method in analysis.methods if method.not_run] == ["forward"]
 
     [curve] = exhibit(analysis, "curve").charts
-    [line] = curve.series
-    first = next(at for at, high in enumerate(line.high) if high >= max(line.y))
-    assert int(curve.categories[first]) == len(analysis.selected)
-    assert line.y[first] == pytest.approx(analysis.scores.selected.value)
+    assert int(curve.categories[curve.marks[0].at]) == len(analysis.selected)
+    assert analysis.scores.selected.value > analysis.scores.honest.value - 0.015
+    assert [entry.chosen for entry in analysis.ranking[:2]] == [1, 1]
+    assert analysis.ranking[-1].chosen == 0
 
 
 @pytest.mark.parametrize("kind", ["binary", "regression"])
@@ -191,3 +194,28 @@ def test_awkward_tables_list_every_feature_and_account_for_every_method(name, ta
     assert {entry.column for entry in analysis.ranking} == AWKWARD[name].keys() - {target}
     assert all((entry.rank is None) == bool(entry.set_aside) for entry in analysis.ranking)
     assert all(bool(method.rows) != bool(method.not_run) for method in analysis.methods)
+
+
+@pytest.mark.parametrize(
+    ("depth", "sampled"), [("standard", False), ("quick", False), ("standard", True)]
+)
+def test_the_order_of_rows_and_columns_does_not_matter(random, monkeypatch, depth, sampled):
+    if sampled:
+        monkeypatch.setattr(sampling, "MOST_ROWS", 200)
+    table = pl.DataFrame(mixed_table("binary", rows=400))
+    table = pl.concat([table, table[:60]])
+    shuffled = table[random.permutation(460)].select(reversed(table.columns))
+    first, second = (analysis_of(each, depth=depth) for each in (table, shuffled))
+    assert (first.selected, first.scores) == (second.selected, second.scores)
+    assert [(e.column, e.chosen) for e in first.ranking] == [
+        (e.column, e.chosen) for e in second.ranking
+    ]
+
+
+def test_drawing_by_content_keeps_the_share_of_a_much_repeated_row(monkeypatch):
+    monkeypatch.setattr(sampling, "MOST_ROWS", 2_000)
+    scan = scan_of({"x": np.arange(20_000) % 4 == 0, "y": np.arange(20_000) < 100}, target="y")
+    drawn = redrawn(scan, may_read=True)
+    assert drawn.by_name["x"].values[drawn.uniform()].mean() == pytest.approx(0.25, abs=0.03)
+    assert drawn.target.values.sum() == 100
+    assert (drawn.by_name["x"].values == (drawn.positions % 4 == 0)).all()
