@@ -34,7 +34,7 @@ from featureaudit.reading import open_table
 NEAR = {"AUC": 0.01, "R²": 0.03}
 ADVICE, SELECTION = 0.005, 0.02
 SMALL = 2_500  # A smaller table is split several times.
-RESAMPLES = 40
+RESAMPLES, PERIODS = 25, 10
 
 Split = tuple[np.ndarray, np.ndarray]
 
@@ -154,14 +154,21 @@ def score(case: Case, rows: np.ndarray, predicted: np.ndarray) -> float:
     return float(np.mean([roc_auc_score(sides[:, at], predicted[:, at]) for at in present]))
 
 
-def loss(case: Case, tests: list[np.ndarray], plain: list, advised: list) -> tuple[float, float]:
-    """The mean over the splits, and its standard error by the bootstrap."""
+def loss(
+    case: Case, tests: list[np.ndarray], plain: list, advised: list, time: str | None
+) -> tuple[float, float]:
+    """The mean over the splits, and its standard error by the bootstrap: of periods, if timed."""
     random = np.random.default_rng(0)
 
     def gap(resample: bool) -> float:
         gaps = []
         for rows, a, b in zip(tests, plain, advised, strict=True):
-            at = random.integers(0, len(rows), len(rows)) if resample else np.arange(len(rows))
+            at = np.argsort(case.frame[time].to_numpy()[rows]) if time else np.arange(len(rows))
+            if resample and time:
+                periods = np.array_split(at, PERIODS)
+                at = np.concatenate([periods[p] for p in random.integers(0, PERIODS, PERIODS)])
+            elif resample:
+                at = random.choice(at, len(at))
             gaps.append(score(case, rows[at], a[at]) - score(case, rows[at], b[at]))
         return float(np.nanmean(gaps))
 
@@ -190,7 +197,7 @@ def measure(case: Case) -> dict[str, Any]:
                 only = label == "selected" and bool(audit.selected)
                 steps = audit.transformer(selected_only=only, output=kind), judge(case, kind)
                 advised.append(predictions(case, make_pipeline(*steps), features, split))
-            found[f"{kind} {label}"] = loss(case, tests, base, advised)
+            found[f"{kind} {label}"] = loss(case, tests, base, advised, time)
             if (kind, label) == ("trees", "advice"):
                 unseen = [score(case, *pair) for pair in zip(tests, advised, strict=True)]
     return {

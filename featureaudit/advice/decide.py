@@ -94,7 +94,9 @@ def _improved(
             *(suggestion for suggestion in suggestions if not _reshaped([suggestion])),
             Suggestion(compound),
         ]
-    proposal = improvements.split_date(scan, column)
+    proposal = improvements.split_date(
+        scan, column, worth.calendar if column is scan.time else None
+    )
     alone = column.role == "feature" and column.name not in worth.combined
     if proposal is None and alone and not _reshaped(suggestions):
         proposal = improvements.bin_noisy(scan, column)

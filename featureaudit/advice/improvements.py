@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from featureaudit.advice.operations import BINS, as_floats, date_part
-from featureaudit.analyses.parts import filled_rows, tells
+from featureaudit.advice.operations import BINS
+from featureaudit.analyses.calendar import telling_parts
+from featureaudit.analyses.parts import filled_rows
 from featureaudit.facts.fact import propose
 from featureaudit.phrasing import listed, number
 from featureaudit.result import Proposal, Step
 from featureaudit.scanning.column import Column
-from featureaudit.scanning.outline import DAY
 from featureaudit.scanning.scan import Scan
 from featureaudit.stats.chi_square import surely_related
 from featureaudit.stats.counts import average_ranks, crosstab
@@ -19,8 +19,6 @@ from featureaudit.stats.group_means import explained_by
 
 FAR_SCALE = 1_000
 FLAG_BY_CHANCE = 0.05  # A needless flag costs next to nothing.
-# A part of the calendar means something once the dates span two of its cycles.
-CYCLES = {"month": 700 * DAY, "weekday": 14 * DAY, "hour": 2 * DAY}
 
 
 def flag(scan: Scan, column: Column, proposals: Sequence[Proposal]) -> Iterator[Proposal]:
@@ -36,16 +34,11 @@ def flag(scan: Scan, column: Column, proposals: Sequence[Proposal]) -> Iterator[
                 yield propose(column, "transform", reason, flagging)
 
 
-def split_date(scan: Scan, column: Column) -> Proposal | None:
+def split_date(scan: Scan, column: Column, tested: Sequence[str] | None) -> Proposal | None:
+    """`tested` are the parts that gained on later rows, if a model has tried them."""
     if column.field.storage != "datetime" or len(column.real[0]) < 2:
         return None
-    span = column.percentiles[-1] - column.percentiles[0]
-    rows = filled_rows(scan, column)
-    parts = []
-    for part in (part for part, cycle in CYCLES.items() if span >= cycle):
-        values = as_floats(date_part(column.cells[rows], part))
-        if tells(scan, rows, values) if scan.target else len(set(values)) > 1:
-            parts.append(part)
+    parts = telling_parts(scan, column) if tested is None else list(tested)
     bears = f"; its {listed(parts)} {'bear' if parts[1:] else 'bears'} on the target"
     bears *= bool(parts and scan.target)
     if column.role == "feature":

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 from msgspec.structs import replace
 
+from featureaudit.analyses.calendar import date_part
 from featureaudit.phrasing import listed, number
 from featureaudit.reading.types.numbers import as_text
 from featureaudit.result import Step
@@ -14,7 +15,6 @@ from featureaudit.scanning.binning import plan_cuts
 from featureaudit.scanning.disclosure import digest
 from featureaudit.scanning.encoding import Encoder
 from featureaudit.scanning.mixed import as_numbers
-from featureaudit.scanning.outline import DAY
 from featureaudit.scanning.placeholders import is_placeholder_word
 from featureaudit.stats import tails
 from featureaudit.stats.spelling import folded
@@ -165,14 +165,6 @@ def _binned(values: np.ndarray, edges: tuple[float, ...]) -> pl.Series:
     labels = [f"({bounds[place]}, {bounds[place + 1]}]" for place in range(len(edges) + 1)]
     places = np.where(np.isnan(values), len(labels), np.searchsorted(edges, values))
     return pl.Series([*labels, None]).gather(places)
-
-
-def date_part(values: pl.Series, part: str) -> pl.Series:
-    """`days` since 1970, or `month`, `weekday` (Monday is 1) or `hour`."""
-    moments = values.cast(pl.Datetime("us"))
-    if part == "days":
-        return _series(as_floats(moments) / DAY)
-    return getattr(moments.dt, part)().cast(pl.Int64)
 
 
 def _compound_parts(values: pl.Series, separator: str, *sorts: str) -> Parts:

@@ -22,7 +22,7 @@ class Worth:
             for proposal in finding.proposals
             if proposal.action == "drop"
         }
-        self.idle = ranking.idle
+        self.idle, self.calendar = ranking.idle, ranking.calendar
 
     def why_useless(self, column: Column) -> str:
         needed = column.name in self.combined or column.name in self.keepers or column.mixed

@@ -1,14 +1,15 @@
 """A model's held-out predictions, their score, and how sure that is."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from featureaudit.models.folds import Fold, unit_numbers
-from featureaudit.models.learners import Fit, Learner
+from featureaudit.models.inputs import rank_shares
+from featureaudit.models.learners import BOOSTED, Fit, Learner
 from featureaudit.models.metrics import Roc, explained_share
 from featureaudit.models.quiet import in_parallel
 from featureaudit.models.screen import screen
@@ -42,6 +43,17 @@ class Assessment:
         fits = in_parallel(lambda job: _fit(trial, learner, *job), jobs)
         given = [[trial.columns[place] for place in places] for _, places in jobs]
         return cls(trial, [fold for fold, _ in jobs], given, fits)
+
+    def adding(self, numbers: np.ndarray) -> "Assessment":
+        """Boosted trees on the same columns and on these, which are columns × the trial's rows."""
+        trial, more = self.trial, rank_shares(numbers).T
+
+        def fit(at: int) -> Fit:
+            fold, places = self.folds[at], trial.places(self.columns[at])
+            matrix = trial.inputs.matrix(trial.response, fold.train, places)
+            return BOOSTED.fit(trial, np.hstack([matrix, more]), fold)
+
+        return replace(self, fits=in_parallel(fit, range(len(self.folds))))
 
     @cached_property
     def _measured(self) -> tuple[float, np.ndarray]:

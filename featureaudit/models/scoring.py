@@ -12,7 +12,7 @@ from featureaudit.config.settings import Depth
 from featureaudit.errors import NotRun
 from featureaudit.models.assessment import Assessment
 from featureaudit.models.effort import EFFORTS
-from featureaudit.models.folds import Fold, make_folds
+from featureaudit.models.folds import make_folds
 from featureaudit.models.inputs import Inputs
 from featureaudit.models.learners import BOOSTED
 from featureaudit.models.quiet import load_models, quietly
@@ -29,7 +29,6 @@ Split = Literal["usual", "forward", "random"]
 
 NO_MODELS = "The quick depth fits no models."
 FEWEST_IN_LEVEL = 20
-SMALL_TABLE, MOST_REPEATS = 1_500, 3  # On fewer rows, the luck of one split moves a score by 0.01.
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,17 +84,6 @@ class ModelData:
         return Trial(self.scan, self.columns, self.rows, self.response, folds, effort, self.inputs)
 
 
-@analysis
-def _score_folds(trial: Trial) -> list[Fold]:
-    repeats = min(SMALL_TABLE // len(trial.rows), MOST_REPEATS)
-    return [*trial.scored_folds, *trial.folds.repeated(repeats)[len(trial.folds.each) :]]
-
-
-def assess(trial: Trial, columns: Sequence[Column]) -> Assessment:
-    """Boosted trees on these columns, split repeatedly if the rows are few."""
-    return Assessment.of(trial, BOOSTED, ((fold, columns) for fold in _score_folds(trial)))
-
-
 def _assessed(scan: Scan, columns: Sequence[Column], depth: Depth, split: Split) -> Assessment:
     if depth == "quick":
         raise NotRun(NO_MODELS)
@@ -105,7 +93,7 @@ def _assessed(scan: Scan, columns: Sequence[Column], depth: Depth, split: Split)
     trial = ModelData.of(scan, depth).trial(split, [column.name for column in scan.aside])
     load_models()
     with quietly():
-        return assess(trial, columns)
+        return Assessment.of(trial, BOOSTED, ((fold, columns) for fold in trial.scored_folds))
 
 
 def held_out_score(

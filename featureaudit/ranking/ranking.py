@@ -10,10 +10,11 @@ from featureaudit.config.settings import Depth
 from featureaudit.errors import NotRun
 from featureaudit.models.learners import BOOSTED, LINEAR
 from featureaudit.models.quiet import load_models, quietly
-from featureaudit.models.scoring import NO_MODELS, ModelData, assess
+from featureaudit.models.scoring import NO_MODELS, ModelData
 from featureaudit.phrasing import counted
 from featureaudit.ranking import clusters, consensus, information, questions, supervised
 from featureaudit.ranking.information import Figures
+from featureaudit.ranking.scores import assess
 from featureaudit.ranking.standings import Standings
 from featureaudit.ranking.vote import Vote
 from featureaudit.result import Combination, Exhibit, Method, Question, Ranked, Score, Scores
@@ -32,6 +33,7 @@ class Ranking:
     combinations: tuple[Combination, ...] = ()
     questions: tuple[Question, ...] = ()
     idle: dict[str, str] = field(default_factory=dict)  # The features that can go, and why.
+    calendar: tuple[str, ...] | None = None  # The parts of the time that gain, if they were tried.
 
 
 def rank_features(scan: Scan, depth: Depth, done: Triaged) -> Ranking:
@@ -75,6 +77,7 @@ def rank_features(scan: Scan, depth: Depth, done: Triaged) -> Ranking:
         combinations=standings.combinations,
         questions=asked,
         idle=_idle(standings),
+        calendar=standings.calendar,
     )
 
 

@@ -1,27 +1,64 @@
 """The scores that a report leads with."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+import numpy as np
+
+from featureaudit.analyses.calendar import part_values, telling_parts
+from featureaudit.models.assessment import Assessment
 from featureaudit.models.learners import BOOSTED
-from featureaudit.models.scoring import assess
+from featureaudit.models.trial import Trial
 from featureaudit.phrasing import counted
 from featureaudit.ranking.power import detectable_auc, is_powerful
 from featureaudit.ranking.selection import Idle, Selection
 from featureaudit.result import Score, Scores
+from featureaudit.scanning.column import Column
 
 FEW_SEEN = 0.5  # Of the table's labelled rows.
+# On few rows, the luck of one split moves a score by 0.01, so it is repeated up to this many.
+REPEATED_ROWS, MOST_REPEATS = 2_400, 3
 
 
-def scores_of(selection: Selection, idle: Idle | None) -> Scores:
-    """The first is what following the advice gives, so it is without the idle columns."""
+def assess(trial: Trial, columns: Sequence[Column]) -> Assessment:
+    repeats = min(REPEATED_ROWS // len(trial.rows), MOST_REPEATS)
+    folds = [*trial.scored_folds, *trial.folds.repeated(repeats)[len(trial.folds.each) :]]
+    return Assessment.of(trial, BOOSTED, ((fold, columns) for fold in folds))
+
+
+def scores_of(selection: Selection, idle: Idle | None) -> tuple[Scores, tuple[str, ...]]:
+    """What following the advice gives, and the parts of the time column that it adds."""
     trial, columns = selection.trial, selection.study.trial.columns
-    wide = len(columns) > BOOSTED.most_columns  # The folds have then screened them already.
-    kept = (
-        idle.boosted if idle else selection.everything[BOOSTED] if wide else assess(trial, columns)
-    )
-    honest = kept.score()
-    selected = selection.first(BOOSTED, selection.size).score() if selection.size else None
-    return Scores(honest=honest, selected=selected, caveats=tuple(_caveats(selection, honest)))
+    if idle:
+        kept = idle.boosted
+    elif len(columns) > BOOSTED.most_columns:  # The folds have screened them already.
+        kept = selection.everything[BOOSTED]
+    else:
+        kept = assess(trial, columns)
+    parts, kept = _with_calendar(kept)
+    honest, selected = kept.score(), None
+    if selection.size:
+        selected = _adding(selection.first(BOOSTED, selection.size), parts).score()
+    caveats = tuple(_caveats(selection, honest))
+    return Scores(honest=honest, selected=selected, caveats=caveats), parts
+
+
+def _with_calendar(plain: Assessment) -> tuple[tuple[str, ...], Assessment]:
+    """A month can be related to the target only as the name of a past stretch, and then harms."""
+    scan = plain.trial.scan
+    best: tuple[tuple[str, ...], Assessment] = ((), plain)
+    parts = tuple(telling_parts(scan, scan.time)) if scan.time else ()
+    for tried in filter(None, dict.fromkeys([tuple(p for p in parts if p != "month"), parts])):
+        loss, error = (richer := _adding(plain, tried)).loss(best[1])
+        if loss + error < 0:
+            best = tried, richer
+    return best
+
+
+def _adding(plain: Assessment, parts: tuple[str, ...]) -> Assessment:
+    time, rows = plain.trial.scan.time, plain.trial.rows
+    if not (time and parts):
+        return plain
+    return plain.adding(np.array([part_values(time, rows, part) for part in parts]))
 
 
 def _caveats(selection: Selection, score: Score) -> Iterator[str]:

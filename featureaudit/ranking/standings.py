@@ -27,6 +27,7 @@ class Standings:
     combinations: tuple[Combination, ...] = ()
     selection: Selection | None = None  # If models were fitted.
     idle: Idle | None = None
+    calendar: tuple[str, ...] | None = None
     sampled: bool = False  # Whether the exhibits come from only some of the rows.
 
     def proven(self) -> np.ndarray:

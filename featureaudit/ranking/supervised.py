@@ -106,7 +106,7 @@ def _add_models(scan: Scan, selection: Selection, standings: Standings) -> None:
     if size:
         standings.exhibits += tree_rules.exhibits(scan, study, size)
         standings.combinations = combinations.suggest(study, size)
-    standings.scores = scores_of(selection, standings.idle)
+    standings.scores, standings.calendar = scores_of(selection, standings.idle)
     standings.sampled = len(trial.rows) < int(scan.need_target().bin_rows[:-1].sum())
 
 

@@ -97,12 +97,14 @@ def test_one_wild_target_does_not_decide_the_score(random):
     assert held_out_score(scan, scan.usable, "standard").value > 0.6
 
 
-def test_scores_are_cached_for_the_scan_and_agree_with_the_ranking(random):
+def test_scores_ignore_the_order_of_columns_and_agree_with_the_ranking(random):
     x, z = random.normal(size=(2, 200))
     scan = scan_of({"x": x, "z": z, "y": x + random.normal(size=200)}, target="y")
     score = held_out_score(scan, scan.usable, "standard")
     assert held_out_score(scan, scan.usable[::-1], "standard", "random") == score
-    assert rank_features(scan, "standard", Triaged()).scores.honest == score
+    assert rank_features(scan, "standard", Triaged()).scores.honest.value == pytest.approx(
+        score.value, abs=score.error
+    )
 
 
 @pytest.mark.parametrize(("rows", "depth", "why"), [(50, "quick", "quick"), (9, "deep", "too few")])

@@ -181,3 +181,18 @@ def test_values_that_may_not_line_up_are_refused():
     ]:
         with pytest.raises(InputError, match=words):
             featureaudit.audit(data, target=target)
+
+
+@pytest.mark.parametrize("recurs", [True, False])
+def test_a_part_of_the_calendar_is_added_only_if_it_gains_later(random, recurs):
+    days = np.arange(1_460).astype("datetime64[D]")
+    months = days.astype("datetime64[M]").astype(int)
+    x, effects = random.normal(size=1_460), random.normal(size=48)
+    season = effects[months % 12] * (1 if recurs else np.where(months < 24, 2, 0))
+    audit = audit_of(
+        {"day": days, "x": x, "y": x + season + random.normal(size=1_460) / 2},
+        target="y",
+        time="day",
+    )
+    assert [step.labels for step in audit.recommendations[0].steps] == [("month",)] * recurs
+    assert audit.scores.honest.value > 0.8 or not recurs
