@@ -12,7 +12,7 @@ class Effort:
     fewest_trees: int
     folds: int
     boruta_rounds: int = 0
-    boosting_rounds: int = 0
+    boosting_rounds: int = 0  # At the least.
     costly: bool = False  # Forward selection and all the baselines.
 
     def trees(self, rows: int) -> int:

@@ -9,8 +9,10 @@ from featureaudit.models.folds import Fold
 from featureaudit.models.inputs import MISSING
 from featureaudit.models.trial import MANY_CLASSES, Trial
 
-TOTAL_STEP = 10.0  # Rounds × learning rate, as in LightGBM's defaults.
-FINELY_BINNED = 25  # With more columns than this, each gets a quarter of the bins.
+DEFAULT_ROUNDS, DEFAULT_RATE = 100, 0.1  # LightGBM's.
+# Large steps overfit few rows, or few events. Past this many, fewer and larger ones do as well.
+PLENTY = 6_000
+FINELY_BINNED = 25  # With more columns than this, or few rows, each gets a quarter of the bins.
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,20 +28,28 @@ class Learner:
 
 
 def _boost(trial: Trial, matrix: np.ndarray, fold: Fold) -> Fit:
-    """LightGBM's defaults, in fewer and larger steps."""
+    """LightGBM's defaults, in fewer and larger steps if the rows allow."""
     import lightgbm
 
-    response, rounds = trial.response, trial.effort.boosting_rounds
+    response, truth = trial.response, trial.response.values[fold.train]
     if response.classes > MANY_CLASSES:  # Boosting would grow a tree per class in each round.
         forest = trial.forest(matrix, fold.train)
         return Fit(forest.predict(matrix[fold.test]), forest.importances)
+    rows = (
+        min(2 * (len(truth) - np.bincount(truth).max()), len(truth))
+        if response.classes
+        else len(truth)
+    )
+    rounds = int(
+        np.clip(DEFAULT_ROUNDS * PLENTY / rows, trial.effort.boosting_rounds, DEFAULT_ROUNDS)
+    )
     options = {
         "objective": "binary" if response.classes else "regression",
-        "learning_rate": TOTAL_STEP / rounds,
-        "max_bin": 255 if len(trial.columns) <= FINELY_BINNED else 63,
+        "learning_rate": DEFAULT_RATE * DEFAULT_ROUNDS / rounds,
+        "max_bin": 255 if len(trial.columns) <= FINELY_BINNED and len(truth) > PLENTY / 2 else 63,
         "min_data_in_leaf": int(np.clip(len(fold.train) // 8, 2, 20)),
         # Large steps overshoot in leaves of a rare class.
-        "lambda_l2": 1.0,
+        "lambda_l2": float(rounds < DEFAULT_ROUNDS),
         "bin_construct_sample_cnt": 10_000,
         "force_col_wise": True,
         "deterministic": True,
@@ -51,7 +61,7 @@ def _boost(trial: Trial, matrix: np.ndarray, fold: Fold) -> Fit:
         rounds //= 2
     matrix = np.where(matrix == MISSING, np.nan, matrix)
     weights = None if trial.weights is None else trial.weights[fold.train]
-    data = lightgbm.Dataset(matrix[fold.train], response.values[fold.train], weight=weights)
+    data = lightgbm.Dataset(matrix[fold.train], truth, weight=weights)
     model = lightgbm.train(options, data, rounds, keep_training_booster=True)
     predicted = np.asarray(model.predict(matrix[fold.test], num_threads=1))
     return Fit(predicted, model.feature_importance("gain"))
