@@ -5,14 +5,24 @@ All sorts of copy are settled together, so that no finding keeps a column that a
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import log
-from typing import Literal
+from typing import Any
 
 import numpy as np
 
 from featureaudit.analyses.memorising import only_memorised
-from featureaudit.analyses.similar_pairs import ColumnPair, often_equal, repeats, similar_pairs
+from featureaudit.analyses.similar_pairs import (
+    SETTLED,
+    STRONG,
+    ColumnPair,
+    alike_pairs,
+    correlated_pairs,
+    dependent_pairs,
+    often_equal,
+    pair_count,
+    repeats,
+)
 from featureaudit.rules.copies import (
     Interpolation,
     Linear,
@@ -31,8 +41,6 @@ from featureaudit.scanning.scan import Scan
 from featureaudit.stats.chi_square import surely_related
 from featureaudit.stats.counts import crosstab
 
-Sort = Literal["same", "rescaled", "monotone", "recoded"]
-
 FITTED_ROWS = 20_000
 MOST_EXCEPTIONS = 0.05  # Of the rows that hold something other than the commonest value.
 CHANCE = 0.01  # Of any false copy among all the pairs.
@@ -44,9 +52,14 @@ SPARE_EXCEPTIONS = 0.01  # Of all rows. With more, the columns may differ in mea
 class Copy:
     keeper: Column
     spare: Column
-    sort: Sort
-    rule: Rule
-    exceptions: int = 0  # Over every row.
+    rule: Any  # Its class says what sort of copy this is.
+    exceptions: int  # Over every row.
+    loose: bool  # They are too many for mere errors.
+    telling: bool  # They predict the target, as a delivery abroad may predict fraud.
+
+    @property
+    def needless(self) -> bool:
+        return not (self.loose or self.telling)
 
 
 def preference(scan: Scan, column: Column) -> tuple[int, ...]:
@@ -64,27 +77,8 @@ def _informative(scan: Scan) -> frozenset[Column]:
 @analysis
 def model_inputs(scan: Scan) -> tuple[Column, ...]:
     """What a model would be given, by the data alone: no leak, spare or identifier."""
-    spares = {copy.spare for copy in copies_of(scan) if is_spare(scan, copy)}
+    spares = {copy.spare for copy in copies_of(scan) if copy.needless}
     return tuple(c for c in scan.usable if c in _informative(scan) and c not in spares)
-
-
-def is_spare(scan: Scan, copy: Copy) -> bool:
-    return not (is_loose(scan, copy) or exceptions_tell(scan, copy))
-
-
-def is_loose(scan: Scan, copy: Copy) -> bool:
-    return copy.exceptions > max(SPARE_EXCEPTIONS * scan.rows, 3)
-
-
-@analysis
-def exceptions_tell(scan: Scan, copy: Copy) -> bool:
-    """Whether the exceptions predict the target, as a delivery abroad may predict fraud."""
-    if not copy.exceptions or scan.target is None:
-        return False
-    rows = scan.labelled()
-    target = scan.target.codes[rows]
-    odd = copy.rule(copy.keeper.values[rows], copy.spare.values[rows])
-    return surely_related(crosstab(odd, target, (2, scan.target.size)))
 
 
 def why_kept(scan: Scan, keeper: Column, others: list[Column]) -> str:
@@ -100,73 +94,63 @@ def why_kept(scan: Scan, keeper: Column, others: list[Column]) -> str:
 
 @analysis
 def copies_of(scan: Scan, most_exceptions: float = MOST_EXCEPTIONS) -> list[Copy]:
-    screen = similar_pairs(scan)
-    rivals = dict.fromkeys((p for p, r in screen.correlated.items() if abs(r) > 0.9), screen.pairs)
-    if most_exceptions > MOST_EXCEPTIONS:  # The screen would lose a pair that differs this often.
-        rivals |= dict.fromkeys(often_equal(screen, 1 - 1.5 * most_exceptions), screen.pairs)
-    dependent = set(screen.dependent)
-    rivals |= {pair: screen.pairs for pair in screen.dependent if pair[::-1] in dependent}
+    correlated, dependent = correlated_pairs(scan, STRONG), dependent_pairs(scan, SETTLED)
+    likely = [pair for pair, rho in correlated.items() if abs(rho) > 0.9]
+    likely += set(dependent) & {pair[::-1] for pair in dependent}
+    if most_exceptions > MOST_EXCEPTIONS:  # The screens would lose a pair that differs this often.
+        likely += often_equal(scan, 1 - 1.5 * most_exceptions)
     partners: dict[Column, dict[Column, int]] = defaultdict(dict)
-    for (left, right), pairs in (*rivals.items(), *screen.alike.items()):
-        partners[left][right] = partners[right][left] = pairs
+    for (left, right), rivals in (*((p, pair_count(scan)) for p in likely), *alike_pairs(scan)):
+        partners[left][right] = partners[right][left] = rivals
     order = sorted(partners, key=lambda column: preference(scan, column))
     place = {column: place for place, column in enumerate(order)}
-    found: dict[Column, Copy] = {}
+    keepers: dict[Column, Column] = {}
+    claims = []
     for spare in (column for column in order if column.role == "feature"):
-        keepers = {
-            found[other].keeper if other in found else other: pairs
-            for other, pairs in partners[spare].items()
-            if place[other] < place[spare]
-        }
-        likeliest = sorted(keepers, key=lambda c: (-_likeness(scan, c, spare), place[c]))
+        others = partners[spare].items()
+        earlier = {keepers.get(c, c): rivals for c, rivals in others if place[c] < place[spare]}
+        likeness = {c: correlated.get((c, spare)) or correlated.get((spare, c), 1) for c in earlier}
+        likeliest = sorted(earlier, key=lambda c: (-round(abs(likeness[c]), 3), place[c]))
         for keeper in likeliest[:MOST_TRIES]:
-            if copy := _as_copy(scan, keeper, spare, keepers[keeper], most_exceptions):
-                found[spare] = copy
+            beyond_chance = arrangements(spare) >= log(earlier[keeper] / CHANCE)
+            if beyond_chance and (rule := _rule(scan, keeper, spare, most_exceptions)):
+                keepers[spare] = keeper
+                claims.append((rule, (keeper, spare)))
                 break
-    counts = exceptions(scan, [(c.rule, (c.keeper, c.spare)) for c in found.values()])
+    most = max(SPARE_EXCEPTIONS * scan.rows, 3)
     return [
-        replace(copy, exceptions=count)
-        for copy, count in zip(found.values(), counts, strict=True)
-        if count <= most_exceptions * unusual_rows(copy.spare)
+        Copy(*pair, rule, count, count > most, count > 0 and _exceptions_tell(scan, rule, *pair))
+        for (rule, pair), count in zip(claims, exceptions(scan, claims), strict=True)
+        if count <= most_exceptions * unusual_rows(pair[1])
     ]
 
 
-def _likeness(scan: Scan, left: Column, right: Column) -> float:
-    correlated = similar_pairs(scan).correlated
-    return round(abs(correlated.get((left, right)) or correlated.get((right, left), 1.0)), 3)
+def _exceptions_tell(scan: Scan, rule: Rule, keeper: Column, spare: Column) -> bool:
+    if scan.target is None:
+        return False
+    rows = scan.labelled()
+    odd = rule(keeper.values[rows], spare.values[rows])
+    return surely_related(crosstab(odd, scan.target.codes[rows], (2, scan.target.size)))
 
 
-def _as_copy(
-    scan: Scan, keeper: Column, spare: Column, rivals: int, most_exceptions: float
-) -> Copy | None:
-    if arrangements(spare) < log(rivals / CHANCE):
-        return None
-    # A few rows dismiss most pairs cheaply; the whole sample then gives the better fit.
-    for most in (500, FITTED_ROWS):
-        rows = scan.uniform(most)
+def _rule(scan: Scan, keeper: Column, spare: Column, most_exceptions: float) -> Rule | None:
+    unusual = unusual_rows(spare) / scan.rows
+
+    def fitted(rows: slice, share: float) -> Rule | None:
         x, y = keeper.values[rows], spare.values[rows]
-        unusual = unusual_rows(spare) * len(x) / scan.rows
-        allowed = most_exceptions * unusual
-        last = most == FITTED_ROWS or rows.stop == scan.drawn
-        if not last and unusual < 50:
-            continue
+        rules = _rules(keeper, spare, *both_known(keeper, spare, rows))
         with np.errstate(all="ignore"):
-            fits = (
-                Copy(keeper, spare, sort, rule)
-                for sort, rule in _rules(keeper, spare, *both_known(keeper, spare, rows))
-                if np.count_nonzero(rule(x, y)) <= (allowed if last else 2 * allowed)
-            )
-            copy = next(fits, None)
-        if copy is None or last:
-            break
-    return copy
+            return next((r for r in rules if r(x, y).sum() <= share * unusual * len(x)), None)
+
+    # A few rows dismiss most pairs cheaply; the whole sample then gives the better fit.
+    if scan.drawn > 500 and unusual >= 0.1 and not fitted(scan.uniform(500), 2 * most_exceptions):
+        return None
+    return fitted(scan.uniform(FITTED_ROWS), most_exceptions)
 
 
-def _rules(
-    keeper: Column, spare: Column, x: np.ndarray, y: np.ndarray
-) -> Iterator[tuple[Sort, Rule]]:
+def _rules(keeper: Column, spare: Column, x: np.ndarray, y: np.ndarray) -> Iterator[Rule]:
     if keeper.ordered == spare.ordered:
-        yield "same", Same.of(keeper, spare)
+        yield Same.of(keeper, spare)
     if not len(x) or x.min() == x.max() or y.min() == y.max():
         return
     # A row counter follows whatever the rows are sorted by, and is dropped anyway.
@@ -175,16 +159,16 @@ def _rules(
     fewer, more = sorted((len(keeper.real[0]), len(spare.real[0])))
     # Rounding may merge some values, but a coarse banding is no copy.
     if quantities and (fewer >= 100 or fewer > more / 2):
-        yield "rescaled", Linear.of(x[:, None], y)
+        yield Linear.of(x[:, None], y)
         # Whatever only ever grows is a monotone function of the time, and no copy of it.
         dated = "datetime" in (keeper.kind, spare.kind) or keeper.role != "feature"
         if not dated and (fewer >= 100 or fewer == more) and _keeps_order(x, y):
             curve = Interpolation.of(x, y)
             # A rare value that the curve never gives is news, however few its rows.
             if fewer >= 100 or len(np.unique(curve.answers)) == len(np.unique(y)):
-                yield "monotone", curve
+                yield curve
     if _is_code(keeper) and _is_code(spare):
-        yield "recoded", OneToOne(Lookup.of(x, y), Lookup.of(y, x))
+        yield OneToOne(Lookup.of(x, y), Lookup.of(y, x))
 
 
 def _keeps_order(x: np.ndarray, y: np.ndarray) -> bool:

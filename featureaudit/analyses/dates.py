@@ -8,6 +8,7 @@ import numpy as np
 from featureaudit.analyses.labelled import Labelled
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.kinds import YEARS
+from featureaudit.scanning.outline import DAY
 
 MOST_DATES = 12
 _MONTHS = {
@@ -23,6 +24,10 @@ class Moment:
     seconds: np.ndarray  # On the labelled rows.
     column: Column | None  # None when it is put together from parts.
 
+    @property
+    def is_feature(self) -> bool:
+        return self.column is not None and self.column.role == "feature"
+
 
 def moments(sample: Labelled) -> list[Moment]:
     scan = sample.scan
@@ -34,25 +39,20 @@ def moments(sample: Labelled) -> list[Moment]:
 
 def _assembled(sample: Labelled) -> list[Moment]:
     columns = [column for column in sample.scan.features if column.present]
-    year = next((c for c in columns if holds_years(c)), None)
-    if year is None:
+    if not (year := next(filter(holds_years, columns), None)):
         return []
     nearby = sorted(columns, key=lambda column: abs(column.position - year.position))
-    month = next(
-        (c for c in nearby if (_spans(c, 1, 12) and c.distinct > 2) or _names_months(c)), None
-    )
+    month = next(filter(_holds_months, nearby), None)
     day = next((c for c in nearby if _spans(c, 1, 31) and c.distinct > 24), None)
     if month is None or day is None:
         return []
     years, months, days = (sample.values(column) for column in (year, month, day))
-    known = ~np.isnan(years + months + days)
     if not month.ordered:
-        numbers = np.array([_MONTHS[label.lower()] for label in month.labels])
-        months = numbers[np.where(known, months, 0).astype(int)]
-    count = np.where(known, (years - 1970) * 12 + months - 1, 0).astype(int)
-    firsts = count.astype("datetime64[M]").astype("datetime64[s]").astype(float)
-    name = f"{year.name}/{month.name}/{day.name}"
-    return [Moment(name, np.where(known, firsts + (days - 1) * 86_400, np.nan), None)]
+        numbers = [_MONTHS[label.lower()] for label in month.labels]
+        months = np.append(numbers, np.nan)[np.nan_to_num(months, nan=-1).astype(int)]
+    firsts = ((years - 1970) * 12 + months - 1).astype("timedelta64[M]") + np.datetime64(0, "M")
+    seconds = (firsts - np.datetime64(0, "s")) / np.timedelta64(1, "s") + (days - 1) * DAY
+    return [Moment(f"{year.name}/{month.name}/{day.name}", seconds, None)]
 
 
 def holds_years(column: Column) -> bool:
@@ -65,5 +65,6 @@ def _spans(column: Column, low: int, high: int) -> bool:
     return bool(within and column.whole)
 
 
-def _names_months(column: Column) -> bool:
-    return 0 < len(column.labels) <= 12 and all(label.lower() in _MONTHS for label in column.labels)
+def _holds_months(column: Column) -> bool:
+    named = 0 < len(column.labels) <= 12 and all(name.lower() in _MONTHS for name in column.labels)
+    return named or (_spans(column, 1, 12) and column.distinct > 2)

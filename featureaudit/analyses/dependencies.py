@@ -6,7 +6,7 @@ import numpy as np
 
 from featureaudit.analyses.copies import copies_of, model_inputs, no_copies
 from featureaudit.analyses.memorising import only_memorised
-from featureaudit.analyses.similar_pairs import dependent_pairs, repeats
+from featureaudit.analyses.similar_pairs import SETTLED, dependent_pairs, repeats
 from featureaudit.rules.copies import Interpolation, both_known, exceptions, unusual_rows
 from featureaudit.rules.lookup import Lookup
 from featureaudit.scanning.cache import analysis
@@ -27,7 +27,8 @@ def dependencies(scan: Scan, agreement: float) -> dict[Column, dict[Column, int]
     inputs = {column for column in model_inputs(scan) if column.kind in kinds}
     # A column that is left out for its many levels lives on in what it determines.
     sources = (inputs | only_memorised(scan) - scan.aside) - {c.spare for c in copies_of(scan)}
-    dependent = dependent_pairs(scan, agreement)
+    # An exception disagrees with both its neighbours; the rest is room for sampling error.
+    dependent = dependent_pairs(scan, max(3 * (1 - agreement), SETTLED))
     pairs = no_copies(scan, (p for p in dependent if p[0] in sources and p[1] in inputs))
     claims = [(rule, p) for p in pairs[:MOST_PAIRS] if (rule := _rule(scan, p[0], p[1], agreement))]
     settles: dict[Column, dict[Column, int]] = defaultdict(dict)

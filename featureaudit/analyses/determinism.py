@@ -10,18 +10,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from featureaudit.analyses.labelled import Labelled, most_telling
+from featureaudit.models.inputs import rank_shares
 from featureaudit.scanning.column import Column
-from featureaudit.scanning.scan import Scan
 from featureaudit.stats.counts import dense_codes, rank_correlation
 from featureaudit.stats.effect_sizes import correlation_ratio
 from featureaudit.stats.local_models import local_boundaries, local_curves
-from featureaudit.stats.pairwise import ranked
+from featureaudit.stats.pairwise import indicators
 
-ROWS, FEWEST_ROWS = 4_000, 150
+FEWEST_ROWS = 150
 SEARCH_ROWS, SEARCH_TESTS, TESTS = 1_500, 200, 600
 MOST_COLUMNS, MOST_CELLS = 4, 640  # In a rule; and of all the columns' bins, in the screen.
 MOST_LEVELS, FEW_VALUES, BINS = 30, 12, 5
-NEIGHBOURS = {"classes": 30, "numbers": 30}
+NEIGHBOURS = 30
 APART = 0.01  # Rows this close in the file or in time may be one case, or one smooth stretch.
 WORTH_FOLLOWING = 0.25  # The share of the variance that a pair's bins must explain.
 STARTS = 2
@@ -46,12 +46,12 @@ def is_discrete(column: Column) -> bool:
 class Neighbourhoods:
     """Some rows of the sample, ready to be predicted from each other."""
 
-    def __init__(self, scan: Scan, rows: np.ndarray) -> None:
-        self.scan, self.rows = scan, rows
-        target = scan.need_target()
-        self.y = target.codes[rows].astype(np.intp) if scan.classifies else target.values[rows]
-        clocks = [scan.positions[rows], *([scan.time.values[rows]] if scan.time else [])]
-        self.clocks = [_shares(clock) for clock in clocks if len(np.unique(clock)) > 1 / APART]
+    def __init__(self, sample: Labelled, rows: slice | np.ndarray) -> None:
+        self.sample = sample = Labelled(sample.scan, sample.target, sample.rows[rows])
+        self.scan, self.rows = sample.scan, sample.rows
+        self.y = sample.classes if self.scan.classifies else sample.y
+        clocks = [sample.positions, *([sample.values(self.scan.time)] if self.scan.time else [])]
+        self.clocks = [rank_shares(clock) for clock in clocks if len(np.unique(clock)) > 1 / APART]
 
     def fit(self, columns: Sequence[Column], tests: int) -> Fit | None:
         values = np.array([column.values[self.rows] for column in columns])
@@ -61,8 +61,7 @@ class Neighbourhoods:
         if len(known) < max(len(self.rows) / 4, FEWEST_ROWS) or len(tested) < FEWEST_ROWS / 3:
             return None
         distances = self._distances(values, smooth, tested, known)
-        count = NEIGHBOURS["classes" if self.scan.classifies else "numbers"]
-        nearest = np.argpartition(distances, count, axis=1)[:, :count]
+        nearest = np.argpartition(distances, NEIGHBOURS, axis=1)[:, :NEIGHBOURS]
         # A row of another level, or of the same case, has next to no say.
         weights = np.where(np.take_along_axis(distances, nearest, axis=1) < _FAR, 1, 1e-4)
         near = known[nearest]
@@ -92,10 +91,10 @@ class Neighbourhoods:
             apart |= np.abs(clock[tested, None] - clock[known]) <= APART
         distances = apart * _FAR + (tested[:, None] == known) * _FAR
         if smooth:
-            ranks = np.array([_shares(values[place]) for place in smooth])
+            ranks = rank_shares(values[smooth])
             # Between two columns that are much alike, it is their difference that can matter.
             spread = np.atleast_2d(np.cov(ranks[:, known])) + 1e-3 * np.eye(len(smooth))
-            places = np.linalg.solve(np.linalg.cholesky(spread), np.nan_to_num(ranks))
+            places = np.linalg.solve(np.linalg.cholesky(spread), ranks)
             for axis in places.astype(np.float32):
                 distances += (axis[tested, None] - axis[known]) ** 2
         return distances
@@ -128,44 +127,30 @@ class Neighbourhoods:
     def likeliest_additions(self, fit: Fit, columns: Sequence[Column]) -> list[Column]:
         """Those in which neighbours differ most when their targets do, as in ReliefF."""
         own, near = fit.tested[:, None], fit.neighbours
-        differs = self.y[near] != self.y[own]
-        gaps = (
-            differs * 1.0
-            if self.scan.classifies
-            else np.abs(_shares(self.y)[near] - _shares(self.y)[own])
-        )
+
+        def steps(values: np.ndarray, discrete: bool) -> np.ndarray:
+            gaps = np.abs(values[near] - values[own]) * 1.0
+            return np.sign(gaps) if discrete else gaps
+
+        classifies = self.scan.classifies
+        gaps = steps(self.y if classifies else rank_shares(self.y), classifies)
         gaps -= gaps.mean(axis=1, keepdims=True)
 
         def relevance(column: Column) -> float:
-            codes = column.codes[self.rows].astype(np.int32)
-            steps = (
-                codes[near] != codes[own]
-                if is_discrete(column)
-                else np.abs(codes[near] - codes[own])
-            )
-            return float((gaps * steps).sum() / (steps.std() or np.inf))
+            moves = steps(column.codes[self.rows].astype(np.float32), is_discrete(column))
+            return float((gaps * moves).sum() / (moves.std() or np.inf))
 
         others = [column for column in columns if column not in fit.columns]
         return sorted(others, key=relevance, reverse=True)[:2]
 
     def best_pairs(self, columns: Sequence[Column]) -> Iterator[tuple[Column, Column]]:
         """By the variance that their joint bins explain, less chance's part."""
-        codes = [self._bins(column) for column in columns]
-        blocks = [each == np.unique(each)[:, None] for each in codes]
-        starts = np.cumsum([0, *map(len, blocks)])[:-1]
-        cells = np.concatenate(blocks).astype(np.float32)
+        cells, _, by_pair = indicators([_bins(c, self.sample.values(c)) for c in columns])
         counts = cells @ cells.T
-        commonest = np.argsort(-np.bincount(self.y))[:3] if self.scan.classifies else None
-        signals = [_shares(self.y)] if commonest is None else [self.y == c for c in commonest]
-        signals = signals[:1] if self.scan.task == "binary" else signals
+        classes = self.sample.commonest[: 1 if self.scan.task == "binary" else 3]
+        signals = [self.y == c for c in classes] if self.scan.classifies else [rank_shares(self.y)]
         centred = [(signal - signal.mean()).astype(np.float32) for signal in signals]
-        between = sum(((cells * signal) @ cells.T) ** 2 for signal in centred) / np.maximum(
-            counts, 1
-        )
-
-        def by_pair(table: np.ndarray) -> np.ndarray:
-            return np.add.reduceat(np.add.reduceat(table, starts, axis=0), starts, axis=1)
-
+        between = sum(((cells * s) @ cells.T) ** 2 for s in centred) / np.maximum(counts, 1)
         total = sum(float(signal @ signal) for signal in centred) or np.inf
         filled = by_pair((counts > 0).astype(int))
         shares = np.triu(correlation_ratio(by_pair(between) / total, len(self.y), filled) ** 2, 1)
@@ -173,33 +158,25 @@ class Neighbourhoods:
             if shares.flat[place] >= WORTH_FOLLOWING:
                 yield columns[place // len(columns)], columns[place % len(columns)]
 
-    def _bins(self, column: Column) -> np.ndarray:
-        values = column.values[self.rows]
-        if is_discrete(column):
-            return dense_codes(values)[0]
-        return np.nan_to_num(_shares(values) * BINS, nan=BINS).astype(int)
+
+def _bins(column: Column, values: np.ndarray) -> np.ndarray:
+    return dense_codes(values)[0] if is_discrete(column) else np.floor(rank_shares(values) * BINS)
 
 
-def _shares(values: np.ndarray) -> np.ndarray:
-    """Ranks from 0 to 1; NaN stays."""
-    ranks = ranked(values[:, None].astype(float))[:, 0]
-    return (ranks / max(np.count_nonzero(~np.isnan(ranks)), 1)).astype(np.float32)
-
-
-def searchable(columns: Sequence[Column]) -> list[Column]:
+def _searchable(columns: Sequence[Column]) -> list[Column]:
     """The most telling of those that a rule could use, as many as the screen has room for."""
     fit = [c for c in columns if c.kind != "datetime" and (c.ordered or c.distinct <= MOST_LEVELS)]
-    fit = most_telling(fit, len(fit))
+    fit = most_telling(fit)
     cells = np.cumsum([c.distinct if is_discrete(c) else BINS for c in fit])
     return fit[: np.searchsorted(cells, MOST_CELLS, side="right")]
 
 
-def closest_fit(sample: Labelled, columns: Sequence[Column], enough: float) -> Fit | None:
+def closest_fit(sample: Labelled, enough: float, besides: Sequence[Column] = ()) -> Fit | None:
     """The few columns that leave least error. The search stops once that is `enough`."""
-    search = Neighbourhoods(sample.scan, sample.rows[:SEARCH_ROWS])
-    if len(columns) < 2 or len(search.rows) < FEWEST_ROWS:
+    columns = [column for column in _searchable(sample.scan.usable) if column not in besides]
+    if len(columns) < 2:
         return None
-    fits = []
+    search, fits = Neighbourhoods(sample, slice(SEARCH_ROWS)), []
     for pair in search.best_pairs(columns):
         fit = search.fit(pair, SEARCH_TESTS)
         while fit and fit.bulk_error > enough and len(fit.columns) < MOST_COLUMNS:
@@ -225,7 +202,7 @@ def confirmed(sample: Labelled, fit: Fit, max_error: float) -> Fit | None:
         return None
     if len(fit.columns) == 1:  # Classes from one column have a check of their own.
         return None if sample.scan.classifies or found.bulk_error > max_error else found
-    rows = Neighbourhoods(sample.scan, sample.rows)
+    rows = Neighbourhoods(sample, slice(None))
     for spare in fit.columns:
         shorter = rows.fit([column for column in fit.columns if column is not spare], TESTS)
         if shorter and shorter.bulk_error < 2 * found.bulk_error + max_error / 2:
@@ -235,15 +212,14 @@ def confirmed(sample: Labelled, fit: Fit, max_error: float) -> Fit | None:
 
 def _one_curve(sample: Labelled, columns: Sequence[Column]) -> bool:
     """Series that are all smooth in time trace one curve, along which any gives any other."""
-    scan = sample.scan
-    order = np.argsort(sample.values(scan.time) if scan.time else scan.positions[sample.rows])
+    order = np.argsort(sample.values(time) if (time := sample.scan.time) else sample.positions)
     series = (sample.values(column)[order] for column in (*columns, sample.target))
     return all(rank_correlation(values[1:], values[:-1]) > SMOOTH for values in series)
 
 
 def _case_by_case(sample: Labelled, columns: Sequence[Column]) -> Neighbourhoods:
     """A run of rows that agree in these and the target may be one subject, so counts once."""
-    order = np.argsort(sample.scan.positions[sample.rows])
+    order = np.argsort(sample.positions)
     values = np.nan_to_num([sample.values(c)[order] for c in (*columns, sample.target)], nan=np.inf)
     opens = np.append(True, (values[:, 1:] != values[:, :-1]).any(axis=0))
-    return Neighbourhoods(sample.scan, sample.rows[np.sort(order[opens])])
+    return Neighbourhoods(sample, np.sort(order[opens]))

@@ -1,6 +1,6 @@
 """Whether the same entities, such as patients or customers, repeat with much the same target."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,11 +24,11 @@ class Entities:
         return self.likeness >= min_likeness and self.repeated >= 0.3
 
 
-def could_be_entities(column: Column) -> bool:
-    return not column.ordered and column.kind != "text" and column.distinct >= FEWEST_ENTITIES
-
-
-def likeliest_entities(sample: Labelled, columns: Sequence[Column]) -> Entities:
+def likeliest_entities(sample: Labelled, numbered: Callable[[Column], bool]) -> Entities:
+    """The group column; or the best of the labels, and of the numbers that are `numbered` keys."""
+    many = (c for c in sample.scan.candidates if c.distinct >= FEWEST_ENTITIES and c.kind != "text")
+    group = sample.scan.group
+    columns = [group] if group else [c for c in many if not c.ordered or numbered(c)]
     measured = (Entities(column, *_likeness(sample, column)) for column in columns[:MOST_COLUMNS])
     return max(measured, key=lambda found: found.likeness * found.repeated, default=Entities())
 
@@ -40,7 +40,7 @@ def _likeness(sample: Labelled, column: Column) -> tuple[float, float]:
     paired = values[order][1:] == values[order][:-1]
     first, second = order[1:][paired], order[:-1][paired]
     rows = column.real[1]
-    if len(first) < 50 or not len(rows):
+    if len(first) < 50:
         return 0.0, 0.0
     if sample.scan.classifies:
         classes = sample.classes

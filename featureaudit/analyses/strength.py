@@ -6,7 +6,7 @@ import numpy as np
 
 from featureaudit.analyses.labelled import Contrast, Labelled, most_telling
 from featureaudit.models.metrics import auc
-from featureaudit.rules.cuts import NEGLIGIBLE, fit_cuts
+from featureaudit.rules.cuts import NEGLIGIBLE
 from featureaudit.scanning.cache import analysis
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
@@ -31,14 +31,12 @@ def strength(sample: Labelled, column: Column) -> float:
         y = average_ranks(sample.y)
         direct = rank_correlation(values, y) ** 2 * np.mean(~np.isnan(values)) * column.ordered
         return max(explained_by(groups, y), float(direct))
-    sizes = np.bincount(sample.classes)
-    commonest = np.argsort(-sizes, kind="stable")[: min(MOST_CLASSES, np.count_nonzero(sizes))]
-    scores = []
-    for positive in (sample.classes == found for found in commonest):
-        direct = float(auc(positive, np.nan_to_num(values, nan=np.inf))) if column.ordered else 0.5
-        binned = float(auc(positive, held_out_means(groups, positive.astype(float))))
-        scores.append(max(binned, direct, 1 - direct))
-    return float(np.mean(scores))
+    # Of two classes, either has the same AUC.
+    classes = sample.commonest[: 1 if sample.scan.task == "binary" else MOST_CLASSES]
+    positive = sample.classes == np.array(classes)[:, None]
+    direct = auc(positive, np.nan_to_num(values, nan=np.inf)) if column.ordered else 0.5
+    binned = auc(positive, np.array([held_out_means(groups, each * 1.0) for each in positive]))
+    return float(np.maximum(binned, np.maximum(direct, 1 - direct)).mean())
 
 
 @analysis
@@ -58,9 +56,7 @@ def classes_lie_apart(sample: Labelled, contrast: Contrast, besides: Sequence[Co
     """Whether several other measurements come close to separating the classes, as with species."""
     others = [column for column in sample.numbers if column not in besides and column.distinct > 10]
     likely = most_telling(others, MOST_MEASURED)
-    classes = contrast(sample.y[:ROWS])
-    rows = np.flatnonzero(classes < len(contrast.names))
-    fits = (fit_cuts(sample.values(column)[rows], classes[rows]) for column in likely)
+    fits = (sample.cuts(sample.values(column)[:ROWS], contrast) for column in likely)
     return sum(fit is not None and NEGLIGIBLE < fit.remaining <= 0.45 for fit in fits) >= 2
 
 

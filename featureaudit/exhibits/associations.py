@@ -5,7 +5,14 @@ from collections import defaultdict
 import numpy as np
 
 from featureaudit.analyses.design_matrix import rows_to_describe
-from featureaudit.analyses.similar_pairs import matrix_of, similar_pairs
+from featureaudit.analyses.similar_pairs import (
+    SETTLED,
+    STRONG,
+    correlated_pairs,
+    dependent_pairs,
+    matrix_of,
+    screened,
+)
 from featureaudit.result import Exhibit, Grid, HeatMap
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
@@ -22,13 +29,13 @@ PEARSON, SPEARMAN, CRAMER, RATIO, INFORMATION = range(5)
 
 def _compared(scan: Scan) -> tuple[list[Column], int]:
     """The features with the strongest links, and how many there were to choose from."""
-    screen = similar_pairs(scan)
     strongest: dict[Column, float] = defaultdict(float)
-    for pair, rho in (*screen.correlated.items(), *((pair, 1.0) for pair in screen.dependent)):
+    links = correlated_pairs(scan, STRONG) | dict.fromkeys(dependent_pairs(scan, SETTLED), 1.0)
+    for pair, rho in links.items():
         for column in pair:
             strongest[column] = max(strongest[column], abs(rho))
     kinds = ("numeric", "boolean", "categorical", "datetime")
-    columns = [c for c in screen.columns if c.role == "feature" and c.kind in kinds]
+    columns = [c for c in screened(scan)[0] if c.role == "feature" and c.kind in kinds]
     chosen = sorted(columns, key=lambda column: -strongest[column])[:MOST_COMPARED]
     return sorted(chosen, key=lambda column: column.position), len(columns)
 

@@ -1,22 +1,27 @@
 """Facts about leakage."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
 
 from featureaudit.analyses.labelled import Contrast, Labelled
+from featureaudit.analyses.strength import NATURAL_CLASSES
 from featureaudit.config.settings import SEVERITIES, Severity
 from featureaudit.facts import charts
 from featureaudit.facts.fact import Fact, propose
 from featureaudit.phrasing import lowered, support
-from featureaudit.result import Finding
+from featureaudit.result import Finding, Plot
 from featureaudit.rules.cuts import CutRule
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.disclosure import strictest
+from featureaudit.scanning.rereading import Claim
 
 REMEDY = "Drop {them} before training, or rebuild {them} from what is known at prediction time."
+DEFINES = "It is part of the formula that defines the target."
 # One leak shows in many ways. Of equally severe accounts, the most specific is kept.
 MECHANISMS = (
     "rewritten",
@@ -27,10 +32,10 @@ MECHANISMS = (
 )  # fmt: skip
 
 
-def accuse(
+def accusation(
     columns: Iterable[Column], severity: Severity, message: str, reason: str, **more: Any
 ) -> Fact:
-    accused = list(columns)
+    accused = sorted(set(columns), key=lambda column: column.position)
     remedy = REMEDY.format(them="it" if len(accused) == 1 else "them")
     if severity != "high":
         remedy = f"Check when this is recorded. If not before the outcome: {lowered(remedy)}"
@@ -41,6 +46,25 @@ def accuse(
         proposals=tuple(propose(column, "review", reason) for column in accused),
         **{"remedy": remedy, **more},
     )
+
+
+def accuse(
+    sample: Labelled, columns: Sequence[Column], severity: Severity, message: str, reason: str,
+    size: float, chart: Plot | None = None, **more: Any,
+) -> Fact:  # fmt: skip
+    """By what was measured on the sample. The usual chart is the target by the first column."""
+    more = {"sampled": sample.sampled, "chart": chart or charts.by_bins(sample, columns[0])} | more
+    return accusation(columns, severity, message, reason, size=size, **more)
+
+
+def accuse_by_rule(
+    sample: Labelled, columns: Sequence[Column], severity: Severity, rule: str, reason: str,
+    counts: Iterable[int], chart: Plot | None = None, **more: Any,
+) -> Fact:  # fmt: skip
+    """`counts` are the rows on which the rule holds and those that it was tried on."""
+    holding, rows = map(int, counts)
+    message, more = f"{rule} {support(holding, rows)}.", {"sampled": False} | more
+    return accuse(sample, columns, severity, message, reason, holding / rows, chart, **more)
 
 
 def excused(fact: Fact, explanation: str) -> Fact:
@@ -64,27 +88,40 @@ def searched(columns: Sequence[Column]) -> str:
     return f"Columns searched: {len(columns):,}."
 
 
-def accuse_of_cuts(
-    accused: Iterable[Column],
-    reason: str,
-    rule: CutRule,
-    table: np.ndarray,
-    *,
-    outcome: str,
-    names: Sequence[str],
-    subject: str,
-    show: Callable[[float], str],
-) -> Fact:
-    """`subject` is what is cut, and `outcome` has the classes `names`; `table` is of every row."""
-    holding, rows = rule.holding(table), int(table.sum())
-    return accuse(
-        accused,
-        "high",
-        f"{rule.wording(outcome, names, subject, show)}, {support(holding, rows)}.",
-        reason,
-        size=holding / rows,
-        chart=charts.stacked(f"{outcome} by {subject}", rule.stretch_names(show), names, table),
-    )
+@dataclass(frozen=True, eq=False)
+class Cuts:
+    """The classes of `outcome` are cuts of `formula(*columns)`, which reads as `subject`."""
+
+    accused: Sequence[Column]
+    outcome: Column
+    contrast: Contrast
+    rule: CutRule
+    columns: Sequence[Column]
+    subject: str = ""  # By default, the one column as it is.
+    formula: Callable[..., np.ndarray] = np.asarray
+    natural: bool = False  # The classes may be natural kinds.
+
+
+def accuse_of_cuts(sample: Labelled, found: Iterable[Cuts], reason: str) -> Iterator[Fact]:
+    claims: dict[Cuts, Claim] = {
+        c: (partial(_by_stretch, c.rule, c.contrast, c.formula), [c.outcome, *c.columns])
+        for c in found
+    }
+    for cuts, table in sample.counted(claims).items():
+        rule, outcome, names = cuts.rule, cuts.outcome.name, cuts.contrast.names
+        gate = strictest(*(column.show for column in cuts.columns))
+        subject, show = cuts.subject or cuts.columns[0].name, gate.number if cuts.subject else gate
+        wording = f"{rule.wording(outcome, names, subject, show)},"
+        counts = rule.holding(table), table.sum()
+        chart = charts.stacked(f"{outcome} by {subject}", rule.stretch_names(show), names, table)
+        fact = accuse_by_rule(sample, cuts.accused, "high", wording, reason, counts, chart)
+        yield excused(fact, NATURAL_CLASSES) if cuts.natural else fact
+
+
+def _by_stretch(
+    rule: CutRule, contrast: Contrast, formula: Callable, y: np.ndarray, *arrays: np.ndarray
+) -> np.ndarray:
+    return rule.table(formula(*arrays), contrast(y), len(contrast.names))
 
 
 def best_account_first(facts: Iterable[Fact]) -> list[Fact]:
@@ -103,24 +140,3 @@ def standing(facts: Iterable[Fact]) -> list[Fact]:
         if columns <= accused or (as_sure and columns.isdisjoint(accused)):
             kept.append(fact)
     return kept
-
-
-def cut_of_formula(
-    sample: Labelled, accused: Sequence[Column], columns: Sequence[Column], subject: str,
-    formula: Callable[..., np.ndarray], rule: CutRule, contrast: Contrast,
-) -> Fact:  # fmt: skip
-    """The classes are cuts of `formula(*columns)`, which reads as `subject`."""
-    target, names = sample.target, contrast.names
-    table = sample.scan.table.count(
-        [target, *columns], lambda y, *arrays: rule.table(formula(*arrays), contrast(y), len(names))
-    )
-    return accuse_of_cuts(
-        sorted(accused, key=lambda column: column.position),
-        "It is part of the formula that defines the target.",
-        rule,
-        table,
-        outcome=target.name,
-        names=names,
-        subject=subject,
-        show=strictest(*(column.show for column in columns)).number,
-    )

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 
 from featureaudit.analyses.memorising import MOST_MEASURED, HeldOutInformation, held_out_information
 from featureaudit.config.settings import Severity
-from featureaudit.facts.fact import Fact
-from featureaudit.result import Plot, Proposal, Series, Step
+from featureaudit.facts.bars import bars
+from featureaudit.facts.fact import Fact, propose
+from featureaudit.result import Plot, Proposal, Step
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
 
@@ -19,12 +20,12 @@ Proposer = Callable[[Column, HeldOutInformation | None], Proposal]
 
 def suspects(
     scan: Scan, columns: Sequence[Column], severity: Severity, are: tuple[str, str], remedy: str,
-    propose: Proposer,
+    proposer: Proposer,
 ) -> Iterator[Fact]:  # fmt: skip
     """`are` completes the message, for one column and for several."""
     for place, column in enumerate(columns):
         found = held_out_information(scan, column) if place < MOST_MEASURED else None
-        proposal = propose(column, found)
+        proposal = proposer(column, found)
         useless = proposal.action == "drop" and column.kind not in ("identifier", "text")
         verdict = f" {found.verdict}" if found else ""
         yield Fact(
@@ -42,20 +43,15 @@ def suspects(
 
 
 def _chart(column: Column, found: HeldOutInformation) -> Plot:
-    return Plot(
-        title=f"What {column.name} tells about the target",
-        categories=("on seen rows", "on new rows"),
-        series=(Series(name="information", style="bar", y=(found.seen, found.held_out)),),
-        y_label="bits",
-        horizontal=True,
-    )
+    bits = {"on seen rows": found.seen, "on new rows": found.held_out}
+    return bars(f"What {column.name} tells about the target", "information", bits, y_label="bits")
 
 
 def for_many_levels(column: Column, found: HeldOutInformation | None) -> Proposal:
     levels = f"{column.distinct:,} levels"
     if found and found.useless:
         reason = f"Its {levels} tell nothing on new rows: a model can only memorise them."
-        return Proposal(column=column.name, action="drop", reason=reason)
+        return propose(column, "drop", reason)
     rows = column.real[1]
     unproven = found is None or not found.helps
     if unproven or sum(sorted(rows.tolist())[-COMMON_LEVELS:]) >= 0.9 * rows.sum():
@@ -63,4 +59,4 @@ def for_many_levels(column: Column, found: HeldOutInformation | None) -> Proposa
     else:
         reason = f"Its {levels} help on new rows, but are too many to learn one by one."
         step = Step(operation="target-encode")
-    return Proposal(column=column.name, action="transform", reason=reason, step=step)
+    return propose(column, "transform", reason, step)

@@ -3,15 +3,17 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
-from featureaudit.analyses.copies import Copy, exceptions_tell, is_loose, is_spare, why_kept
+from featureaudit.analyses.copies import Copy, why_kept
 from featureaudit.config.settings import SEVERITIES, Severity
-from featureaudit.facts.fact import Fact, Facts
+from featureaudit.facts.fact import Fact, Facts, propose
 from featureaudit.phrasing import counted, listed
-from featureaudit.result import Action, Grid, Proposal
+from featureaudit.result import Grid
 from featureaudit.scanning.scan import Scan
 
 MOST_FINDINGS = 6
 MOST_TABLE_ROWS = 30
+
+Describer = Callable[[Copy], str]  # Gives a clause, such as "b equals a".
 
 
 def bundled(findings: Sequence[Fact], what: str, remedy: str) -> Iterator[Fact]:
@@ -40,13 +42,8 @@ def on_rows(scan: Scan, exceptions: int) -> str:
 
 
 def report_copies(
-    scan: Scan,
-    copies: Sequence[Copy],
-    severity: Severity,
-    what: str,
-    describe: Callable[[Copy], str],
+    scan: Scan, copies: Sequence[Copy], severity: Severity, what: str, describe: Describer
 ) -> Facts:
-    """`describe` gives a clause, such as "b equals a"."""
     by_keeper = defaultdict(list)
     for copy in copies:
         by_keeper[copy.keeper].append(copy)
@@ -55,35 +52,29 @@ def report_copies(
     yield f"{counted(len(copies), 'spare column')}."
 
 
-def _finding(
-    scan: Scan, copies: list[Copy], severity: Severity, describe: Callable[[Copy], str]
-) -> Fact:
+def _finding(scan: Scan, copies: list[Copy], severity: Severity, describe: Describer) -> Fact:
     keeper, spares = copies[0].keeper, [copy.spare for copy in copies]
     sentences = [f"{describe(copy)} {on_rows(scan, copy.exceptions)}." for copy in copies]
-    telling = [exceptions_tell(scan, copy) for copy in copies]
-    loose = [is_loose(scan, copy) for copy in copies]
-    actions: list[Action] = ["drop" if is_spare(scan, copy) else "review" for copy in copies]
-    names = listed([spare.name for spare in spares])
-    if any(telling):
+    names, why = listed([spare.name for spare in spares]), why_kept(scan, keeper, spares)
+    if any(copy.telling for copy in copies):
         remedy = (
             "The rows on which they disagree differ in the target, so find out why they disagree. "
             f"If that is known in time, keep {keeper.name} and a flag for the disagreement."
         )
-    elif any(loose):
-        why = why_kept(scan, keeper, spares)
+    elif any(copy.loose for copy in copies):
         remedy = f"If the exceptions are mere errors, drop {names} and keep {keeper.name}: {why}."
     else:
-        remedy = f"Drop {names}. Keep {keeper.name}: {why_kept(scan, keeper, spares)}."
+        remedy = f"Drop {names}. Keep {keeper.name}: {why}."
     more = f" Likewise {listed([spare.name for spare in spares[1:]])}." if spares[1:] else ""
     common = keeper.real[1].max() >= 0.99 * keeper.real[1].sum()
     return Fact(
-        severity="low" if common or all(loose) else severity,
+        severity="low" if common or all(copy.loose for copy in copies) else severity,
         columns=(keeper.name, *(spare.name for spare in spares)),
         message=" ".join(sentences) if len(sentences) <= 2 else sentences[0] + more,
         remedy=remedy,
         details=tuple(sentences[1:MOST_TABLE_ROWS]) if len(sentences) > 2 else (),
         proposals=tuple(
-            Proposal(column=spare.name, action=action, reason=sentence)
-            for spare, action, sentence in zip(spares, actions, sentences, strict=True)
+            propose(copy.spare, "drop" if copy.needless else "review", sentence)
+            for copy, sentence in zip(copies, sentences, strict=True)
         ),
     )

@@ -1,6 +1,6 @@
 """Association between every two columns at once, by matrix products. Rows are observations."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -75,20 +75,26 @@ def correlation_ratios(codes: np.ndarray, scores: np.ndarray) -> np.ndarray:
     return correlation_ratio(*between_groups(codes, scores))
 
 
+def indicators(codes: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray, Callable]:
+    """Levels × rows, for all the columns; each one's levels; and a function that sums a table of
+    levels × levels for each pair of columns."""
+    blocks = [column == np.unique(column)[:, None] for column in codes]
+    levels = np.array([len(block) for block in blocks])
+    starts = np.cumsum(levels) - levels
+
+    def by_pair(table: np.ndarray) -> np.ndarray:
+        return np.add.reduceat(np.add.reduceat(table, starts, axis=0), starts, axis=1)
+
+    return np.concatenate(blocks).astype(np.float32), levels, by_pair
+
+
 def table_associations(codes: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     """For each pair of coded columns: Cramér's V with Bergsma's correction, and the share of the
     smaller entropy that is mutual information, less what chance gives (Miller and Madow)."""
     rows = len(codes[0])
-    blocks = [column == np.flatnonzero(np.bincount(column))[:, None] for column in codes]
-    levels = np.array([len(block) for block in blocks])
-    starts = np.cumsum(levels) - levels
-    indicators = np.concatenate(blocks).astype(np.float32)
-    joint = (indicators @ indicators.T).astype(float) / rows
+    cells, levels, by_pair = indicators(codes)
+    joint = (cells @ cells.T).astype(float) / rows
     lift = joint / np.outer(joint.diagonal(), joint.diagonal())
-
-    def by_pair(cells: np.ndarray) -> np.ndarray:
-        return np.add.reduceat(np.add.reduceat(cells, starts, axis=0), starts, axis=1)
-
     freedom = np.outer(levels - 1, levels - 1)
     cramer = cramers_v(by_pair(joint * lift) - 1, rows, levels[:, None], levels)
     information, chance = by_pair(joint * np.log(np.where(joint, lift, 1))), freedom / (2 * rows)

@@ -16,7 +16,7 @@ from functools import partial
 
 import numpy as np
 
-from featureaudit.analyses.entities import could_be_entities, likeliest_entities
+from featureaudit.analyses.entities import likeliest_entities
 from featureaudit.analyses.labelled import Labelled
 from featureaudit.analyses.memorising import MAX_LEVELS, HeldOutInformation
 from featureaudit.errors import NotRun
@@ -26,7 +26,8 @@ from featureaudit.result import Proposal, Step
 from featureaudit.scanning import names
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
-from featureaudit.stats.counts import average_ranks
+from featureaudit.stats.counts import average_ranks, dense_codes
+from featureaudit.stats.pairwise import standardised
 
 ROWS = 20_000
 
@@ -59,9 +60,8 @@ def run(scan: Scan, *, min_levels: float = 20, min_jaggedness: float = 0.1) -> F
 
 def _propose(jagged: Column | None, column: Column, found: HeldOutInformation | None) -> Proposal:
     if column is not jagged:
-        return propose(
-            column, "review", "It is named like a code. If it is one, make it a category."
-        )
+        reason = "It is named like a code. If it is one, make it a category."
+        return propose(column, "review", reason)
     if found and column.distinct > MAX_LEVELS:
         return for_many_levels(column, found)
     reason, step = "It is a code, not a quantity.", Step(operation="to-category")
@@ -69,9 +69,8 @@ def _propose(jagged: Column | None, column: Column, found: HeldOutInformation | 
 
 
 def _entities_repeat(scan: Scan) -> bool:
-    columns = [scan.group] if scan.group else list(filter(could_be_entities, scan.candidates))
     with suppress(NotRun):
-        return likeliest_entities(Labelled.of(scan), columns).repeat()
+        return likeliest_entities(Labelled.of(scan), lambda _: False).repeat()
     return False
 
 
@@ -80,15 +79,12 @@ def _jaggedness(scan: Scan, columns: list[Column]) -> dict[Column, float]:
     if scan.target is None or not columns or scan.task == "multiclass":
         return {}
     rows = scan.labelled(ROWS)
-    y = average_ranks(scan.target.values[rows])
-    y = (y - y.mean()) / (y.std() or 1)
+    y = standardised(average_ranks(scan.target.values[rows]))
     found = {}
     for column in columns:
         known = ~np.isnan(column.values[rows])
-        _, groups, sizes = np.unique(
-            column.values[rows][known], return_inverse=True, return_counts=True
-        )
-        sums, squares = (np.bincount(groups, y[known] ** power) for power in (1, 2))
+        groups, _ = dense_codes(column.values[rows][known])
+        sizes, sums, squares = (np.bincount(groups, y[known] ** power) for power in range(3))
         shared = sizes > 1
         if shared.sum() < 3:  # Two steps are the fewest that have a spread.
             continue

@@ -11,18 +11,17 @@ Do: drop the columns, and predict the outcome from what comes before them.
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from featureaudit.analyses.labelled import Labelled, most_telling
 from featureaudit.errors import NotRun
 from featureaudit.facts import charts
-from featureaudit.facts.accusations import accuse
+from featureaudit.facts.accusations import accuse_by_rule
 from featureaudit.facts.fact import Fact, Facts
-from featureaudit.phrasing import support
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
-from featureaudit.stats.counts import crosstab
 
 ROWS = 10_000
 MOST_COLUMNS = 20
@@ -30,6 +29,7 @@ MOST_CONDITIONS = 10
 FEWEST_ROWS = 5
 ERROR_COST = 6
 MOST_COVERED = 0.88
+REASON = "It is one of the conditions that define the target."
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def run(scan: Scan, *, min_coverage: float = 0.95) -> Facts:
     columns = most_telling(usable, MOST_COLUMNS)
     sorted_rows = {c: np.argsort(sample.values(c), kind="stable") for c in columns}
     best = 0.0
-    for outcome in np.argsort(np.bincount(sample.classes, minlength=2), kind="stable")[:2]:
+    for outcome in sample.commonest[::-1]:
         wanted = sample.classes == outcome
         found = (
             _purest_tail(sample, c, sorted_rows[c], wanted, s) for c in columns for s in (1, -1)
@@ -65,11 +65,10 @@ def run(scan: Scan, *, min_coverage: float = 0.95) -> Facts:
         # The parts of a definition each add their own rows; a copy of the target adds them all.
         conditions = [c for c in found if c and c.met[wanted].mean() <= MOST_COVERED]
         for pool in ([c for c in conditions if c.is_flag], conditions):
-            chosen = _cover(pool, wanted)
-            coverage = _union(chosen, len(wanted))[wanted].mean() if wanted.any() else 0.0
-            best = max(best, coverage)
-            if coverage >= min_coverage and _is_definition(sample, chosen, wanted):
-                yield _finding(sample, chosen, int(outcome))
+            chosen, union = _cover(pool, wanted)
+            best = max(best, coverage := union[wanted].mean())
+            if coverage >= min_coverage and _is_definition(sample, chosen, union, wanted):
+                yield _finding(sample, chosen, outcome)
                 return
     yield f"Conditions that imply a class cover at most {best:.0%} of it."
 
@@ -87,33 +86,29 @@ def _purest_tail(
     return Condition(column, sign, limit, values >= limit)
 
 
-def _union(conditions: list[Condition], rows: int) -> np.ndarray:
-    return np.any([np.zeros(rows, bool), *(condition.met for condition in conditions)], axis=0)
-
-
-def _cover(pool: list[Condition], wanted: np.ndarray) -> list[Condition]:
+def _cover(pool: list[Condition], wanted: np.ndarray) -> tuple[list[Condition], np.ndarray]:
+    """Some conditions, and the rows that meet any of them."""
     chosen: list[Condition] = []
+    union = np.zeros(len(wanted), bool)
     while pool and len(chosen) < MOST_CONDITIONS:
-        fresh = ~_union(chosen, len(wanted))
-        gains = [2 * (c.met & fresh & wanted).sum() - (c.met & fresh).sum() for c in pool]
-        best = pool[int(np.argmax(gains))]
+        gains = [2 * (c.met & ~union & wanted).sum() - (c.met & ~union).sum() for c in pool]
         if max(gains) < FEWEST_ROWS:
             break
-        chosen.append(best)
-    return chosen
+        chosen.append(pool[np.argmax(gains)])
+        union |= chosen[-1].met
+    return chosen, union
 
 
-def _is_definition(sample: Labelled, chosen: list[Condition], wanted: np.ndarray) -> bool:
-    if len({c.column for c in chosen}) < 2:
+def _is_definition(
+    sample: Labelled, chosen: list[Condition], union: np.ndarray, wanted: np.ndarray
+) -> bool:
+    wrong, rarer = union != wanted, min(wanted.sum(), (~wanted).sum())
+    if len({c.column for c in chosen}) < 2 or wrong.sum() > 0.2 * rarer:
         return False
-    union = _union(chosen, len(wanted))
-    wrong = union != wanted
-    if wrong.sum() > 0.2 * min(wanted.sum(), (~wanted).sum()):
-        return False
+    times = np.sum([condition.met for condition in chosen], axis=0)
     for condition in chosen:
-        decides = ~_union([other for other in chosen if other is not condition], len(wanted))
-        alone = int((condition.met & decides & wanted).sum())
-        bits = -alone * np.log2(wanted[decides].mean()) if alone else 0.0
+        decides = times == condition.met  # No other holds there.
+        bits = -(condition.met & decides & wanted).sum() * np.log2(wanted[decides].mean())
         if not sample.beyond_chance(bits, 1 if condition.is_flag else len(wanted)):
             return False
         if not condition.is_flag and not _sharp(sample, condition, decides, wrong):
@@ -126,31 +121,22 @@ def _sharp(sample: Labelled, condition: Condition, decides: np.ndarray, wrong: n
     values = condition.sign * sample.values(condition.column)
     below = np.flatnonzero(decides & (values < condition.limit))
     nearest = below[np.argsort(-values[below], kind="stable")[: max(15, len(below) // 10)]]
-    expected = wrong[below].mean() * len(nearest) if len(below) else 0
+    expected = wrong[below].sum() * len(nearest) / len(below)
     return len(below) >= 100 and wrong[nearest].sum() <= expected + 2 * expected**0.5
 
 
 def _finding(sample: Labelled, chosen: list[Condition], outcome: int) -> Fact:
     chosen = sorted(chosen, key=lambda condition: condition.column.position)
-    target, limits = sample.target, [(condition.sign, condition.limit) for condition in chosen]
-    binning = target.plan.binning
+    target, columns = sample.target, [condition.column for condition in chosen]
+    signs, limits = np.array([(condition.sign, condition.limit) for condition in chosen]).T
 
-    def count(y: np.ndarray, *arrays: np.ndarray) -> np.ndarray:
-        met = [sign * x >= limit for x, (sign, limit) in zip(arrays, limits, strict=True)]
-        return crosstab(np.any(met, axis=0), binning(y), (2, binning.size))[:, :2]
+    def met(*arrays: np.ndarray) -> np.ndarray:
+        return np.any(signs * np.column_stack(arrays) >= limits, axis=1)
 
-    columns = [condition.column for condition in chosen]
-    table = sample.scan.table.count([target, *columns], count)
-    holding, rows = int(table[1, outcome] + table[0, 1 - outcome]), int(table.sum())
-    rule = " or ".join(condition.wording for condition in chosen)
-    return accuse(
-        dict.fromkeys(columns),
-        "high",
-        f"{target.name} is {target.bin_names[outcome]} exactly when {rule}, "
-        f"{support(holding, rows)}.",
-        "It is one of the conditions that define the target.",
-        size=holding / rows,
-        chart=charts.stacked(
-            f"{target.name} by the conditions", ["none holds", "any holds"], target.bin_names, table
-        ),
-    )
+    table = sample.scan.table.count([target, *columns], partial(sample.contrasts[0].table, met, 2))
+    counts = table[1, outcome] + table[0, 1 - outcome], table.sum()
+    conditions = " or ".join(condition.wording for condition in chosen)
+    rule = f"{target.name} is {target.bin_names[outcome]} exactly when {conditions},"
+    title = f"{target.name} by the conditions"
+    chart = charts.stacked(title, ["none holds", "any holds"], target.bin_names, table)
+    return accuse_by_rule(sample, columns, "high", rule, REASON, counts, chart)

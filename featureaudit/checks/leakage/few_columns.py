@@ -12,27 +12,25 @@ the classes apart nearly as well, the finding is low.
 Do: find out how the target was made, and drop what it was made from.
 """
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
-from featureaudit.analyses.determinism import (
-    FEWEST_ROWS,
-    ROWS,
-    Fit,
-    closest_fit,
-    confirmed,
-    is_discrete,
-    searchable,
-)
+from featureaudit.analyses.determinism import FEWEST_ROWS, Fit, closest_fit, confirmed, is_discrete
 from featureaudit.analyses.labelled import Labelled
 from featureaudit.analyses.strength import NATURAL_CLASSES
 from featureaudit.errors import NotRun
-from featureaudit.facts import charts
-from featureaudit.facts.accusations import accuse, cut_of_formula, excused
+from featureaudit.facts.accusations import (
+    DEFINES,
+    Cuts,
+    accuse,
+    accuse_by_rule,
+    accuse_of_cuts,
+    excused,
+)
 from featureaudit.facts.fact import Fact, Facts
-from featureaudit.phrasing import listed, percent, support
+from featureaudit.phrasing import listed, percent
 from featureaudit.rules.cuts import fit_cuts
 from featureaudit.rules.forms import FORMS
 from featureaudit.rules.formula_search import find_formula
@@ -42,6 +40,7 @@ from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
 
 JOINT = True
+ROWS = 4_000
 REASON = "With a few other columns, it gives the target."
 NATURAL = 0.35  # Other columns that leave no more error than this describe the classes too.
 
@@ -51,39 +50,27 @@ def run(scan: Scan, *, max_class_error: float = 0.05, max_number_error: float = 
     if len(sample.rows) < FEWEST_ROWS:
         raise NotRun(f"It needs {FEWEST_ROWS} rows to tell a rule from a close fit.")
     allowed = max_class_error if scan.classifies else max_number_error
-    columns = searchable(scan.usable)
-    fit = closest_fit(sample, columns, allowed)
+    fit = closest_fit(sample, allowed)
     yield f"Least error that a few columns leave: {percent(min(fit.error, 1) if fit else 1)}."
     # The search has fewer rows, and so more error, than the confirmation.
     if fit is None or fit.error > 3 * allowed or not (fit := confirmed(sample, fit, allowed)):
         return
     named = sorted(fit.columns, key=lambda column: column.position)
     fact = next(_stated(sample, named), None) or _unexplained(sample, named, fit)
-    others = scan.classifies and closest_fit(
-        sample, [c for c in columns if c not in named], NATURAL
-    )
+    others = scan.classifies and closest_fit(sample, NATURAL, besides=named)
     yield excused(fact, NATURAL_CLASSES) if others and others.error <= NATURAL else fact
 
 
 def _unexplained(sample: Labelled, columns: list[Column], fit: Fit) -> Fact:
-    return accuse(
-        _to_blame(columns),
-        "medium",
+    message = (
         f"{listed([c.name for c in columns])} {'together give' if columns[1:] else 'gives'} "
         f"{sample.target.name} almost exactly: "
-        f"on held-out rows that leaves {percent(round(fit.error, 3))} of the error of guessing.",
-        REASON,
-        details=("No simple rule was found that says how.",),
-        size=1 - fit.error,
-        sampled=True,
-        chart=charts.by_bins(sample, fit.columns[0]),
+        f"on held-out rows that leaves {percent(round(fit.error, 3))} of the error of guessing."
     )
-
-
-def _to_blame(columns: list[Column]) -> list[Column]:
-    """Labels beside a quantity only pick its rule, as a currency does its rate."""
-    quantities = [column for column in columns if column.ordered]
-    return quantities if not all(map(is_discrete, columns)) else columns
+    # Labels beside a quantity only pick its rule, as a currency does its rate.
+    blamed = [c for c in fit.columns if c.ordered or all(map(is_discrete, columns))]
+    more: dict = {"details": ("No simple rule was found that says how.",), "sampled": True}
+    return accuse(sample, blamed, "medium", message, REASON, 1 - fit.error, **more)
 
 
 def _stated(sample: Labelled, columns: list[Column]) -> Iterator[Fact]:
@@ -96,10 +83,11 @@ def _stated(sample: Labelled, columns: list[Column]) -> Iterator[Fact]:
         yield from _two_place_form(sample, columns)
 
 
-def _high(sample: Labelled, columns: list[Column], rule: str, holding: int, rows: int) -> Fact:
-    chart = charts.by_bins(sample, columns[0])
-    message = f"{rule} {support(holding, rows)}."
-    return accuse(columns, "high", message, REASON, size=holding / rows, chart=chart)
+def _high(
+    sample: Labelled, accused: list[Column], rule: str, count: Callable, columns: Sequence[Column]
+) -> Fact:
+    counts = sample.scan.table.count(columns, count)
+    return accuse_by_rule(sample, accused, "high", rule, REASON, counts)
 
 
 def _lookup(sample: Labelled, columns: list[Column]) -> Iterator[Fact]:
@@ -120,8 +108,7 @@ def _lookup(sample: Labelled, columns: list[Column]) -> Iterator[Fact]:
         wording = (
             f"Each of the {len(rule.keys)} combinations of {names} has one {sample.target.name},"
         )
-        counts = sample.scan.table.count([sample.target, *columns], count)
-        yield _high(sample, columns, wording, *counts.tolist())
+        yield _high(sample, columns, wording, count, [sample.target, *columns])
 
 
 def _within_a_level(sample: Labelled, switch: Column, terms: list[Column]) -> Iterator[Fact]:
@@ -129,32 +116,29 @@ def _within_a_level(sample: Labelled, switch: Column, terms: list[Column]) -> It
     formula = find_formula(sample.target, terms, sample.rows[sample.values(switch) == level], 0.9)
     if formula:
         tally, inputs = formula.claim
-        counts = sample.scan.table.count(
-            [switch, *inputs], lambda levels, *arrays: tally(*(a[levels == level] for a in arrays))
-        )
+
+        def count(levels: np.ndarray, *arrays: np.ndarray) -> list[int]:
+            return tally(*(array[levels == level] for array in arrays))
+
         wording = f"Where {switch.name} is {switch.show(level)}, {formula.wording}"
-        yield _high(sample, terms, wording, *counts.tolist())
+        yield _high(sample, terms, wording, count, [switch, *inputs])
 
 
 def _two_place_form(sample: Labelled, columns: list[Column]) -> Iterator[Fact]:
-    target, table = sample.target, sample.scan.table
+    target, values = sample.target, list(map(sample.values, columns))
     slack = sum(map(rounding_unit, (target, *columns)))
+
+    def agreeing(form: Callable, y: np.ndarray, *arrays: np.ndarray) -> list[int]:
+        misfit = np.abs(y - form(*arrays))
+        return [int((misfit <= slack + 1e-6 * np.abs(y)).sum()), int(np.isfinite(misfit).sum())]
+
     for wording, form in FORMS.items():
-        subject, values = (
-            wording.format(*(c.name for c in columns)),
-            form(*map(sample.values, columns)),
-        )
-
-        def agreeing(y: np.ndarray, a: np.ndarray, b: np.ndarray, form: Any = form) -> list[int]:
-            misfit = np.abs(y - form(a, b))
-            return [int((misfit <= slack + 1e-6 * np.abs(y)).sum()), int(np.isfinite(misfit).sum())]
-
+        subject = wording.format(*(column.name for column in columns))
         if sample.scan.classifies:
-            cut = fit_cuts(values, sample.classes)
-            if cut and cut.remaining <= 0.2 and cut.clean:
-                yield cut_of_formula(
-                    sample, columns, columns, subject, form, cut.rule, sample.contrasts[0]
-                )
-        elif (seen := agreeing(sample.y, *map(sample.values, columns)))[0] >= 0.9 * seen[1]:
-            counts = table.count([target, *columns], agreeing)
-            yield _high(sample, columns, f"{target.name} = {subject}", *counts.tolist())
+            fit = fit_cuts(form(*values), sample.classes)
+            if fit and fit.remaining <= 0.2 and fit.clean:
+                cuts = Cuts(columns, target, sample.contrasts[0], fit.rule, columns, subject, form)
+                yield from accuse_of_cuts(sample, [cuts], DEFINES)
+        elif (seen := agreeing(form, sample.y, *values))[0] >= 0.9 * seen[1]:
+            rule = f"{target.name} = {subject}"
+            yield _high(sample, columns, rule, partial(agreeing, form), [target, *columns])

@@ -14,11 +14,15 @@ Do: drop the column.
 
 import numpy as np
 
-from featureaudit.analyses.labelled import Labelled
-from featureaudit.facts import charts
-from featureaudit.facts.accusations import accuse, accuse_of_cuts, excused, searched
-from featureaudit.facts.fact import Fact, Facts
-from featureaudit.phrasing import support
+from featureaudit.analyses.labelled import Contrast, Labelled
+from featureaudit.facts.accusations import (
+    Cuts,
+    accuse_by_rule,
+    accuse_of_cuts,
+    excused,
+    searched,
+)
+from featureaudit.facts.fact import Facts
 from featureaudit.rules.cuts import MOST_CLASSES, fit_cuts
 from featureaudit.rules.lookup import Lookup
 from featureaudit.scanning.column import Column
@@ -40,7 +44,8 @@ def run(scan: Scan, *, max_exceptions: float = 0.03) -> Facts:
     if scan.classifies:
         yield from _coarser_labels(sample, likely, max_exceptions)
     else:
-        yield from filter(None, (_bands(sample, column, max_exceptions) for column in likely))
+        bands = (_bands(sample, column, max_exceptions) for column in likely)
+        yield from accuse_of_cuts(sample, filter(None, bands), REASON)
     yield searched(scan.candidates)
 
 
@@ -50,14 +55,8 @@ def _coarser_labels(sample: Labelled, columns: list[Column], max_exceptions: flo
     traits = sum(fit.remaining <= 0.5 for fit in fits.values()) - len(rules)
     for column, fit in rules.items():
         if sample.beyond_chance(fit.bits):
-            fact = accuse(
-                [column],
-                "high",
-                f"{_wording(sample, column)}, {support(fit.holding, fit.rows)}.",
-                REASON,
-                size=fit.holding / fit.rows,
-                chart=charts.by_bins(sample, column),
-            )
+            rule, counts = f"{_wording(sample, column)},", (fit.holding, fit.rows)
+            fact = accuse_by_rule(sample, [column], "high", rule, REASON, counts)
             yield excused(fact, TRAITS) if traits >= MANY_TRAITS else fact
 
 
@@ -72,9 +71,8 @@ def _wording(sample: Labelled, column: Column) -> str:
     return f"{column.name} is a coarser label of {target.name}: each class has one value of it"
 
 
-def _bands(sample: Labelled, column: Column, max_exceptions: float) -> Fact | None:
-    levels, target = column.real[0], sample.target
-    values = sample.values(column)
+def _bands(sample: Labelled, column: Column, max_exceptions: float) -> Cuts | None:
+    levels, values = column.real[0], sample.values(column)
     filled = ~np.isnan(values)
     fit = fit_cuts(sample.y[filled], np.searchsorted(levels, values[filled]))
     if not fit or fit.error_share > 2 * max_exceptions or fit.remaining > 0.3 or not fit.clean:
@@ -82,18 +80,5 @@ def _bands(sample: Labelled, column: Column, max_exceptions: float) -> Fact | No
     # A target that falls into clusters may honestly do so because of this column.
     if not (sample.beyond_chance(fit.bits) and fit.gapless):
         return None
-    rule, size = fit.rule, len(levels)
-    table = sample.scan.table.count(
-        [target, column], lambda y, x: rule.table(y, levels.searchsorted(np.asarray(x)), size)
-    )
-    names = [column.show(level) for level in levels]
-    return accuse_of_cuts(
-        [column],
-        REASON,
-        rule,
-        table,
-        outcome=column.name,
-        names=names,
-        subject=target.name,
-        show=target.show,
-    )
+    bands = Contrast([*map(column.show, levels)], levels.searchsorted, np.arange(len(levels) + 1))
+    return Cuts([column], column, bands, fit.rule, [sample.target])

@@ -17,13 +17,14 @@ Do: drop the columns, or keep only those known at prediction time and leave out 
 import numpy as np
 
 from featureaudit.analyses.labelled import Labelled, most_telling
+from featureaudit.config.settings import Severity
 from featureaudit.facts import charts
-from featureaudit.facts.accusations import accuse, searched
+from featureaudit.facts.accusations import accuse, accuse_by_rule, searched
 from featureaudit.facts.fact import Fact, Facts
-from featureaudit.phrasing import listed, percent, support
+from featureaudit.phrasing import listed, percent
 from featureaudit.rules.formula import Formula
 from featureaudit.rules.formula_search import find_formula
-from featureaudit.rules.near_sum import FEW_VALUES, NearSum, near_sum
+from featureaudit.rules.near_sum import FEW_VALUES, near_sum
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
 
@@ -40,24 +41,22 @@ def run(scan: Scan, *, min_agreement: float = 0.6) -> Facts:
     columns = sorted({*numbers, *dates}, key=lambda c: (-c.share_explained, c.position))
     yield searched(columns)
     if formula := find_formula(sample.target, columns, sample.rows, min_agreement):
-        finding = _finding(sample, formula)
+        fact = _exactly(sample, formula)
         # One column that equals the target on most rows may only be its value a step earlier.
         needed = min_agreement if len(formula.columns) > 1 else max(min_agreement, 0.9)
-        if finding.columns and (finding.size or 0) >= needed - 0.02:
-            yield finding
+        if fact.columns and (fact.size or 0) >= needed - 0.02:
+            yield fact
             return
     amounts = [column for column in columns if column.kind == "numeric"]
     if amounts and not scan.classifies:
-        ordered = Labelled(
-            scan, sample.target, sample.rows[np.argsort(scan.positions[sample.rows])]
-        )
-        if found := near_sum(np.column_stack(list(map(ordered.values, amounts))), ordered.y):
-            yield _nearly(ordered, [amounts[place] for place in found.parts], found)
+        yield from _nearly(sample.in_file_order, amounts)
 
 
-def _nearly(sample: Labelled, parts: list[Column], found: NearSum) -> Fact:
-    target, named = sample.target, sorted(parts, key=lambda column: column.position)
-    total = " + ".join(column.name for column in named)
+def _nearly(sample: Labelled, amounts: list[Column]) -> Facts:
+    if not (found := near_sum(sample.matrix(amounts), sample.y)):
+        return
+    parts = sorted((amounts[place] for place in found.parts), key=lambda column: column.position)
+    target, total = sample.target, " + ".join(column.name for column in parts)
     message = (
         f"{target.name} = {total} + a remainder, which takes one of {FEW_VALUES} values on "
         f"{percent(found.concentration)} of rows."
@@ -65,20 +64,13 @@ def _nearly(sample: Labelled, parts: list[Column], found: NearSum) -> Fact:
         else f"{total} looks like a part of {target.name}: it hardly ever exceeds it, rises with "
         f"it, and makes up {percent(found.share)} of it on a typical row."
     )
-    return accuse(
-        named,
-        "high" if found.formulaic else "medium",
-        message,
-        "It is a part of the total that is the target.",
-        size=found.share,
-        sampled=sample.sampled,
-        chart=charts.against("the parts", found.total, target.name, sample.y, [target, *named]),
-    )
+    severity: Severity = "high" if found.formulaic else "medium"
+    chart = charts.against("the parts", found.total, target.name, sample.y, [target, *parts])
+    reason = "It is a part of the total that is the target."
+    yield accuse(sample, parts, severity, message, reason, found.share, chart)
 
 
-def _finding(sample: Labelled, formula: Formula) -> Fact:
-    holding, rows = formula.count(sample.scan)
-    message = f"{formula.wording} {support(holding, rows)}."
+def _exactly(sample: Labelled, formula: Formula) -> Fact:
     accused = [column for column in formula.columns if column.role == "feature"]
     reason, details = "It is part of a formula that gives the target.", []
     if (derived := derived_column(formula)) in accused and len(formula.columns) > 1:
@@ -88,15 +80,10 @@ def _finding(sample: Labelled, formula: Formula) -> Fact:
     left, right, _ = formula.sides
     if formula.left.shape.form == "log":
         left, right = np.exp(left), np.exp(right)
-    columns = [sample.target, *formula.columns]
-    return accuse(
-        sorted(accused, key=lambda column: column.position),
-        "high",
-        message,
-        reason,
-        details=tuple(details),
-        size=holding / rows,
-        chart=charts.against("the formula", right, sample.target.name, left, columns),
+    target, counts = sample.target, formula.count(sample.scan)
+    chart = charts.against("the formula", right, target.name, left, [target, *formula.columns])
+    return accuse_by_rule(
+        sample, accused, "high", formula.wording, reason, counts, chart, details=tuple(details)
     )
 
 

@@ -12,12 +12,14 @@ target is therefore only a low finding.
 Do: drop the date, unless it is fixed before the prediction is made.
 """
 
+from collections.abc import Iterator
 from itertools import combinations
 
 import numpy as np
 
 from featureaudit.analyses.dates import Moment, moments
 from featureaudit.analyses.labelled import Labelled
+from featureaudit.config.settings import Severity
 from featureaudit.errors import NotRun
 from featureaudit.facts import charts
 from featureaudit.facts.accusations import accuse
@@ -41,66 +43,54 @@ def run(scan: Scan, *, min_strength: float = 0.75, min_later: float = 0.05) -> F
         raise NotRun("The table has no two dates to compare.")
     accused: set[str] = set()
     for pair in combinations(dates, 2):
-        if not accused & {date.name for date in pair} and (
-            finding := _revealing_gap(sample, *pair, min_strength)
-        ):
-            accused.update(finding.columns)
-            yield finding
-    now = dates[0]
-    if now.column and now.column.role == "time":
+        if accused.isdisjoint(date.name for date in pair):
+            for fact in _revealing_gap(sample, *pair, min_strength):
+                accused.update(fact.columns)
+                yield fact
+    if scan.time and scan.time.role == "time" and scan.time is dates[0].column:
         for date in dates[1:]:
             if date.column and date.name not in accused:
-                yield from _later(sample, now, date, date.column, min_later)
+                yield from _later(sample, scan.time, date.column, min_later)
     yield f"Dates compared: {len(dates)}."
 
 
 def _revealing_gap(
-    sample: Labelled, first: Moment, second: Moment, min_strength: float
-) -> Fact | None:
-    suspects = [d for d in (first, second) if d.column and d.column.role == "feature"]
-    gap = (second.seconds - first.seconds) / DAY
-    if not suspects or np.count_nonzero(~np.isnan(gap)) < 20:
-        return None
-    late = second if np.nanmedian(gap) >= 0 else first
-    blamed = late if late in suspects else suspects[0]
-    column, target = blamed.column, sample.target
-    assert column is not None
-    other = first if blamed is second else second
-    gap = gap if blamed is second else -gap
-    subject = f"{column.name} − {other.name} (in days)"
+    sample: Labelled, other: Moment, blamed: Moment, min_strength: float
+) -> Iterator[Fact]:
+    gap, target = (blamed.seconds - other.seconds) / DAY, sample.target
     # If one of the dates tells as much by itself, the target has a trend and no leak.
-    if max(d.column.share_explained for d in (first, second) if d.column) > 0.6:
-        return None
+    trend = any(date.column and date.column.share_explained > 0.6 for date in (other, blamed))
+    if trend or np.count_nonzero(~np.isnan(gap)) < 20:
+        return
+    # The later date is blamed, if it is a feature.
+    if other.is_feature and (np.nanmedian(gap) < 0 or not blamed.is_feature):
+        other, blamed, gap = blamed, other, -gap
+    if not (blamed.is_feature and (column := blamed.column)):
+        return
+    subject = f"{column.name} − {other.name} (in days)"
     if sample.scan.classifies:
-        fit = fit_cuts(gap, sample.classes)
-        if not fit or 1 - fit.remaining < min_strength or not sample.beyond_chance(fit.bits):
-            return None
-        show = column.show.number
-
-        rule = fit.rule.wording(target.name, target.bin_names, subject, show)
-        held = support(len(fit.numbers) - fit.errors, len(fit.numbers))
-        message, strength = f"{rule}, {held}.", 1 - fit.remaining
-        groups = np.where(np.isnan(gap), len(fit.rule.classes), fit.rule.stretch(gap))
-        names = [*fit.rule.stretch_names(show), "missing"]
-        chart = charts.by_groups(sample, "days between the dates", names, groups)
-    else:
-        correlation = rank_correlation(gap, sample.y)
-        if (strength := correlation**2) < (1 + min_strength) / 2:
-            return None
+        fit, show = fit_cuts(gap, sample.classes), column.show.number
+        if fit and 1 - fit.remaining >= min_strength and sample.beyond_chance(fit.bits):
+            rule, rows = fit.rule, len(fit.numbers)
+            wording = rule.wording(target.name, target.bin_names, subject, show)
+            message = f"{wording}, {support(rows - fit.errors, rows)}."
+            groups = np.where(np.isnan(gap), len(rule.classes), rule.stretch(gap))
+            names = [*rule.stretch_names(show), "missing"]
+            chart = charts.by_groups(sample, "days between the dates", names, groups)
+            yield accuse(sample, [column], "high", message, REASON, 1 - fit.remaining, chart)
+    elif (correlation := rank_correlation(gap, sample.y)) ** 2 >= (1 + min_strength) / 2:
         message = f"{target.name} follows {subject}: their rank correlation is {correlation:.3f}."
         chart = charts.against("days", gap, target.name, sample.y, [target, column])
-    sampled = sample.sampled
-    return accuse([column], "high", message, REASON, size=strength, sampled=sampled, chart=chart)
+        yield accuse(sample, [column], "high", message, REASON, correlation**2, chart)
 
 
-def _later(sample: Labelled, now: Moment, date: Moment, column: Column, min_later: float) -> Facts:
-    gap = date.seconds - now.seconds
+def _later(sample: Labelled, now: Column, column: Column, min_later: float) -> Facts:
+    gap = sample.values(column) - sample.values(now)
     known = ~np.isnan(gap)
     if known.sum() < 20 or np.mean(gap[known] > 0) < min_later:
         return
-    assert now.column is not None
     later, rows = sample.scan.table.count(
-        [column, now.column], lambda a, b: [np.sum(a > b), np.sum(~np.isnan(a - b))]
+        [column, now], lambda a, b: [np.sum(a > b), np.sum(~np.isnan(a - b))]
     ).tolist()
     fifths = ((average_ranks(gap[known]) - 1) * 5 // known.sum()).astype(int)
     table = crosstab(fifths, sample.classes[known], (5, sample.class_count))
@@ -108,12 +98,10 @@ def _later(sample: Labelled, now: Moment, date: Moment, column: Column, min_late
     share = bits / known.sum() / (entropy(table.sum(axis=0)) or 1)
     telling = sample.beyond_chance(bits) and share >= 0.1
     tells = f"explains {percent(share)} of" if telling else "tells little about"
-    yield accuse(
-        [column],
-        "medium" if telling else "low",
+    message = (
         f"{column.name} is later than {now.name} {support(later, rows)}, and the time between "
-        f"them {tells} {sample.target.name}.",
-        REASON,
-        size=later / rows,
-        chart=charts.by_tenths(sample, f"time from {now.name} to {column.name}", gap),
+        f"them {tells} {sample.target.name}."
     )
+    severity: Severity = "medium" if telling else "low"
+    chart = charts.by_tenths(sample, f"time from {now.name} to {column.name}", gap)
+    yield accuse(sample, [column], severity, message, REASON, later / rows, chart, sampled=False)

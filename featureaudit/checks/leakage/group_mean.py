@@ -17,8 +17,9 @@ from functools import partial
 import numpy as np
 
 from featureaudit.analyses.labelled import Labelled
+from featureaudit.config.settings import Severity
 from featureaudit.facts import charts
-from featureaudit.facts.accusations import accuse, searched
+from featureaudit.facts.accusations import accusation, accuse, searched
 from featureaudit.facts.fact import Fact, Facts
 from featureaudit.phrasing import percent, support
 from featureaudit.scanning.column import Column
@@ -51,14 +52,13 @@ def run(scan: Scan, *, max_misfit: float = 0.3) -> Facts:
     sample = Labelled.of(scan)
     columns = [c for c in sample.numbers if c.distinct >= 3 and c.counts.moments]
     measures = _measures(sample)
-    scaled = [(c, m, scale) for c in columns for m in measures if (scale := _scale(c, m))]
-    grouped = [(c, m) for c, m, _ in scaled if c.counted_exactly and c.distinct <= c.present / 2]
-    claims = [(partial(_sums, c.real[0], m), [c, sample.target]) for c, m in grouped]
-    sums = dict(zip(grouped, scan.table.count_each(claims), strict=True))
+    scales = {(c, m): scale for c in columns for m in measures if (scale := _scale(c, m))}
+    grouped = [(c, m) for c, m in scales if c.counted_exactly and c.distinct <= c.present / 2]
+    claims = {(c, m): (partial(_sums, c.real[0], m), [c, sample.target]) for c, m in grouped}
+    sums = sample.counted(claims)
     found: dict[Column, Fact | None] = {}
-    for column, measure, scale in scaled:
-        own = sums.get((column, measure))
-        if not found.get(column) and own is not None:
+    for (column, measure), scale in scales.items():
+        if not found.get(column) and (own := sums.get((column, measure))) is not None:
             found[column] = _own_mean(sample, column, measure, own, scale, max_misfit)
         found[column] = found.get(column) or _mean_of_the_others(sample, column, measure, scale)
     yield from filter(None, found.values())
@@ -99,18 +99,10 @@ def _sums(levels: np.ndarray, measure: Measure, keys: np.ndarray, y: np.ndarray)
 
 
 def _own_mean(
-    sample: Labelled,
-    column: Column,
-    measure: Measure,
-    totals: np.ndarray,
-    scale: float,
+    sample: Labelled, column: Column, measure: Measure, totals: np.ndarray, scale: float,
     max_misfit: float,
-) -> Fact | None:
-    rows, sums, squares = totals
-    filled = rows > 0
-    rows, sums, squares, claimed = (
-        a[filled] for a in (rows, sums, squares, column.real[0] / scale)
-    )
+) -> Fact | None:  # fmt: skip
+    rows, sums, squares, claimed = np.vstack([totals, column.real[0] / scale])[:, totals[0] > 0]
     within = (squares - sums**2 / rows).sum() / max(rows.sum() - len(rows), 1)
     if within <= 1e-12 * squares.sum() / rows.sum() or len(rows) < 3:
         return None
@@ -121,22 +113,14 @@ def _own_mean(
     flat = float((rows * (sums / rows - sums.sum() / rows.sum()) ** 2).sum() / within)
     if misfit > max_misfit * min(len(rows), flat) or not sample.beyond_chance(bits):
         return None
-    return accuse(
-        [column],
-        "medium" if np.median(rows) >= LARGE_GROUP else "high",
+    message = (
         f"{column.name} is {measure.name} in each of {len(rows):,} groups of rows: it misses by "
-        f"{percent((misfit / len(rows)) ** 0.5)} of what an outside estimate would.",
-        REASON,
-        remedy=REMEDY,
-        size=1 - misfit / len(rows),
-        chart=charts.against(
-            column.name,
-            sample.values(column),
-            measure.name,
-            measure(sample.y),
-            [column, sample.target],
-        ),
+        f"{percent((misfit / len(rows)) ** 0.5)} of what an outside estimate would."
     )
+    severity: Severity = "medium" if np.median(rows) >= LARGE_GROUP else "high"
+    x, y, size = sample.values(column), measure(sample.y), 1 - misfit / len(rows)
+    chart = charts.against(column.name, x, measure.name, y, [column, sample.target])
+    return accusation([column], severity, message, REASON, remedy=REMEDY, size=size, chart=chart)
 
 
 def _mean_of_the_others(
@@ -157,27 +141,19 @@ def _mean_of_the_others(
     ]
     for key in sorted(keys, key=lambda key: -key.distinct)[:MOST_GROUPINGS]:
         known = ~np.isnan(values + sample.values(key))
-        if not known.any():
-            continue
-        groups = np.searchsorted(key.real[0], sample.values(key)[known])
-        others = np.maximum(key.real[1][groups] - 1, 1)
+        groups, own = np.searchsorted(key.real[0], sample.values(key)[known]), y[known]
         # The mean of the others, times their number, plus the row's own value is the group's sum.
-        totals = values[known] * others + y[known]
-        centres = np.bincount(groups, totals)[groups] / np.bincount(groups)[groups]
-        shared = np.bincount(groups)[groups] > 1
-        deviations = y[known] - np.bincount(groups, y[known])[groups] / np.bincount(groups)[groups]
-        equal = (np.abs(totals - centres) <= 0.05 * deviations.std())[shared]
-        mixed = (np.abs(deviations) > 0.1 * deviations.std())[shared]
+        totals = values[known] * np.maximum(key.real[1][groups] - 1, 1) + own
+        sizes = np.bincount(groups)[groups]
+        misfits, deviations = (v - np.bincount(groups, v)[groups] / sizes for v in (totals, own))
+        spread = deviations.std() if known.any() else 0
+        equal = (np.abs(misfits) <= 0.05 * spread)[sizes > 1]
+        mixed = (np.abs(deviations) > 0.1 * spread)[sizes > 1]
         if mixed.sum() >= 30 and equal[mixed].mean() >= 0.9:
-            return accuse(
-                [column],
-                "high",
+            message = (
                 f"{column.name} is {measure.name} over the other rows with the same {key.name}, "
-                f"{support(int(equal.sum()), len(equal))}. That gives each row's own away.",
-                REASON,
-                remedy=REMEDY,
-                size=float(equal.mean()),
-                sampled=sample.sampled,
-                chart=charts.by_bins(sample, column),
+                f"{support(int(equal.sum()), len(equal))}. That gives each row's own away."
             )
+            size = float(equal.mean())
+            return accuse(sample, [column], "high", message, REASON, size, remedy=REMEDY)
     return None

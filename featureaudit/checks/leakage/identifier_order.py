@@ -36,13 +36,13 @@ def run(scan: Scan, *, min_strength: float = 0.8) -> Facts:
         closest = max(closest, found.strength)
         if found.strength >= min_strength and not time_explains(sample, order):
             yield accuse(
+                sample,
                 [column],
                 "high" if found.strength >= 0.95 else "medium",
                 f"The identifier {column.name} follows {sample.target.name}: {found.wording}.",
                 "It is an identifier that follows the target.",
                 remedy="Drop it, and shuffle the rows before splitting them.",
                 size=found.strength,
-                sampled=sample.sampled,
                 chart=charts.by_tenths(sample, column.name, order),
             )
     yield f"Closest that an identifier follows the target: {closest:.2f}."

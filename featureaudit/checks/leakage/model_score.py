@@ -14,7 +14,6 @@ import numpy as np
 
 from featureaudit.analyses.labelled import Labelled
 from featureaudit.analyses.strength import ROWS, metric, strongest
-from featureaudit.facts import charts
 from featureaudit.facts.accusations import accuse
 from featureaudit.facts.fact import Facts
 from featureaudit.rules.terms import rounding_unit
@@ -41,16 +40,12 @@ def run(scan: Scan, *, min_auc: float = 0.7, min_named_auc: float = 0.88) -> Fac
             mark = "is named like a score"
         else:
             continue
-        yield accuse(
-            [column],
-            "medium",
+        message = (
             f"{column.name} looks like another model's output: alone it predicts "
-            f"{sample.target.name} with {metric(sample)} {score:.3f}, and it {mark}.",
-            "It looks like the score of a model that has seen the target.",
-            size=score,
-            sampled=sample.sampled,
-            chart=charts.by_bins(sample, column),
+            f"{sample.target.name} with {metric(sample)} {score:.3f}, and it {mark}."
         )
+        reason = "It looks like the score of a model that has seen the target."
+        yield accuse(sample, [column], "medium", message, reason, score)
     yield f"Best {metric(sample)} of one column: {ranked[0][1]:.3f}." if ranked else "No columns."
 
 

@@ -16,10 +16,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from featureaudit.analyses.labelled import Labelled
+from featureaudit.config.settings import Severity
 from featureaudit.facts import charts
-from featureaudit.facts.accusations import accuse, searched
+from featureaudit.facts.accusations import accuse_by_rule, searched
 from featureaudit.facts.fact import Fact, Facts
-from featureaudit.phrasing import counted, support
+from featureaudit.phrasing import counted
 from featureaudit.rules.lookup import Lookup
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
@@ -33,6 +34,8 @@ SCREENED = 400
 MOST_KEYS = 3
 MOST_COMPARED = 1_000
 FEWEST_CHANGES = 12
+REASON = "It holds a later period's target."
+REMEDY = "Shift it so that it holds an earlier period's value, or drop it."
 
 
 def run(scan: Scan, *, min_agreement: float = 0.9) -> Facts:
@@ -47,16 +50,16 @@ def run(scan: Scan, *, min_agreement: float = 0.9) -> Facts:
         ahead = np.minimum(places[:, None] + steps, len(y) - 1)
         usable = (places[:, None] + steps < len(y)) & (entities[ahead] == entities[places, None])
         later = np.where(usable, y[ahead], np.nan)
-        for column, best in _likeliest_leads(sample, columns, rows, later).items():
-            step = int(steps[best])
-            if fact := _compare(sample, column, rows, later[:, best], min_agreement, step, way):
-                columns.remove(column)
+        for column, best in _likeliest_leads(sample, columns, rows, later):
+            lead = f"{sample.target.name} {counted(int(steps[best]), 'row')} later"
+            if fact := _compare(sample, column, rows, later[:, best], min_agreement, lead, way):
+                columns = [other for other in columns if other is not column]
                 yield fact
 
 
 def _likeliest_leads(
     sample: Labelled, columns: list[Column], rows: np.ndarray, later: np.ndarray
-) -> dict[Column, int]:
+) -> Iterator[tuple[Column, int]]:
     """By cross-correlation: for each column, the step at which the target is most like it."""
 
     def scores(values: np.ndarray, column: Column) -> np.ndarray:
@@ -65,18 +68,15 @@ def _likeliest_leads(
         return np.where(np.isnan(values), np.nan, values == column.real[0][column.real[1].argmax()])
 
     if not (columns and later.size):
-        return {}
+        return
     mine = np.column_stack([scores(column.values[rows[:SCREENED]], column) for column in columns])
     theirs = standardised(scores(later[:SCREENED], sample.target))
     known = np.maximum(np.isfinite(theirs).sum(axis=0), FEWEST_CHANGES)
     likeness = np.abs(np.nan_to_num(standardised(mine)).T @ np.nan_to_num(theirs)) / known
-    # A series that repeats itself matches again further on; the nearest lead is the one to name.
-    best = (likeness >= 0.999 * likeness.max(axis=1, keepdims=True)).argmax(axis=1)
-    return {
-        c: int(b)
-        for c, b, most in zip(columns, best, likeness.max(axis=1), strict=True)
-        if most > 0.2
-    }
+    for column, by_step in zip(columns, likeness, strict=True):
+        if by_step.max() > 0.2:
+            # A series that repeats itself matches again further on; the nearest lead is named.
+            yield column, int((by_step >= 0.999 * by_step.max()).argmax())
 
 
 def _could_hold(sample: Labelled, column: Column) -> bool:
@@ -85,10 +85,8 @@ def _could_hold(sample: Labelled, column: Column) -> bool:
     if sample.scan.classifies:
         mine, theirs = (np.sort(c.real[1]) / max(c.real[1].sum(), 1) for c in (column, target))
         return len(mine) == len(theirs) and bool(np.abs(mine - theirs).max() < 0.1)
-    if not len(column.percentiles):
-        return False
     low, high = target.percentiles[[25, 75]]
-    return bool(low <= column.percentiles[50] <= high)
+    return bool(len(column.percentiles) and low <= column.percentiles[50] <= high)
 
 
 def _sequences(sample: Labelled) -> Iterator[tuple[str, np.ndarray, np.ndarray, np.ndarray]]:
@@ -138,7 +136,7 @@ def _shared(sample: Labelled, positions: np.ndarray) -> tuple[np.ndarray, np.nda
 
 def _compare(
     sample: Labelled, column: Column, rows: np.ndarray, later: np.ndarray, min_agreement: float,
-    step: int, way: str,
+    lead: str, way: str,
 ) -> Fact | None:  # fmt: skip
     target, values = sample.target, column.values[rows]
     known = ~np.isnan(values + later)
@@ -148,10 +146,7 @@ def _compare(
     if changes.sum() < FEWEST_CHANGES:
         return None
     if sample.scan.classifies:
-        mine, theirs = (
-            np.searchsorted(column.real[0], values),
-            np.searchsorted(target.real[0], later),
-        )
+        mine, theirs = column.real[0].searchsorted(values), target.real[0].searchsorted(later)
         table = crosstab(mine, theirs, (len(target.real[0]),) * 2)
         equal = table.argmax(axis=1)[mine] == theirs
         if not sample.beyond_chance(Lookup.of_table(table).bits, MOST_STEPS):
@@ -160,19 +155,14 @@ def _compare(
         equal = np.isclose(values, later, rtol=1e-6, atol=0)
     if min(equal.mean(), equal[changes].mean()) < min_agreement:
         return None
-    subject = f"{target.name} {counted(step, 'row')} later"
     if sample.scan.classifies:
         names = [[c.show(level) for level in c.real[0]] for c in (column, target)]
-        chart = charts.stacked(f"{subject} by {column.name}", names[0], names[1], table)
+        chart = charts.stacked(f"{lead} by {column.name}", names[0], names[1], table)
     else:
-        chart = charts.against(column.name, values, subject, later, [column, target])
-    return accuse(
-        [column],
-        "high" if sample.scan.time else "medium",
-        f"{column.name} equals {subject} {way}, {support(int(equal.sum()), len(equal))}.",
-        "It holds a later period's target.",
-        remedy="Shift it so that it holds an earlier period's value, or drop it.",
-        size=float(equal.mean()),
-        sampled=len(rows) < target.bin_rows[:-1].sum(),
-        chart=chart,
+        chart = charts.against(column.name, values, lead, later, [column, target])
+    severity: Severity = "high" if sample.scan.time else "medium"
+    rule, counts = f"{column.name} equals {lead} {way},", (equal.sum(), len(equal))
+    sampled = len(rows) < target.bin_rows[:-1].sum()
+    return accuse_by_rule(
+        sample, [column], severity, rule, REASON, counts, chart, remedy=REMEDY, sampled=sampled
     )

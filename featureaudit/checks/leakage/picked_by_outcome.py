@@ -15,6 +15,7 @@ Do: drop the column that was picked, and keep those that it was picked from.
 import numpy as np
 
 from featureaudit.analyses.labelled import Labelled
+from featureaudit.config.settings import Severity
 from featureaudit.facts import charts
 from featureaudit.facts.accusations import accuse, searched
 from featureaudit.facts.fact import Fact, Facts
@@ -68,8 +69,7 @@ def _sources(
 ) -> dict[int, dict[int, int]]:
     """For each column, the column that it equals within a class, and in that class alone."""
     sources: dict[int, dict[int, int]] = {}
-    sizes = np.bincount(sample.classes)
-    for outcome in np.argsort(-sizes, kind="stable")[:MOST_CLASSES].tolist():
+    for outcome in sample.commonest[:MOST_CLASSES]:
         inside = sample.classes == outcome
         hits = np.zeros((len(matrix), len(matrix)), np.uint8)
         for row in matrix[:, inside][:, :SCREEN_ROWS].T:
@@ -94,13 +94,9 @@ def _finding(
     sample: Labelled, columns: list[Column], matrix: np.ndarray, place: int, picks: dict[int, int]
 ) -> Fact:
     target, column = sample.target, columns[place]
-    holding = rows = 0
-    groups = np.full(len(sample.rows), len(picks))
-    for turn, (outcome, source) in enumerate(picks.items()):
-        inside = (sample.classes == outcome) & ~np.isnan(matrix[place] + matrix[source])
-        equal = matrix[place] == matrix[source]
-        holding, rows = holding + int(equal[inside].sum()), rows + int(inside.sum())
-        groups[equal] = turn
+    sources = matrix[[*picks.values()]]
+    equal, inside = sources == matrix[place], sample.classes == np.array([*picks])[:, None]
+    holding, rows = np.sum(inside & equal), np.sum(inside & ~np.isnan(sources + matrix[place]))
     cases = [
         f"{columns[source].name} when {target.name} is {target.bin_names[outcome]}"
         for outcome, source in picks.items()
@@ -108,15 +104,16 @@ def _finding(
     names = [*(f"= {columns[source].name}" for source in picks.values()), "other"]
     several = len(set(picks.values())) > 1
     only = "" if several else ", and seldom otherwise"
-    return accuse(
-        [column],
-        "high" if several else "medium",
-        f"{column.name} equals {listed(cases)}, {support(holding, rows)}{only}.",
-        "The outcome picks its value from other columns.",
-        size=holding / rows,
-        sampled=sample.sampled,
-        chart=charts.by_groups(sample, column.name, names, groups),
-    )
+    message = f"{column.name} equals {listed(cases)}, {support(holding, rows)}{only}."
+    severity: Severity = "high" if several else "medium"
+    chart = charts.by_groups(sample, column.name, names, _last_match(equal))
+    reason = "The outcome picks its value from other columns."
+    return accuse(sample, [column], severity, message, reason, float(holding / rows), chart)
+
+
+def _last_match(equal: np.ndarray) -> np.ndarray:
+    """For each row, the last of the columns that it equals; one more for none."""
+    return np.where(equal.any(axis=0), len(equal) - 1 - equal[::-1].argmax(axis=0), len(equal))
 
 
 def _target_among(
@@ -126,28 +123,24 @@ def _target_among(
     equal = (matrix == y)[:, ~np.isnan(y)]
     covered = np.zeros(equal.shape[1], bool)
     chosen: list[int] = []
-    while len(chosen) < 6 and (gains := (equal & ~covered).sum(axis=1)).max() >= max(
-        FEWEST_ROWS, 0.03 * len(covered)
-    ):
+    least = max(FEWEST_ROWS, 0.03 * len(covered))
+    while len(chosen) < 6 and (gains := (equal & ~covered).sum(axis=1)).max() >= least:
         chosen.append(int(gains.argmax()))
         covered |= equal[chosen[-1]]
     if len(chosen) < 2 or covered.mean() < (1 + min_agreement) / 2:
         return
-    named = [columns[place] for place in sorted(chosen)]
-    shares = [f"{columns[k].name} on {percent(equal[k].mean())}" for k in sorted(chosen)]
-    groups = np.full(len(y), len(chosen))
-    for turn, place in enumerate(sorted(chosen)):
-        groups[matrix[place] == y] = turn
+    chosen.sort()
+    named, names = [columns[k] for k in chosen], [columns[k].name for k in chosen]
+    shares = [f"{columns[k].name} on {percent(equal[k].mean())}" for k in chosen]
+    groups = _last_match(matrix[chosen] == y)
+    held = support(int(covered.sum()), len(covered))
     yield accuse(
+        sample,
         named,
         "medium",
-        f"{sample.target.name} equals one of {listed([c.name for c in named])} "
-        f"{support(int(covered.sum()), len(covered))}.",
+        f"{sample.target.name} equals one of {listed(names)} {held}.",
         "On some rows it is the target itself.",
+        float(covered.mean()),
+        charts.by_groups(sample, "the column that it equals", [*names, "none"], groups),
         details=(f"It equals {listed(shares)} of rows.",),
-        size=float(covered.mean()),
-        sampled=sample.sampled,
-        chart=charts.by_groups(
-            sample, "the column that it equals", [*(c.name for c in named), "none"], groups
-        ),
     )

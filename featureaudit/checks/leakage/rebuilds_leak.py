@@ -14,11 +14,11 @@ Do: drop the column, and check when the others in the formula are recorded.
 from collections.abc import Sequence
 
 from featureaudit.analyses.labelled import Labelled, most_telling
+from featureaudit.config.settings import Severity
 from featureaudit.errors import NotRun
-from featureaudit.facts import charts
-from featureaudit.facts.accusations import accuse
+from featureaudit.facts.accusations import accuse_by_rule
 from featureaudit.facts.fact import Facts
-from featureaudit.phrasing import listed, support
+from featureaudit.phrasing import listed
 from featureaudit.rules.formula_search import find_formula
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
@@ -47,22 +47,18 @@ def run(scan: Scan, proven: Sequence[Sequence[Column]], *, min_agreement: float 
         formula = find_formula(leak, columns, sample.rows, min_agreement) if columns else None
         if formula is None:
             continue
-        culprit = max(formula.columns, key=lambda c: c.share_explained)
-        holding, rows = formula.count(scan)
+        holding, rows = counts = formula.count(scan)
         if holding < min_agreement * rows:
             continue
+        suspects = most_telling(formula.columns)
         # Where none tells much alone, the data cannot say which came after the outcome.
-        plain = culprit.share_explained >= leak.share_explained / 5
-        accused = [culprit] if plain else sorted(formula.columns, key=lambda c: c.position)
-        names = listed([column.name for column in accused])
-        yield accuse(
-            accused,
-            "high" if plain else "medium",
-            f"{names} {'gives' if plain else 'give'} the leak {leak.name} back: "
-            f"{formula.wording} {support(holding, rows)}.",
-            f"With other columns, it rebuilds the leak {leak.name}.",
-            size=holding / rows,
-            chart=charts.by_bins(sample, culprit),
-        )
+        plain = suspects[0].share_explained >= leak.share_explained / 5
+        accused = suspects[:1] if plain else suspects
+        names = listed([column.name for column in scan.columns if column in accused])
+        verb = "gives" if plain else "give"
+        rule = f"{names} {verb} the leak {leak.name} back: {formula.wording}"
+        severity: Severity = "high" if plain else "medium"
+        reason = f"With other columns, it rebuilds the leak {leak.name}."
+        yield accuse_by_rule(sample, accused, severity, rule, reason, counts)
         columns = [column for column in columns if column not in accused]
     yield f"Leaks traced: {len(leaks[:MOST_SEARCHES])}."

@@ -24,7 +24,7 @@ import numpy as np
 from featureaudit.analyses.labelled import Labelled
 from featureaudit.errors import NotRun
 from featureaudit.facts import charts
-from featureaudit.facts.accusations import accuse, excused, searched
+from featureaudit.facts.accusations import accusation, excused, searched
 from featureaudit.facts.fact import Fact, Facts
 from featureaudit.phrasing import percent, support
 from featureaudit.scanning.column import Column
@@ -74,6 +74,10 @@ class Sign:
     def bits(self) -> float:
         hits = self.table[:, self.outcome]
         return bits_of(np.column_stack([hits, self.table.sum(axis=1) - hits]))
+
+    @property
+    def certain(self) -> bool:
+        return self.state == "filled" or (self.state != "level" and self.coverage >= 0.6)
 
     @property
     def mild(self) -> bool:
@@ -171,7 +175,7 @@ def _pure(sign: Sign, min_purity: float) -> bool:
     if not sign.inside.any() or sign.inside.sum() == sign.totals.sum():
         return False
     impurity = (1 - sign.purity) / (1 - sign.base_rate)  # Against what chance would give.
-    if sign.state == "filled" or (sign.state != "level" and sign.coverage >= 0.6):
+    if sign.certain:
         return sign.purity >= min_purity and impurity <= 0.1
     return 1 - sign.purity <= (1 - min_purity) / 2 and impurity <= 0.04
 
@@ -194,9 +198,8 @@ def _remarkable(sign: Sign) -> bool:
 def _finding(sample: Labelled, sign: Sign, names: list[str]) -> Fact:
     column, target, outcome = sign.column, sample.target.name, names[sign.outcome]
     hits, rows = int(sign.inside.max()), int(sign.inside.sum())
-    certain = sign.state == "filled" or (sign.state != "level" and sign.coverage >= 0.6)
-    groups = [f"{column.name} {sign.wording}", "other rows"]
-    return accuse(
+    certain, groups = sign.certain, [f"{column.name} {sign.wording}", "other rows"]
+    return accusation(
         [column],
         "high" if certain else "medium",
         f"{column.name} {'seems to' if certain else 'may'} be recorded after the outcome: where it "

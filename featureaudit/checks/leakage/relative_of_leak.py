@@ -17,10 +17,8 @@ import numpy as np
 
 from featureaudit.analyses.labelled import Labelled, most_telling
 from featureaudit.errors import NotRun
-from featureaudit.facts import charts
-from featureaudit.facts.accusations import accuse
+from featureaudit.facts.accusations import accuse, accuse_by_rule
 from featureaudit.facts.fact import Fact, Facts
-from featureaudit.phrasing import support
 from featureaudit.rules.formula_search import find_formula
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
@@ -68,7 +66,7 @@ def _relatives(
     sample: Labelled, leaks: list[Column], columns: list[Column], min_correlation: float,
     min_partial: float,
 ) -> Iterator[Fact]:  # fmt: skip
-    ranks = ranked(np.column_stack([sample.values(column) for column in (*columns, *leaks)]))
+    ranks = ranked(sample.matrix([*columns, *leaks]))
     # Whatever predicts the target is correlated with a leak. A relative stays so given the target.
     plain, partial = (
         np.abs(correlations(standardised(each)))[: len(columns), len(columns) :]
@@ -79,30 +77,17 @@ def _relatives(
         nearest = int((plain[place] * related[place]).argmax())
         column, leak, rho = columns[place], leaks[nearest], float(plain[place, nearest])
         if sample.beyond_chance(-len(ranks) / 2 * np.log2(1.001 - partial[place, nearest] ** 2)):
-            yield accuse(
-                [column],
-                "medium",
-                f"{column.name} carries much the same information as the leak {leak.name}: their "
-                f"rank correlation is {rho:.2f}, and {partial[place, nearest]:.2f} among rows with "
-                f"the same {sample.target.name}.",
-                f"It carries much the same information as the leak {leak.name}.",
-                size=rho,
-                sampled=sample.sampled,
-                chart=charts.by_bins(sample, column),
+            claim = f"carries much the same information as the leak {leak.name}"
+            message = (
+                f"{column.name} {claim}: their rank correlation is {rho:.2f}, and "
+                f"{partial[place, nearest]:.2f} among rows with the same {sample.target.name}."
             )
+            yield accuse(sample, [column], "medium", message, f"It {claim}.", rho)
     for column in columns[: MOST_SEARCHES * (len(leaks) > 1)]:
         if formula := find_formula(column, leaks, sample.rows[: ROWS // 2], 0.9):
-            holding, rows = formula.count(sample.scan)
-            message = f"{column.name} is made of leaks: {formula.wording} {support(holding, rows)}."
-            chart = charts.by_bins(sample, column)
-            yield accuse(
-                [column],
-                "medium",
-                message,
-                "It is made of leaks.",
-                size=holding / rows,
-                chart=chart,
-            )
+            rule = f"{column.name} is made of leaks: {formula.wording}"
+            counts = formula.count(sample.scan)
+            yield accuse_by_rule(sample, [column], "medium", rule, "It is made of leaks.", counts)
 
 
 def _given_the_target(sample: Labelled, ranks: np.ndarray) -> np.ndarray:

@@ -10,16 +10,11 @@ Wrong when: the model will only ever predict for entities that it has seen.
 Do: split by that column, and give it as `--group` so that the audit's scores do the same.
 """
 
-from featureaudit.analyses.entities import (
-    FEWEST_ENTITIES,
-    MIN_LIKENESS,
-    could_be_entities,
-    likeliest_entities,
-)
+from featureaudit.analyses.entities import MIN_LIKENESS, likeliest_entities
 from featureaudit.analyses.labelled import Labelled
-from featureaudit.facts.fact import Fact, Facts
+from featureaudit.facts.bars import bars
+from featureaudit.facts.fact import Fact, Facts, propose
 from featureaudit.phrasing import percent
-from featureaudit.result import Plot, Proposal, Series
 from featureaudit.scanning import names
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
@@ -29,8 +24,7 @@ JOINT = True
 
 def run(scan: Scan, *, min_likeness: float = MIN_LIKENESS, fixed_likeness: float = 0.99) -> Facts:
     sample = Labelled.of(scan)
-    columns = [scan.group] if scan.group else list(filter(_entity, scan.candidates))
-    found = likeliest_entities(sample, columns)
+    found = likeliest_entities(sample, _numbered)
     column, likeness, repeated = found.column, found.likeness, found.repeated
     yield f"Greatest likeness of the target within an entity: {likeness:.2f}."
     if column is None or not found.repeat(min_likeness):
@@ -38,6 +32,7 @@ def run(scan: Scan, *, min_likeness: float = MIN_LIKENESS, fixed_likeness: float
     given, target = column.role == "group", sample.target.name
     serious = likeness >= fixed_likeness and not given
     reason = "Its rows share their target, so it should define the split and not be a feature."
+    figures = {f"same {column.name}": likeness, "any two rows": 0.0}
     yield Fact(
         severity="medium" if serious else "low",
         columns=(column.name,),
@@ -49,16 +44,10 @@ def run(scan: Scan, *, min_likeness: float = MIN_LIKENESS, fixed_likeness: float
         else f"Split by {column.name}, and audit again with it as --group.",
         size=likeness,
         sampled=sample.sampled,
-        proposals=(Proposal(column=column.name, action="review", reason=reason),) * serious,
-        chart=Plot(
-            title=f"Likeness of {target} between two rows",
-            categories=(f"same {column.name}", "any two rows"),
-            series=(Series(name="likeness", style="bar", y=(likeness, 0.0)),),
-            horizontal=True,
-        ),
+        proposals=(propose(column, "review", reason),) * serious,
+        chart=bars(f"Likeness of {target} between two rows", "likeness", figures),
     )
 
 
-def _entity(column: Column) -> bool:
-    numbered = column.whole and column.distinct >= FEWEST_ENTITIES and names.like_a_key(column.name)
-    return numbered or could_be_entities(column)
+def _numbered(column: Column) -> bool:
+    return column.whole and names.like_a_key(column.name)

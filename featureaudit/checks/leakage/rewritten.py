@@ -23,10 +23,10 @@ from featureaudit.analyses.references import Reference
 from featureaudit.analyses.snapshots import Matched, Versions
 from featureaudit.config.settings import Severity
 from featureaudit.errors import NotRun
-from featureaudit.facts.accusations import accuse
+from featureaudit.facts.accusations import accusation
+from featureaudit.facts.bars import bars
 from featureaudit.facts.fact import Fact, Facts
 from featureaudit.phrasing import counted, listed, percent
-from featureaudit.result import Plot, Series
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
 from featureaudit.stats.counts import crosstab
@@ -161,7 +161,9 @@ def _finding(column: Column, severity: Severity, found: Rewriting, sampled: bool
         f"{found.verb} on {percent(share)} of the rows where {found.arrival.wording}, and on "
         f"{percent(elsewhere)} of the others"
     )
-    return accuse(
+    title = f"Rows on which {column.name} {found.verb}"
+    shares = {"with the outcome": share, "the others": elsewhere}
+    return accusation(
         [column],
         severity,
         f"{column.name} {claim}.",
@@ -170,13 +172,7 @@ def _finding(column: Column, severity: Severity, found: Rewriting, sampled: bool
         details=(f"That compares {counted(rows, 'row')} with {counted(others, 'other')}.",),
         size=abs(share - elsewhere),
         sampled=sampled,
-        chart=Plot(
-            title=f"Rows on which {column.name} {found.verb}",
-            categories=("with the outcome", "the others"),
-            series=(Series(name="share of rows", style="bar", y=(share, elsewhere)),),
-            y_scale="share",
-            horizontal=True,
-        ),
+        chart=bars(title, "share of rows", shares, y_scale="share"),
     )
 
 

@@ -20,8 +20,8 @@ from featureaudit.scanning.scan import Scan
 
 def run(scan: Scan, *, min_strength: float = 0.8) -> Facts:
     sample = Labelled.of(scan)
-    order = scan.positions[sample.rows].astype(float)
-    found, target = following(sample, order), sample.target
+    order, target = sample.positions, sample.target
+    found = following(sample, order)
     if found.strength >= min_strength and not time_explains(sample, order):
         yield Fact(
             severity="low",

@@ -19,10 +19,10 @@ import polars as pl
 
 from featureaudit.analyses.references import EARLIER_EXTRACT, Reference
 from featureaudit.errors import NotRun
+from featureaudit.facts.bars import bars
 from featureaudit.facts.fact import Fact, Facts
 from featureaudit.phrasing import percent
 from featureaudit.reading.table import key
-from featureaudit.result import Plot, Series
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.row_hashes import hash_rows, hash_share, merge_hashes
 from featureaudit.scanning.scan import Scan
@@ -42,6 +42,19 @@ def run(scan: Scan, references: Sequence[Reference], *, min_share: float = 0.001
         for column in scan.columns
         if column.name in other.by_name and column.role != "target" and not column.like_a_key
     ]
+
+    def fact(columns: tuple[str, ...], share: float, claim: str, remedy: str) -> Fact:
+        shares = {"shared": share, "only here": 1 - share}
+        return Fact(
+            severity="high" if share >= SERIOUS else "medium",
+            columns=columns,
+            message=claim,
+            remedy=remedy,
+            size=share,
+            sampled=hash_share(max(scan.rows, other.rows)) < 1,
+            chart=bars("Rows on both sides", "share of rows", shares, y_scale="share"),
+        )
+
     if common:
         share, repeated = _overlap(scan, other, common)
         yield f"Rows also in the reference: {percent(share)}."
@@ -49,27 +62,22 @@ def run(scan: Scan, references: Sequence[Reference], *, min_share: float = 0.001
         by_chance = 1 - (1 - repeated) ** max(other.rows / scan.rows, 1)
         if share >= min_share and share > 2 * by_chance + 2 / scan.rows:
             claim = f"{percent(share)} of rows are also in {name}, equal in {len(common)} columns."
-            yield _finding(scan, other, (), share, claim, "Remove them from one of the tables.")
+            yield fact((), share, claim, "Remove them from one of the tables.")
     if group and group.name in other.by_name:
         share, _ = _overlap(scan, other, [group])
         if share >= min_share:
             claim = f"{percent(share)} of rows have a {group.name} that is also in {name}."
             remedy = f"Split again, keeping all the rows of each {group.name} on one side."
-            yield _finding(scan, other, (group.name,), share, claim, remedy)
+            yield fact((group.name,), share, claim, remedy)
 
 
 def _overlap(scan: Scan, other: Scan, columns: list[Column]) -> tuple[float, float]:
     """The share of rows that are in the other table, and of those that repeat in their own."""
     share = hash_share(max(scan.rows, other.rows))
-    mixed = [
-        column.name
-        for column in columns
-        if {column.field.storage, other.by_name[column.name].field.storage} == {"integer", "float"}
-    ]
-    hashes = []
-    for side in (scan, other):
-        work = partial(_hashes, widened=[c.name in mixed for c in columns], share=share)
-        hashes.append(merge_hashes(side.table.map([side.by_name[c.name] for c in columns], work)))
+    sides = {side: [side.by_name[column.name] for column in columns] for side in (scan, other)}
+    storages = ({c.field.storage for c in pair} for pair in zip(*sides.values(), strict=True))
+    work = partial(_hashes, widened=[s == {"integer", "float"} for s in storages], share=share)
+    hashes = [merge_hashes(side.table.map(own, work)) for side, own in sides.items()]
     rows = hashes[0]["rows"].to_numpy()
     shared = hashes[0]["features"].is_in(hashes[1]["features"].implode()).to_numpy()
     total = max(int(rows.sum()), 1)
@@ -84,24 +92,3 @@ def _hashes(
     frame = pl.DataFrame({key(place): column for place, column in enumerate(alike)})
     filled = frame.filter(pl.any_horizontal(pl.all().is_not_null()))
     return hash_rows(filled, range(frame.width), None, share)
-
-
-def _finding(
-    scan: Scan, other: Scan, columns: tuple[str, ...], share: float, message: str,
-    remedy: str,
-) -> Fact:  # fmt: skip
-    return Fact(
-        severity="high" if share >= SERIOUS else "medium",
-        columns=columns,
-        message=message,
-        remedy=remedy,
-        size=share,
-        sampled=hash_share(max(scan.rows, other.rows)) < 1,
-        chart=Plot(
-            title="Rows on both sides",
-            categories=("shared", "only here"),
-            series=(Series(name="share of rows", style="bar", y=(share, 1 - share)),),
-            y_scale="share",
-            horizontal=True,
-        ),
-    )

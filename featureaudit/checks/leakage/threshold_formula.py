@@ -14,14 +14,17 @@ Do: drop the columns, or keep only those known at prediction time.
 from collections.abc import Iterator
 from itertools import islice, product
 
-import numpy as np
-
 from featureaudit.analyses.labelled import Labelled, most_telling
-from featureaudit.analyses.strength import NATURAL_CLASSES, classes_lie_apart
+from featureaudit.analyses.strength import classes_lie_apart
 from featureaudit.errors import NotRun
-from featureaudit.facts.accusations import cut_of_formula, excused, searched
-from featureaudit.facts.fact import Fact, Facts
-from featureaudit.rules.cuts import MOST_CLASSES, CutFit, fit_cuts
+from featureaudit.facts.accusations import (
+    DEFINES,
+    Cuts,
+    accuse_of_cuts,
+    searched,
+)
+from featureaudit.facts.fact import Facts
+from featureaudit.rules.cuts import MOST_CLASSES, CutFit
 from featureaudit.rules.hyperplane import Hyperplane, hyperplanes
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
@@ -33,56 +36,42 @@ MOST_COLUMNS = 300
 
 def run(scan: Scan, *, max_exceptions: float = 0.06) -> Facts:
     sample = Labelled.of(scan, ROWS)
-    sample.need_classes()
+    if not scan.classifies:
+        raise NotRun("It applies to a target of classes.")
     if sample.class_count > MOST_CLASSES:
         raise NotRun(f"The target has more than {MOST_CLASSES} classes.")
     columns = most_telling(sample.numbers, MOST_COLUMNS)
     yield searched(columns)
     if len(columns) > 1:
-        yield from islice(_definitions(sample, columns, max_exceptions), 1)
+        found = islice(_definitions(sample, columns, max_exceptions), 1)
+        yield from accuse_of_cuts(sample, found, DEFINES)
 
 
-def _definitions(sample: Labelled, columns: list[Column], max_exceptions: float) -> Iterator[Fact]:
-    matrix = np.column_stack([sample.values(column) for column in columns])
+def _definitions(sample: Labelled, columns: list[Column], max_exceptions: float) -> Iterator[Cuts]:
+    matrix = sample.matrix(columns)
     whole, *some = sample.contrasts
+
+    def is_definition(fit: CutFit, plane: Hyperplane) -> bool:
+        """A clean cut through dense rows."""
+        close = fit.within(max_exceptions) and fit.remaining <= 0.3
+        if not close or len(fit.numbers) < len(matrix) / 4:
+            return False
+        tries = float(2 * len(columns)) ** len(plane.places)
+        return sample.beyond_chance(fit.bits, tries) and fit.clean and fit.gapless
+
     for contrast, multiplies in product(some or [whole], (False, True)):
         sides = contrast(sample.y)
         planes = list(hyperplanes(matrix[sides < 2], sides[sides < 2] == 1, multiplies))
         # The direction that parts one class may order them all.
         for parted in dict.fromkeys((whole, contrast)):
-            classes = parted(sample.y)
-            rows = classes < len(parted.names)
-            fits = [
-                (fit_cuts(p(*matrix[rows].T[list(p.places)]), classes[rows]), p) for p in planes
-            ]
-            sound = [
-                (f, p)
-                for f, p in fits
-                if f and _is_definition(sample, f, p, matrix, max_exceptions)
-            ]
-            if sound:
+            fits = ((sample.cuts(p(*matrix.T[list(p.places)]), parted), p) for p in planes)
+            if sound := [(fit, plane) for fit, plane in fits if fit and is_definition(fit, plane)]:
                 fit, plane = min(sound, key=lambda pair: pair[0].errors + 3 * (not pair[1].tidy))
                 named = [columns[place] for place in plane.places]
-                subject = plane.wording([column.name for column in named])
-                fact = cut_of_formula(
-                    sample, _to_blame(named, plane), named, subject, plane, fit.rule, parted
-                )
-                flawless = not fit.errors and parted is whole and len(classes) >= 500
+                subject, blamed = plane.wording([c.name for c in named]), _to_blame(named, plane)
+                flawless = not fit.errors and parted is whole and len(matrix) >= 500
                 natural = not flawless and classes_lie_apart(sample, parted, named[1:])
-                yield excused(fact, NATURAL_CLASSES) if natural else fact
-
-
-def _is_definition(
-    sample: Labelled, fit: CutFit, plane: Hyperplane, matrix: np.ndarray, max_exceptions: float
-) -> bool:
-    """A clean cut through dense rows."""
-    terms, rows = len(plane.places), len(fit.numbers)
-    if rows < len(matrix) / 4:
-        return False
-    if not fit.within(max_exceptions) or fit.remaining > 0.3:
-        return False
-    tries = float(2 * matrix.shape[1]) ** terms
-    return sample.beyond_chance(fit.bits, tries) and fit.clean and fit.gapless
+                yield Cuts(blamed, sample.target, parted, fit.rule, named, subject, plane, natural)
 
 
 def _to_blame(columns: list[Column], plane: Hyperplane) -> list[Column]:

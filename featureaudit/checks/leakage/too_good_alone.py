@@ -42,26 +42,16 @@ def run(
     min_gap: float = 5.0,
 ) -> Facts:
     sample = Labelled.of(scan, ROWS)
-    ranked = [
-        (column, score) for column, score in strongest(scan) if not _keeps_time(sample, column)
-    ]
+    ranked = {c: score for c, score in strongest(scan) if not _keeps_time(sample, c)}
     if not ranked:
         raise NotRun("No column is left to measure.")
-    best = [(column, score) for column, score in ranked if score >= near_perfect]
-    findings = _alone(sample, depth, best, min_gap) if 0 < len(best) <= MOST_TOGETHER else []
-    # An AUC starts from 0.5, and an R² from 0.
-    bar = strong if scan.classifies else 2 * strong - 1
-    every = [column.name for column in scan.features]
-    for column, score in ranked:
-        word = score >= bar and names.distinctive_word(column.name, sample.target.name, every)
-        if word and len(sample.rows) >= FEWEST_ROWS:
-            findings.append(_namesake(sample, column, score, word))
-    strong_ones = [(column, score) for column, score in ranked if score >= strong]
-    # Where many columns are strong, the task is simply easy.
-    if not findings and 0 < len(strong_ones) <= 3 and len(sample.rows) >= FEWEST_ROWS:
-        findings = [_question(sample, strong_ones)]
-    yield from findings
-    yield f"Best {metric(sample)} of one column: {ranked[0][1]:.3f}."
+    if len(sample.rows) >= FEWEST_ROWS:
+        best = {column: score for column, score in ranked.items() if score >= near_perfect}
+        # An AUC starts from 0.5, and an R² from 0.
+        bar = strong if scan.classifies else 2 * strong - 1
+        facts = [*_alone(sample, depth, best, min_gap), *_namesakes(sample, ranked, bar)]
+        yield from facts or _question(sample, {c: s for c, s in ranked.items() if s >= strong})
+    yield f"Best {metric(sample)} of one column: {max(ranked.values()):.3f}."
 
 
 def _keeps_time(sample: Labelled, column: Column) -> bool:
@@ -71,58 +61,51 @@ def _keeps_time(sample: Labelled, column: Column) -> bool:
     return column.ordered and time_explains(sample, sample.values(column))
 
 
-def _alone(
-    sample: Labelled, depth: Depth, best: list[tuple[Column, float]], min_gap: float
-) -> list[Fact]:
+def _alone(sample: Labelled, depth: Depth, best: dict[Column, float], min_gap: float) -> Facts:
     scan = sample.scan
-    others = [c for c in scan.usable if c not in dict(best)]
-    if len(others) < FEWEST_OTHERS or len(sample.rows) < FEWEST_ROWS:
-        return []
+    others = [column for column in scan.usable if column not in best]
+    if not 0 < len(best) <= MOST_TOGETHER or len(others) < FEWEST_OTHERS:
+        return
     try:
         rest = held_out_score(scan, others, depth, "random")
     except NotRun:
-        return []
+        return
     near = 0.95 if scan.classifies else 0.85
-    return [
-        accuse(
-            [column],
-            "medium",
-            f"{column.name} alone predicts {sample.target.name} with {metric(sample)} "
-            f"{score:.3f}, while the {len(others)} other columns together reach "
-            f"{rest.metric} {rest.value:.3f}.",
-            "Alone it predicts far better than all the other columns together.",
-            size=score,
-            sampled=sample.sampled,
-            chart=charts.by_bins(sample, column),
-        )
-        for column, score in best
-        if rest.value < near and 1 - rest.value >= min_gap * (1 - score)
-    ]
+    for column, score in best.items():
+        if rest.value < near and 1 - rest.value >= min_gap * (1 - score):
+            message = (
+                f"{column.name} alone predicts {sample.target.name} with {metric(sample)} "
+                f"{score:.3f}, while the {len(others)} other columns together reach "
+                f"{rest.metric} {rest.value:.3f}."
+            )
+            reason = "Alone it predicts far better than all the other columns together."
+            yield accuse(sample, [column], "medium", message, reason, score)
 
 
-def _question(sample: Labelled, strong: list[tuple[Column, float]]) -> Fact:
-    scores = listed([f"{column.name} ({metric(sample)} {score:.3f})" for column, score in strong])
+def _namesakes(sample: Labelled, ranked: dict[Column, float], bar: float) -> Facts:
+    target, every = sample.target.name, [column.name for column in sample.scan.features]
+    for column, score in ranked.items():
+        if score >= bar and (word := names.distinctive_word(column.name, target, every)):
+            message = (
+                f"{column.name} may be {target} measured another way: alone it predicts it "
+                f"with {metric(sample)} {score:.3f}, and both names hold “{word}”."
+            )
+            reason = "It may be the target measured another way."
+            yield accuse(sample, [column], "medium", message, reason, score)
+
+
+def _question(sample: Labelled, strong: dict[Column, float]) -> Facts:
+    if not 0 < len(strong) <= 3:  # Where many columns are strong, the task is simply easy.
+        return
+    scores = listed([f"{c.name} ({metric(sample)} {score:.3f})" for c, score in strong.items()])
     verb, them = ("predicts", "Is it") if len(strong) == 1 else ("each predict", "Are they")
-    return Fact(
+    yield Fact(
         severity="low",
-        columns=tuple(column.name for column, _ in strong),
+        columns=tuple(column.name for column in strong),
         message=f"{scores} {verb} {sample.target.name} very well alone, with no sign of being "
         f"derived from it. {them} known at prediction time?",
         remedy="Keep what is known when the prediction is made, and drop what is not.",
-        size=strong[0][1],
+        size=max(strong.values()),
         sampled=sample.sampled,
-        chart=charts.by_bins(sample, strong[0][0]),
-    )
-
-
-def _namesake(sample: Labelled, column: Column, score: float, word: str) -> Fact:
-    return accuse(
-        [column],
-        "medium",
-        f"{column.name} may be {sample.target.name} measured another way: alone it predicts it "
-        f"with {metric(sample)} {score:.3f}, and both names hold “{word}”.",
-        "It may be the target measured another way.",
-        size=score,
-        sampled=sample.sampled,
-        chart=charts.by_bins(sample, column),
+        chart=charts.by_bins(sample, next(iter(strong))),
     )

@@ -11,13 +11,14 @@ only a formula counts.
 Do: drop the column.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from featureaudit.analyses.labelled import Labelled
 from featureaudit.facts import charts
-from featureaudit.facts.accusations import accuse
+from featureaudit.facts.accusations import accuse_by_rule
 from featureaudit.facts.fact import Fact, Facts
-from featureaudit.phrasing import support
 from featureaudit.rules.formula_search import find_formula
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
@@ -34,33 +35,28 @@ def run(scan: Scan, *, min_agreement: float = 0.9) -> Facts:
     time = scan.time
     trending = time is not None and abs(rank_correlation(sample.values(time), sample.y)) > 0.98
     # In a file that is in the target's order, two steady trends agree on nearly every row.
-    in_order = abs(rank_correlation(scan.positions[sample.rows] * 1.0, sample.y)) > 0.98
-    measured = [
-        c for c in scan.candidates if c.ordered and c.kind != "datetime" and c.distinct > 10
-    ]
+    in_order = abs(rank_correlation(sample.positions, sample.y)) > 0.98
     correlations = {
-        column: rank_correlation(sample.values(column), sample.y)
-        for column in measured
-        if column.share_explained >= 0.15
+        c: rank_correlation(sample.values(c), sample.y)
+        for c in scan.candidates
+        if c.ordered and c.kind != "datetime" and c.distinct > 10 and c.share_explained >= 0.15
     }
     close = [column for column, rho in correlations.items() if abs(rho) >= 0.75]
-    fitted = ((c, find_formula(sample.target, [c], sample.rows, min_agreement)) for c in close)
-    formulas = {column: formula for column, formula in fitted if formula}
-    counts = scan.table.count_each([formula.claim for formula in formulas.values()])
-    for (column, formula), (holding, rows) in zip(formulas.items(), counts, strict=True):
-        if holding >= (min_agreement - 0.02) * rows:
+    formulas = {
+        c: f for c in close if (f := find_formula(sample.target, [c], sample.rows, min_agreement))
+    }
+    for column, counts in sample.counted({c: f.claim for c, f in formulas.items()}).items():
+        if counts[0] >= (min_agreement - 0.02) * counts[1]:
             close.remove(column)
-            message = f"{formula.wording} {support(int(holding), int(rows))}."
-            yield _finding(sample, column, message, float(holding / rows))
+            yield _finding(sample, column, formulas[column].wording, counts)
+    needed = max(min_agreement, 0.99 * in_order)
     for column in () if trending else close:
-        needed = max(min_agreement, 0.99 * in_order)
-        if fact := _by_order(sample, column, np.sign(correlations[column]), needed):
-            yield fact
+        yield from _by_order(sample, column, np.sign(correlations[column]), needed)
     closest = max(map(abs, correlations.values()), default=0)
     yield f"Strongest rank correlation with the target: {closest:.3f}."
 
 
-def _by_order(sample: Labelled, column: Column, sign: float, min_agreement: float) -> Fact | None:
+def _by_order(sample: Labelled, column: Column, sign: float, min_agreement: float) -> Facts:
     values = sample.values(column)
     filled = ~np.isnan(values)
     x, y = sign * values[filled], sample.y[filled]
@@ -70,17 +66,12 @@ def _by_order(sample: Labelled, column: Column, sign: float, min_agreement: floa
     distinct = min(len(np.unique(x)), len(np.unique(y)))
     # Among few values, close agreement is also what a merely strong column gives.
     allowed = (1 - min_agreement) * min(distinct / 100, 1)
-    if wrong.sum() > allowed * free or not sample.beyond_chance(free - 5 * wrong.sum()):
-        return None
-    holding, rows = int((~wrong).sum()), len(x)
-    way = "rises" if sign > 0 else "falls"
-    message = (
-        f"{column.name} {way} in strict step with {sample.target.name}, as a rank or a transform "
-        f"of it would, {support(holding, rows)}."
-    )
-    return _finding(
-        sample, column, message, holding / rows, len(filled) < sample.target.bin_rows[:-1].sum()
-    )
+    if wrong.sum() <= allowed * free and sample.beyond_chance(free - 5 * wrong.sum()):
+        rule = (
+            f"{column.name} {'rises' if sign > 0 else 'falls'} in strict step with "
+            f"{sample.target.name}, as a rank or a transform of it would,"
+        )
+        yield _finding(sample, column, rule, [(~wrong).sum(), len(x)], sample.sampled)
 
 
 def out_of_order(x: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -94,10 +85,8 @@ def out_of_order(x: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 def _finding(
-    sample: Labelled, column: Column, message: str, size: float, sampled: bool = False
+    sample: Labelled, column: Column, rule: str, counts: Iterable[int], sampled: bool = False
 ) -> Fact:
-    target = sample.target
-    chart = charts.against(
-        column.name, sample.values(column), target.name, sample.y, [column, target]
-    )
-    return accuse([column], "high", message, REASON, size=size, chart=chart, sampled=sampled)
+    target, x = sample.target, sample.values(column)
+    chart = charts.against(column.name, x, target.name, sample.y, [column, target])
+    return accuse_by_rule(sample, [column], "high", rule, REASON, counts, chart, sampled=sampled)

@@ -18,12 +18,11 @@ from featureaudit.scanning.scan import Scan
 
 
 def run(scan: Scan) -> Facts:
-    copies = [copy for copy in copies_of(scan) if copy.sort == "recoded"]
+    copies = [copy for copy in copies_of(scan) if isinstance(copy.rule, OneToOne)]
     return report_copies(scan, copies, "low", "codes and their labels", _describe)
 
 
 def _describe(copy: Copy) -> str:
-    assert isinstance(copy.rule, OneToOne)
     keeper, spare, forth = copy.keeper, copy.spare, copy.rule.forth
     pair = [*spare.show.examples(forth.answers[:1]), *keeper.show.examples(forth.keys[:1])]
     example = f" ({' for '.join(pair)}, and so on)" * (len(pair) == 2)

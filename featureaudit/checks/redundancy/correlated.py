@@ -16,20 +16,23 @@ from collections import defaultdict
 from collections.abc import Iterator
 from math import atanh, log, sqrt
 
-import numpy as np
-
 from featureaudit.analyses.copies import model_inputs, no_copies, preference, why_kept
 from featureaudit.analyses.dependencies import AGREEMENT, dependencies
-from featureaudit.analyses.similar_pairs import ColumnPair, correlated_pairs, similar_pairs
+from featureaudit.analyses.similar_pairs import (
+    STRONG,
+    ColumnPair,
+    correlated_pairs,
+    pair_count,
+    screened,
+)
 from featureaudit.facts.copies import bundled
-from featureaudit.facts.fact import Fact, Facts
+from featureaudit.facts.fact import Fact, Facts, propose
 from featureaudit.phrasing import counted, listed
-from featureaudit.result import Proposal
 from featureaudit.rules.copies import both_known
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
+from featureaudit.stats.counts import rank_correlation
 from featureaudit.stats.information import mutual_information
-from featureaudit.stats.pairwise import correlations, ranked, standardised
 
 NEARLY_THE_SAME = 0.999
 
@@ -37,10 +40,10 @@ Links = dict[Column, dict[Column, float]]
 
 
 def run(scan: Scan, *, strength: float = 0.95) -> Facts:
-    screen = similar_pairs(scan)
-    usable = set(model_inputs(scan))
+    usable, rows = set(model_inputs(scan)), screened(scan)[1].stop
     tied = [{left, *settled} for left, settled in dependencies(scan, AGREEMENT).items()]
-    strong = correlated_pairs(scan, strength)
+    pairs = correlated_pairs(scan, min(strength, STRONG))
+    strong = {pair: rho for pair, rho in pairs.items() if abs(rho) >= strength}
     untold = (p for p in strong if usable >= {*p} and not any(group >= {*p} for group in tied))
     links: Links = defaultdict(dict)
     for left, right in no_copies(scan, untold):
@@ -50,22 +53,19 @@ def run(scan: Scan, *, strength: float = 0.95) -> Facts:
     findings = [_finding(scan, cluster, links) for cluster in _clusters(links)]
     remedy = "Let the ranking choose within each group, or keep the column that the table names."
     yield from bundled(findings, "strongly correlated columns", remedy)
-    sample = "a sample of " * (screen.rows.stop < scan.rows)
-    yield f"{counted(len(findings), 'cluster')} in {sample}{screen.rows.stop:,} rows."
+    sample = "a sample of " * (rows < scan.rows)
+    yield f"{counted(len(findings), 'cluster')} in {sample}{rows:,} rows."
 
 
 def _beyond_chance(scan: Scan, pair: ColumnPair, rho: float) -> float:
     """The correlation on the rows that both have; 0 if chance could give it to some pair."""
-    screen = similar_pairs(scan)
-    rows = screen.rows.stop
+    x, y = both_known(*pair, screened(scan)[1])
     if any(column.bin_rows[-1] for column in pair):
-        both = np.column_stack(both_known(*pair, screen.rows))
-        rows = len(both)
-        rho = float(correlations(standardised(ranked(both)))[0, 1]) if rows else 0.0
+        rho = rank_correlation(x, y)
     # Ties carry no evidence: two rare flags agree on nearly every row.
-    telling = rows * min(1, *(2 * (1 - c.real[1].max() / c.real[1].sum()) for c in pair))
+    telling = len(x) * min(1, *(2 * (1 - c.real[1].max() / c.real[1].sum()) for c in pair))
     score = atanh(min(abs(rho), 0.99)) * sqrt(max(telling - 3, 0))
-    return rho if telling >= 10 and score > sqrt(2 * log(100 * screen.pairs)) else 0.0
+    return rho if telling >= 10 and score > sqrt(2 * log(100 * pair_count(scan))) else 0.0
 
 
 def _clusters(links: Links) -> Iterator[list[Column]]:
@@ -101,13 +101,9 @@ def _finding(scan: Scan, cluster: list[Column], links: Links) -> Fact:
         columns=names,
         message=f"{listed(names)} are strongly correlated ({figure}).",
         remedy=f"If one must stand for them, keep {keeper.name}: {why}.",
-        sampled=similar_pairs(scan).rows.stop < scan.rows,
+        sampled=screened(scan)[1].stop < scan.rows,
         proposals=tuple(
-            Proposal(
-                column=other.name,
-                action="review",
-                reason=f"It is nearly the same as {keeper.name} (ρ = {_shown(rho)}).",
-            )
+            propose(other, "review", f"It is nearly the same as {keeper.name} (ρ = {_shown(rho)}).")
             for other, rho in links[keeper].items()
             if abs(rho) >= NEARLY_THE_SAME
         ),

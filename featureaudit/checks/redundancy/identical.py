@@ -15,11 +15,12 @@ Do: Keep the one that the finding names and drop the rest.
 from featureaudit.analyses.copies import copies_of
 from featureaudit.facts.copies import report_copies
 from featureaudit.facts.fact import Facts
+from featureaudit.rules.copies import Same
 from featureaudit.scanning.scan import Scan
 
 
 def run(scan: Scan) -> Facts:
-    copies = [c for c in copies_of(scan) if c.sort == "same" and not c.exceptions]
+    copies = [c for c in copies_of(scan) if isinstance(c.rule, Same) and not c.exceptions]
     return report_copies(
         scan, copies, "medium", "identical columns",
         lambda copy: f"{copy.spare.name} is identical to {copy.keeper.name}",

@@ -19,9 +19,8 @@ import numpy as np
 from featureaudit.analyses.design_matrix import Design, design_of
 from featureaudit.errors import NotRun
 from featureaudit.facts.copies import bundled, on_rows
-from featureaudit.facts.fact import Fact, Facts
+from featureaudit.facts.fact import Fact, Facts, propose
 from featureaudit.phrasing import counted
-from featureaudit.result import Proposal
 from featureaudit.rules.copies import Linear, exceptions, unusual_rows
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
@@ -76,9 +75,9 @@ def _claim(design: Design, members: list[int], fit: float) -> tuple[Linear, list
 
 def _finding(scan: Scan, rule: Linear, columns: list[Column], broken: int) -> Fact:
     total, text = columns[-1], rule.wording(*columns)
-    gaps = any(column.bin_rows[-1] for column in columns)
+    reason = f"{text}, so a linear model can't use it beside all its terms."
     rows = on_rows(scan, broken)
-    if gaps:
+    if any(column.bin_rows[-1] for column in columns):
         rows = f"on all but {broken:,} of the" if broken else "on all the"
         rows += " rows that have these values"
     return Fact(
@@ -86,11 +85,5 @@ def _finding(scan: Scan, rule: Linear, columns: list[Column], broken: int) -> Fa
         columns=tuple(column.name for column in (total, *columns[:-1])),
         message=f"{text}{'' if rule.exact else ', very nearly,'} {rows}.",
         remedy=f"For a linear model, drop {total.name} or one of its terms. Trees can use all.",
-        proposals=(
-            Proposal(
-                column=total.name,
-                action="review",
-                reason=f"{text}, so a linear model can't use it beside all its terms.",
-            ),
-        ),
+        proposals=(propose(total, "review", reason),),
     )

@@ -18,11 +18,10 @@ from featureaudit.scanning.scan import Scan
 
 
 def run(scan: Scan) -> Facts:
-    copies = [copy for copy in copies_of(scan) if copy.sort == "monotone"]
+    copies = [copy for copy in copies_of(scan) if isinstance(copy.rule, Interpolation)]
     return report_copies(scan, copies, "low", "monotone transforms", _describe)
 
 
 def _describe(copy: Copy) -> str:
-    assert isinstance(copy.rule, Interpolation)
     way = "a rising" if copy.rule.answers[-1] > copy.rule.answers[0] else "a falling"
     return f"{copy.spare.name} is {way} function of {copy.keeper.name}"

@@ -15,16 +15,16 @@ Do: Look at the exceptions, decide which column is right, and drop the other.
 from featureaudit.analyses.copies import MOST_EXCEPTIONS, copies_of
 from featureaudit.facts.copies import report_copies
 from featureaudit.facts.fact import Facts
+from featureaudit.rules.copies import Same
 from featureaudit.scanning.scan import Scan
 
 
 def run(scan: Scan, *, agreement: float = 0.95) -> Facts:
     most = (1 - agreement) * scan.rows
     # The rows with an uncommon value are fewer than all, so they may hold twice the share.
-    found = (
-        copies_of(scan, 2 * (1 - agreement)) if agreement < 1 - MOST_EXCEPTIONS else copies_of(scan)
-    )
-    copies = [c for c in found if c.sort == "same" and 0 < c.exceptions <= most]
+    loose = agreement < 1 - MOST_EXCEPTIONS
+    found = copies_of(scan, 2 * (1 - agreement)) if loose else copies_of(scan)
+    copies = [c for c in found if isinstance(c.rule, Same) and 0 < c.exceptions <= most]
     return report_copies(
         scan, copies, "medium", "nearly equal columns",
         lambda copy: f"{copy.spare.name} equals {copy.keeper.name}",

@@ -18,11 +18,10 @@ from featureaudit.scanning.scan import Scan
 
 
 def run(scan: Scan) -> Facts:
-    copies = [copy for copy in copies_of(scan) if copy.sort == "rescaled"]
+    copies = [copy for copy in copies_of(scan) if isinstance(copy.rule, Linear)]
     return report_copies(scan, copies, "medium", "rescaled copies", _describe)
 
 
 def _describe(copy: Copy) -> str:
-    assert isinstance(copy.rule, Linear)
     text = copy.rule.wording(copy.keeper, copy.spare)
     return text if copy.rule.exact else f"{text}, up to rounding,"
