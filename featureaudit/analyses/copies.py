@@ -96,7 +96,8 @@ def why_kept(scan: Scan, keeper: Column, others: list[Column]) -> str:
 def copies_of(scan: Scan, most_exceptions: float = MOST_EXCEPTIONS) -> list[Copy]:
     correlated, dependent = correlated_pairs(scan, STRONG), dependent_pairs(scan, SETTLED)
     likely = [pair for pair, rho in correlated.items() if abs(rho) > 0.9]
-    likely += set(dependent) & {pair[::-1] for pair in dependent}
+    backwards = {pair[::-1] for pair in dependent}
+    likely += (pair for pair in dependent if pair in backwards)
     if most_exceptions > MOST_EXCEPTIONS:  # The screens would lose a pair that differs this often.
         likely += often_equal(scan, 1 - 1.5 * most_exceptions)
     partners: dict[Column, dict[Column, int]] = defaultdict(dict)

@@ -1,7 +1,6 @@
-"""The dates of a table, including one that is split over year, month and day columns."""
+"""Dates that are split over year, month and day columns."""
 
 import calendar
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,7 +9,6 @@ from featureaudit.scanning.column import Column
 from featureaudit.scanning.kinds import YEARS
 from featureaudit.scanning.outline import DAY
 
-MOST_DATES = 12
 _MONTHS = {
     name.lower(): number
     for names in (calendar.month_name, calendar.month_abbr)
@@ -18,41 +16,23 @@ _MONTHS = {
 }
 
 
-@dataclass(frozen=True, eq=False)
-class Moment:
-    name: str
-    seconds: np.ndarray  # On the labelled rows.
-    column: Column | None  # None when it is put together from parts.
-
-    @property
-    def is_feature(self) -> bool:
-        return self.column is not None and self.column.role == "feature"
-
-
-def moments(sample: Labelled) -> list[Moment]:
-    scan = sample.scan
-    given = [column for column in scan.columns if column.role == "time"]
-    dates = [column for column in (*given, *sample.scan.candidates) if column.kind == "datetime"]
-    found = [Moment(column.name, sample.values(column), column) for column in dates[:MOST_DATES]]
-    return found + (_assembled(sample) if found else [])
-
-
-def _assembled(sample: Labelled) -> list[Moment]:
-    columns = [column for column in sample.scan.features if column.present]
+def assembled_date(sample: Labelled) -> dict[str, np.ndarray]:
+    """Its name and its seconds on the labelled rows, if the table has one."""
+    columns = sample.scan.features
     if not (year := next(filter(holds_years, columns), None)):
-        return []
+        return {}
     nearby = sorted(columns, key=lambda column: abs(column.position - year.position))
     month = next(filter(_holds_months, nearby), None)
     day = next((c for c in nearby if _spans(c, 1, 31) and c.distinct > 24), None)
     if month is None or day is None:
-        return []
+        return {}
     years, months, days = (sample.values(column) for column in (year, month, day))
     if not month.ordered:
         numbers = [_MONTHS[label.lower()] for label in month.labels]
         months = np.append(numbers, np.nan)[np.nan_to_num(months, nan=-1).astype(int)]
     firsts = ((years - 1970) * 12 + months - 1).astype("timedelta64[M]") + np.datetime64(0, "M")
     seconds = (firsts - np.datetime64(0, "s")) / np.timedelta64(1, "s") + (days - 1) * DAY
-    return [Moment(f"{year.name}/{month.name}/{day.name}", seconds, None)]
+    return {f"{year.name}/{month.name}/{day.name}": seconds}
 
 
 def holds_years(column: Column) -> bool:

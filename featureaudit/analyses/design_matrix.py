@@ -6,6 +6,7 @@ import numpy as np
 
 from featureaudit.analyses.copies import model_inputs
 from featureaudit.analyses.similar_pairs import ROWS, matrix_of
+from featureaudit.scanning.cache import analysis
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
 from featureaudit.stats.pairwise import correlations, standardised
@@ -31,7 +32,8 @@ def rows_to_describe(scan: Scan, most: int) -> int:
     return scan.rows if scan.rows * len(scan.columns) <= SMALL_CELLS else most
 
 
-def design_of(scan: Scan, most_rows: int = ROWS) -> Design:
+@analysis
+def design_of(scan: Scan, most_rows: int) -> Design:
     """Takes the fullest columns first, and passes over one that would cost too many rows."""
     rows = scan.uniform(most_rows)
     complete = np.ones(rows.stop, bool)

@@ -35,14 +35,11 @@ class HeldOutInformation:
         return f"It {'does' if self.helps else 'may'} tell about the target on new rows."
 
     def wording(self, name: str) -> str:
+        seen, held_out = (number(round(bits, 3), 3) for bits in (self.seen, self.held_out))
         return (
-            f"{name} tells {bits(self.seen)} bits about the target on rows that a model has seen "
-            f"and {bits(self.held_out)} on new ones."
+            f"{name} tells {seen} bits about the target on rows that a model has seen "
+            f"and {held_out} on new ones."
         )
-
-
-def bits(value: float) -> str:
-    return number(round(value, 3), 3)
 
 
 @analysis
@@ -81,8 +78,8 @@ def many_levelled(
         column
         for column in scan.features
         if column.kind == "categorical"
-        and not column.mixed  # Its fault is the words among its numbers.
         and column.distinct > min(most, max(column.present / fewest_rows, FEW_LEVELS))
+        and not column.mixed  # Its fault is the words among its numbers.
     ]
 
 

@@ -1,7 +1,5 @@
 """Whether the target follows some order of the rows."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from featureaudit.analyses.labelled import Labelled
@@ -10,25 +8,20 @@ from featureaudit.rules.cuts import fit_cuts
 from featureaudit.stats.counts import rank_correlation
 
 
-@dataclass(frozen=True)
-class Following:
-    strength: float  # 0 for chance, 1 for a perfect sort.
-    wording: str
-
-
-def following(sample: Labelled, order: np.ndarray) -> Following:
-    """How closely the target follows `order`, which has a number for each of the labelled rows."""
+def following(sample: Labelled, order: np.ndarray) -> tuple[float, str]:
+    """How closely the target follows `order`, from 0 for chance to 1 for a perfect sort; and
+    that in words. `order` has a number for each of the labelled rows."""
     known = ~np.isnan(order)
     if not sample.scan.classifies:
         correlation = rank_correlation(order, sample.y)
         bits = -known.sum() / 2 * np.log2(max(1 - correlation**2, 1e-6))
         strength = correlation**2 * sample.beyond_chance(bits)
-        return Following(strength, f"their rank correlation is {correlation:.3f}")
-    options = [Following(0.0, "")]
+        return strength, f"their rank correlation is {correlation:.3f}"
+    options = [(0.0, "")]
     fit = fit_cuts(order, sample.classes)
     if fit and sample.beyond_chance(fit.bits):
         held = support(len(fit.numbers) - fit.errors, len(fit.numbers))
-        options.append(Following(1 - fit.remaining, f"its ranges give the class {held}"))
+        options.append((1 - fit.remaining, f"its ranges give the class {held}"))
     classes = sample.classes[known][np.argsort(order[known], kind="stable")]
     by_chance = np.sum((np.bincount(classes) / max(len(classes), 1)) ** 2)
     same = float(np.mean(classes[1:] == classes[:-1])) if len(classes) > 1 else 0.0
@@ -37,8 +30,8 @@ def following(sample: Labelled, order: np.ndarray) -> Following:
             f"{percent(same)} of neighbours share a class, against {percent(by_chance)} by chance"
         )
         # Neighbours alone are weaker evidence than whole ranges: any slow process gives some.
-        options.append(Following(((same - by_chance) / (1 - by_chance)) ** 4, wording))
-    return max(options, key=lambda option: option.strength)
+        options.append((((same - by_chance) / (1 - by_chance)) ** 4, wording))
+    return max(options, key=lambda option: option[0])
 
 
 def time_explains(sample: Labelled, order: np.ndarray) -> bool:

@@ -34,43 +34,34 @@ def tells(scan: Scan, rows: np.ndarray, values: np.ndarray) -> bool:
 @analysis
 def compound_split(scan: Scan, column: Column) -> Proposal | None:
     """For a category of many levels such as 120/80 or B/12/left, whose parts are far simpler."""
-    if column.kind != "categorical" or column.ordered or column.mixed or column.distinct < 30:
+    if column.kind != "categorical" or column.ordered or column.distinct < 30 or column.mixed:
         return None
     if not any(separator in label for label in column.labels[:3] for separator in SEPARATORS):
         return None
     rows = filled_rows(scan, column)
     cells = column.cells[rows].cast(pl.String)
-    step = _compound_step(cells) if len(cells) else None
-    if step is None:
+    for separator in SEPARATORS if len(cells) else ():
+        if parts := _simpler_parts(cells, separator):
+            break
+    else:
         return None
-    separator, *sorts = step.labels
-    pieces = cells.str.splitn(separator, len(sorts)).struct.unnest()
-    parts = (
-        piece.cast(pl.Float64, strict=False) if sort == "number" else piece
-        for sort, piece in zip(sorts, pieces, strict=True)
-    )
     if scan.target and not any(tells(scan, rows, part.rank("dense").to_numpy()) for part in parts):
         return None
-    reason = f"Its {column.distinct:,} levels are made of {len(sorts)} simpler parts."
+    sorts = ("label" if part.dtype == pl.String else "number" for part in parts)
+    step = Step(operation="split-compound", labels=(separator, *sorts))
+    reason = f"Its {column.distinct:,} levels are made of {len(parts)} simpler parts."
     return Proposal(column=column.name, action="transform", reason=reason, step=step)
 
 
-def _compound_step(cells: pl.Series) -> Step | None:
-    for separator in SEPARATORS:
-        counts = cells.str.count_matches(separator, literal=True).to_numpy()
-        usual = int(np.median(counts))
-        if not 0 < usual < MOST_PARTS or np.mean(counts == usual) < 0.98:
-            continue
-        pieces = cells.str.splitn(separator, usual + 1).struct.unnest()
-        levels = [piece.n_unique() for piece in pieces]
-        numeric = [
-            piece.str.strip_chars().cast(pl.Float64, strict=False).null_count()
-            == piece.null_count()
-            for piece in pieces
-        ]
-        few = min(MOST_PART_LEVELS, cells.n_unique() / 2)
-        simple = all(n or count <= few for n, count in zip(numeric, levels, strict=True))
-        if simple and sum(count > 1 for count in levels) > 1:
-            sorts = ("number" if is_number else "label" for is_number in numeric)
-            return Step(operation="split-compound", labels=(separator, *sorts))
-    return None
+def _simpler_parts(cells: pl.Series, separator: str) -> list[pl.Series]:
+    counts = cells.str.count_matches(separator, literal=True).to_numpy()
+    usual = int(np.median(counts))
+    if not 0 < usual < MOST_PARTS or np.mean(counts == usual) < 0.98:
+        return []
+    parts = []
+    for piece in cells.str.splitn(separator, usual + 1).struct.unnest():
+        numbers = piece.str.strip_chars().cast(pl.Float64, strict=False)
+        parts.append(numbers if numbers.null_count() == piece.null_count() else piece)
+    few = min(MOST_PART_LEVELS, cells.n_unique() / 2)
+    simple = all(part.dtype != pl.String or part.n_unique() <= few for part in parts)
+    return parts if simple and sum(part.n_unique() > 1 for part in parts) > 1 else []

@@ -10,6 +10,7 @@ from featureaudit.reading.types.numbers import as_text
 from featureaudit.scanning.cache import analysis
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
+from featureaudit.stats.counts import dense_codes
 from featureaudit.stats.pairwise import correlations, ranked, standardised
 
 ROWS = 3_000
@@ -83,14 +84,15 @@ def dependent_pairs(scan: Scan, most: float) -> list[ColumnPair]:
     if not settled:
         return []
     pairs = []
-    cells = np.nan_to_num(matrix_of(settled, rows), nan=np.inf).copy(order="C")
+    # Short codes are several times quicker to compare than the values.
+    cells = np.column_stack([dense_codes(c.values[rows])[0].astype(np.int16) for c in settled])
     by_chance = (cells[1:] != cells[:-1]).mean(axis=0)
     others = [c for c in columns if c.ordered and not repeats(c)]
-    for column in [*settled, *others][:MOST_DEPENDENTS]:
+    for place, column in enumerate([*settled, *others][:MOST_DEPENDENTS]):
         values = column.values[rows]
         order = np.argsort(values, kind="stable")
         before, after = values[order[:-1]], values[order[1:]]
-        places = np.flatnonzero(before == after if column in settled else before <= after)
+        places = np.flatnonzero(before == after if place < len(settled) else before <= after)
         places = places[:: len(places) // NEIGHBOURS + 1]
         differences = (cells[order[places]] != cells[order[places + 1]]).sum(axis=0)
         expected = by_chance * len(places)

@@ -66,18 +66,17 @@ def match_rows(now: Scan, then: Scan, names: tuple[str, ...]) -> Matched:
     ambiguous = _ambiguous(small, names, first)
     second = _keyed(large, small, names, others, share, large is now, first["key"])
     ambiguous = max(ambiguous, _ambiguous(large, names, second))
-    first, second = (side.filter(pl.col("rows") == 1).sort("key") for side in (first, second))
-    second = second.filter(pl.col("key").is_in(first["key"].implode()))
-    first = first.filter(pl.col("key").is_in(second["key"].implode()))
+    first, second = (side.filter(pl.col("rows") == 1) for side in (first, second))
     new, old = (first, second) if small is now else (second, first)
+    both = new.join(old, on="key", suffix=" then").sort("key")
     columns = {}
     for place, name in enumerate(others):
         fields = now.by_name[name].field, then.by_name[name].field
         tolerance = _SINGLE_PRECISION * any(field.storage == "float" for field in fields)
-        values = (side[key(place)].to_numpy() for side in (old, new))
-        columns[name] = Versions(next(values), next(values), _are_ordered(fields), tolerance)
-    target = new["target"].to_numpy() if now.target else None
-    return Matched(names, new.height, columns, target, share < 1, ambiguous)
+        before, after = (both[key(place) + suffix].to_numpy() for suffix in (" then", ""))
+        columns[name] = Versions(before, after, _are_ordered(fields), tolerance)
+    target = both["target"].to_numpy() if now.target else None
+    return Matched(names, both.height, columns, target, share < 1, ambiguous)
 
 
 def _ambiguous(scan: Scan, names: Sequence[str], kept: pl.DataFrame) -> float:

@@ -6,17 +6,19 @@ thresholds, and its docstring is its manual: a title line, then the paragraphs `
 `Wrong when:` and `Do:`. `run` yields facts, and strings that say what it measured; it raises
 `NotRun` where it does not apply. It is also given `depth` or `references` if it names them.
 
-A leakage check with `JOINT = True` weighs columns against each other, so it runs again whenever
-more of them are set aside. It may name `proven`: the columns of each rule found so far.
+A leakage check that weighs columns against each other lists their kinds in `JOINT`, and runs again
+whenever a column of such a kind is set aside. It may name `proven`: the columns of each rule found
+so far.
 """
 
 import importlib
 import inspect
 import pkgutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from dataclasses import dataclass
 from functools import cache
 
+from featureaudit.config.settings import Kind
 from featureaudit.errors import InputError, did_you_mean
 from featureaudit.facts.fact import Facts
 
@@ -31,7 +33,7 @@ class Check:
     manual: dict[str, str]  # By section.
     thresholds: dict[str, float]
     needs: tuple[str, ...]  # The parameters of `run` after the scan.
-    joint: bool  # A leakage check that weighs columns against each other.
+    joint: Set[Kind]  # The kinds of column that a leakage check weighs against each other.
     run: Callable[..., Facts]
 
 
@@ -59,6 +61,6 @@ def _checks_of(family: str) -> Iterator[Check]:
             manual={head: text for head, _, text in (p.partition(": ") for p in paragraphs)},
             thresholds={p.name: p.default for p in parameters if p.kind is p.KEYWORD_ONLY},
             needs=tuple(p.name for p in parameters if p.kind is not p.KEYWORD_ONLY)[1:],
-            joint=getattr(module, "JOINT", False),
+            joint=getattr(module, "JOINT", set()),
             run=module.run,
         )

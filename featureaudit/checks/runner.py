@@ -3,13 +3,14 @@
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import get_args
 
 import numpy as np
 from msgspec.structs import replace
 
 from featureaudit.analyses.references import Reference
 from featureaudit.checks.catalogue import Check, all_checks, find_check
-from featureaudit.config.settings import CheckOptions, Settings
+from featureaudit.config.settings import CheckOptions, Kind, Settings
 from featureaudit.errors import AuditError, InputError, NotRun, did_you_mean
 from featureaudit.facts.accusations import accused_by, standing
 from featureaudit.facts.fact import Fact
@@ -53,35 +54,33 @@ def run_checks(
     options = {check.name: settings.checks.get(check.name, CheckOptions()) for check in checks}
     runs: dict[str, CheckRun] = {}
 
-    def run(chosen: Sequence[Check], view: Scan) -> list[Fact]:
-        facts = []
-        for check in chosen:
-            started(check.name)
-            needs = [given[name] for name in check.needs]
-            found, runs[check.name] = _run(check, view, needs, options[check.name].thresholds)
-            facts += found
-        return facts
+    def run(check: Check, view: Scan) -> list[Fact]:
+        started(check.name)
+        needs = [given[name] for name in check.needs]
+        found, runs[check.name] = _run(check, view, needs, options[check.name].thresholds)
+        return found
 
     leakage = [check for check in checks if check.name.startswith("leakage/")]
-    facts = run([check for check in leakage if not check.joint], scan)
+    facts = [fact for check in leakage if not check.joint for fact in run(check, scan)]
     # A doubtful leak stays in the search at first, since an exact rule may yet need it.
     aside = accused_by(fact for fact in facts if fact.severity == "high")
+    kinds = set(get_args(Kind))  # Of the columns just set aside: other checks' answers stand.
+    answers: dict[str, list[Fact]] = {}
     for _ in range(MOST_ROUNDS):
-        given["proven"] = [
-            [scan.by_name[name] for name in f.columns if f.proposals]
-            for f in facts
-            if f.severity == "high"
-        ]
-        latest = run([check for check in leakage if check.joint], scan.setting_aside(aside))
+        view, high = scan.setting_aside(aside), (f for f in facts if f.severity == "high")
+        given["proven"] = [[scan.by_name[name] for name in f.columns] for f in high if f.proposals]
+        answers |= {check.name: run(check, view) for check in leakage if check.joint & kinds}
+        latest = [fact for found in answers.values() for fact in found]
         facts += (fresh := standing(latest))
         sure = accused_by(fact for fact in fresh if fact.severity == "high")
         further = (sure or accused_by(facts)) - aside
         if not further:
             facts += latest
             break
-        aside |= further
+        aside, kinds = aside | further, {scan.by_name[name].kind for name in further}
     others = [check for check in checks if check not in leakage and options[check.name].enabled]
-    facts += run(others, view := scan.setting_aside([*accused_by(facts), *settings.known_after]))
+    view = scan.setting_aside([*accused_by(facts), *settings.known_after])
+    facts += [fact for check in others for fact in run(check, view)]
 
     facts = [fact for fact in facts if options[fact.check].enabled]
     flagged = {fact.check for fact in facts}

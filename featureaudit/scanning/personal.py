@@ -71,6 +71,8 @@ def is_sensitive(label: str) -> bool:
 
 
 def _plain(label: str) -> str:
+    if label.isascii():
+        return label
     letters = unicodedata.normalize("NFKD", label)
     return "".join(c for c in letters if not unicodedata.combining(c))
 
@@ -168,9 +170,8 @@ def personal_data(name: str, cells: pl.Series) -> str | None:
         if _share(some, form) >= (0.1 if form == _EMAIL else 0.6):
             return what
     # Invoices and parts are numbered in this form too, so it takes the name as well.
-    if {"ssn", "social"} & {*names.words_of(name)} and _share(
-        some, r"^\d{3}-?\d{2}-?\d{4}$"
-    ) >= 0.6:
+    social = {"ssn", "social"} & {*names.words_of(name)}
+    if social and _share(some, r"^\d{3}-?\d{2}-?\d{4}$") >= 0.6:
         return "social security numbers"
     dated = _share(some, r"^\d{4}-\d\d-\d\d") >= 0.5
     if names.like_a_phone(name) and _share(some, _ANY_PHONE) >= 0.6 and not dated:

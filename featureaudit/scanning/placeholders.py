@@ -73,21 +73,21 @@ def is_placeholder_word(label: str) -> bool:
         return False
     text = label.casefold().replace("_", " ")
     word = text.strip(_DECORATION)
-    if word == text or not (text.startswith(("-", "<", "—")) or text.endswith(("...", "…"))):
-        return bool(_NO_VALUE.fullmatch(word))
     # Plainly written, "none" is an answer and "Select Comfort" a firm; between dashes, neither is.
-    return bool(_NO_VALUE.fullmatch(word) or _DECORATED.fullmatch(word) or _SIGNS.fullmatch(text))
+    decorated = text.startswith(("-", "<", "—")) or text.endswith(("...", "…"))
+    prompt = decorated and (_DECORATED.fullmatch(word) or _SIGNS.fullmatch(text))
+    return bool(prompt or _NO_VALUE.fullmatch(word))
 
 
 def _words(outline: Outline) -> list[float]:
     found = {label: i for i, label in enumerate(outline.labels) if is_placeholder_word(label)}
-    others = set(outline.labels) - found.keys() if found else set()
+    others = set(outline.labels) - found.keys()
     return [float(place) for label, place in found.items() if not _is_a_level(label, others)]
 
 
 def _is_a_level(word: str, others: set[str]) -> bool:
     """Whether it belongs to the same series as the other labels."""
-    if len(word) == 3 and word.isalpha() and word.isupper():  # Among airports, UNK is one.
+    if re.fullmatch("[A-Z]{3}", word):  # Among airports, UNK is one.
         return sum(len(o) == 3 and o.isupper() for o in others) > max(10, len(others) / 2)
     if word.casefold() == "select":  # It is also a grade, of beef or of a subscription.
         return not _GRADES.isdisjoint(map(str.casefold, others))
@@ -100,16 +100,11 @@ def _dates(outline: Outline) -> list[float]:
     absurd = (days < _FIRST_DAY) | (days > _LAST_DAY)
     usual = np.isin(days, _DATES)
     real = ~(absurd | usual)
-    if real.all() or absurd.sum() > 5:
+    if absurd.sum() > 5:  # So many are a calendar of their own.
         return []
-    found = outline.levels[absurd].tolist()
-    if real.sum() < 2:
-        return found
-    others = days[real]
-    # A series may honestly start on such a day, but then its next date is a usual step away.
-    far = max(366, 3 * np.diff(others).max())
-    for place in np.flatnonzero(usual):
-        detached = not others[0] - far <= days[place] <= others[-1] + far
-        if detached or rows[place] >= 10 * rows[real].max():
-            found.append(float(outline.levels[place]))
-    return found
+    if usual.any() and real.sum() > 1:
+        # A series may honestly start on such a day, but then its next date is a usual step away.
+        far = max(366, 3 * np.diff(days[real]).max())
+        detached = (days < days[real][0] - far) | (days > days[real][-1] + far)
+        absurd |= usual & (detached | (rows >= 10 * rows[real].max()))
+    return outline.levels[absurd].tolist()

@@ -80,7 +80,7 @@ def _purest_tail(
     order = order[~np.isnan(values[order])][::-sign]
     ends = np.flatnonzero(np.diff(values[order]))
     gains = np.cumsum(np.where(wanted[order], 1, -ERROR_COST))[ends]
-    if not len(ends) or gains.max() < FEWEST_ROWS:
+    if gains.max(initial=0) < FEWEST_ROWS:
         return None
     limit = float(values[order[ends[gains.argmax()]]])
     return Condition(column, sign, limit, values >= limit)

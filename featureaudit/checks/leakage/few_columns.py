@@ -39,7 +39,7 @@ from featureaudit.rules.terms import rounding_unit
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
 
-JOINT = True
+JOINT = {"numeric", "boolean", "categorical"}
 ROWS = 4_000
 REASON = "With a few other columns, it gives the target."
 NATURAL = 0.35  # Other columns that leave no more error than this describe the classes too.

@@ -2,8 +2,7 @@
 
 Finds: a numeric target that is a sum, difference, mean, product or ratio of columns, and a column
 computed from the target and another column, such as a price per unit. Rounding, missing values
-and a minority of exceptions are allowed, and parts that make up most of a total are
-medium.
+and a minority of exceptions are allowed, and parts that make up most of a total are medium.
 
 Why: a model given these columns only redoes the arithmetic. Parts of a total are seldom known
 before the total is.
@@ -28,7 +27,7 @@ from featureaudit.rules.near_sum import FEW_VALUES, near_sum
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
 
-JOINT = True
+JOINT = {"numeric", "boolean", "datetime"}
 ROWS = 1_500
 MOST_COLUMNS = 1_000
 

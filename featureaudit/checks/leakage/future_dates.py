@@ -12,12 +12,11 @@ target is therefore only a low finding.
 Do: drop the date, unless it is fixed before the prediction is made.
 """
 
-from collections.abc import Iterator
 from itertools import combinations
 
 import numpy as np
 
-from featureaudit.analyses.dates import Moment, moments
+from featureaudit.analyses.dates import assembled_date
 from featureaudit.analyses.labelled import Labelled
 from featureaudit.config.settings import Severity
 from featureaudit.errors import NotRun
@@ -32,42 +31,41 @@ from featureaudit.scanning.scan import Scan
 from featureaudit.stats.counts import average_ranks, crosstab, rank_correlation
 from featureaudit.stats.information import bits_of, entropy
 
-JOINT = True
+JOINT = {"datetime"}
+MOST_DATES = 12
+FEWEST_ROWS = 20
 REASON = "It is a date from after the prediction."
 
 
 def run(scan: Scan, *, min_strength: float = 0.75, min_later: float = 0.05) -> Facts:
     sample = Labelled.of(scan)
-    dates = moments(sample)
-    if len(dates) < 2:
+    given = [column for column in scan.columns if column.role == "time"]
+    dates = [c for c in (*given, *scan.candidates) if c.kind == "datetime"][:MOST_DATES]
+    seconds = {c.name: sample.values(c) for c in dates} | (assembled_date(sample) if dates else {})
+    if len(seconds) < 2:
         raise NotRun("The table has no two dates to compare.")
-    accused: set[str] = set()
-    for pair in combinations(dates, 2):
-        if accused.isdisjoint(date.name for date in pair):
-            for fact in _revealing_gap(sample, *pair, min_strength):
-                accused.update(fact.columns)
-                yield fact
-    if scan.time and scan.time.role == "time" and scan.time is dates[0].column:
-        for date in dates[1:]:
-            if date.column and date.name not in accused:
-                yield from _later(sample, scan.time, date.column, min_later)
-    yield f"Dates compared: {len(dates)}."
-
-
-def _revealing_gap(
-    sample: Labelled, other: Moment, blamed: Moment, min_strength: float
-) -> Iterator[Fact]:
-    gap, target = (blamed.seconds - other.seconds) / DAY, sample.target
+    suspects = {column.name: column for column in dates if column.role == "feature"}
     # If one of the dates tells as much by itself, the target has a trend and no leak.
-    trend = any(date.column and date.column.share_explained > 0.6 for date in (other, blamed))
-    if trend or np.count_nonzero(~np.isnan(gap)) < 20:
-        return
-    # The later date is blamed, if it is a feature.
-    if other.is_feature and (np.nanmedian(gap) < 0 or not blamed.is_feature):
-        other, blamed, gap = blamed, other, -gap
-    if not (blamed.is_feature and (column := blamed.column)):
-        return
-    subject = f"{column.name} − {other.name} (in days)"
+    passed_over = {column.name for column in dates if column.share_explained > 0.6}
+    for other, name in combinations(seconds, 2):
+        gap = (seconds[name] - seconds[other]) / DAY
+        if passed_over & {other, name} or np.count_nonzero(~np.isnan(gap)) < FEWEST_ROWS:
+            continue
+        # The later date is blamed, if it is a feature.
+        if other in suspects and (np.nanmedian(gap) < 0 or name not in suspects):
+            other, name, gap = name, other, -gap
+        if name in suspects and (fact := _by_gap(sample, suspects[name], other, gap, min_strength)):
+            passed_over.add(suspects.pop(name).name)
+            yield fact
+    for column in suspects.values() if dates[0].role == "time" else ():
+        yield from _later(sample, dates[0], column, min_later)
+    yield f"Dates compared: {len(seconds)}."
+
+
+def _by_gap(
+    sample: Labelled, column: Column, other: str, gap: np.ndarray, min_strength: float
+) -> Fact | None:
+    target, subject = sample.target, f"{column.name} − {other} (in days)"
     if sample.scan.classifies:
         fit, show = fit_cuts(gap, sample.classes), column.show.number
         if fit and 1 - fit.remaining >= min_strength and sample.beyond_chance(fit.bits):
@@ -77,17 +75,18 @@ def _revealing_gap(
             groups = np.where(np.isnan(gap), len(rule.classes), rule.stretch(gap))
             names = [*rule.stretch_names(show), "missing"]
             chart = charts.by_groups(sample, "days between the dates", names, groups)
-            yield accuse(sample, [column], "high", message, REASON, 1 - fit.remaining, chart)
+            return accuse(sample, [column], "high", message, REASON, 1 - fit.remaining, chart)
     elif (correlation := rank_correlation(gap, sample.y)) ** 2 >= (1 + min_strength) / 2:
         message = f"{target.name} follows {subject}: their rank correlation is {correlation:.3f}."
         chart = charts.against("days", gap, target.name, sample.y, [target, column])
-        yield accuse(sample, [column], "high", message, REASON, correlation**2, chart)
+        return accuse(sample, [column], "high", message, REASON, correlation**2, chart)
+    return None
 
 
 def _later(sample: Labelled, now: Column, column: Column, min_later: float) -> Facts:
     gap = sample.values(column) - sample.values(now)
     known = ~np.isnan(gap)
-    if known.sum() < 20 or np.mean(gap[known] > 0) < min_later:
+    if known.sum() < FEWEST_ROWS or np.mean(gap[known] > 0) < min_later:
         return
     later, rows = sample.scan.table.count(
         [column, now], lambda a, b: [np.sum(a > b), np.sum(~np.isnan(a - b))]

@@ -31,18 +31,18 @@ def run(scan: Scan, *, min_strength: float = 0.8) -> Facts:
         raise NotRun("The table has no identifier.")
     closest = 0.0
     for column in identifiers:
-        options = [(following(sample, order), order) for order in _orders(sample, column)]
-        found, order = max(options, key=lambda option: option[0].strength)
-        closest = max(closest, found.strength)
-        if found.strength >= min_strength and not time_explains(sample, order):
+        options = ((*following(sample, order), order) for order in _orders(sample, column))
+        strength, wording, order = max(options, key=lambda option: option[0])
+        closest = max(closest, strength)
+        if strength >= min_strength and not time_explains(sample, order):
             yield accuse(
                 sample,
                 [column],
-                "high" if found.strength >= 0.95 else "medium",
-                f"The identifier {column.name} follows {sample.target.name}: {found.wording}.",
+                "high" if strength >= 0.95 else "medium",
+                f"The identifier {column.name} follows {sample.target.name}: {wording}.",
                 "It is an identifier that follows the target.",
                 remedy="Drop it, and shuffle the rows before splitting them.",
-                size=found.strength,
+                size=strength,
                 chart=charts.by_tenths(sample, column.name, order),
             )
     yield f"Closest that an identifier follows the target: {closest:.2f}."

@@ -21,7 +21,7 @@ from featureaudit.scanning import names
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
 
-JOINT = True
+JOINT = {"numeric", "boolean", "categorical", "datetime"}
 MOST_CLASSES = 10
 
 

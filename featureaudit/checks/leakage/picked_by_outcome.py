@@ -23,7 +23,7 @@ from featureaudit.phrasing import listed, percent, support
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
 
-JOINT = True
+JOINT = {"numeric", "boolean", "categorical", "datetime", "identifier", "text", "nested"}
 ROWS = 2_000
 SCREEN_ROWS = 24
 MOST_COLUMNS = 1_000
@@ -56,7 +56,7 @@ def _comparable(sample: Labelled, column: Column) -> np.ndarray:
     """Values that are equal across columns when the cells are; NaN for a column's usual value."""
     values = sample.values(column)
     levels, rows = column.real
-    if len(rows) and rows.max() > 0.3 * rows.sum():
+    if rows.max(initial=0) > 0.3 * rows.sum():
         values = np.where(values == levels[rows.argmax()], np.nan, values)
     if column.ordered:
         return values

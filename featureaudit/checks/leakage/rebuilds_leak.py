@@ -24,7 +24,7 @@ from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
 from featureaudit.stats.counts import rank_correlation
 
-JOINT = True
+JOINT = {"numeric", "boolean"}
 ROWS = 1_500
 MOST_COLUMNS = 300
 MOST_SEARCHES = 8

@@ -8,8 +8,7 @@ cancellation is. It is absent when the model is used.
 
 Wrong when: the value is a precondition or a certain cause of the outcome. Levels that imply the
 commonest outcome are therefore passed over, and where many columns have pure levels, for several
-classes, the finding is
-low.
+classes, the finding is low.
 
 Do: drop the column, or rebuild it as it stood at prediction time.
 """
@@ -139,8 +138,8 @@ def _signs(column: Column, merge: np.ndarray, zeros: np.ndarray | None) -> Itera
         yield sign("filled", "is filled", totals - table[-1])
         yield sign("blank", "is blank", table[-1])
     if zeros is not None:
-        yield sign("non-zero", "is not zero", totals - table[-1] - zeros)
-        yield sign("zero", "is zero", zeros)
+        yield sign("non-zero", "is not zero", zeros[0] - table[-1])
+        yield sign("zero", "is zero", zeros[1])
     if column.distinct <= min(MOST_LEVELS, column.size - 1) and column.kind != "datetime":
         shares = table[:-1] / np.maximum(table[:-1].sum(axis=1, keepdims=True), 1)
         for level in np.flatnonzero(shares.max(axis=1) >= 0.9):
@@ -152,7 +151,7 @@ def _signs(column: Column, merge: np.ndarray, zeros: np.ndarray | None) -> Itera
 
 
 def _rows_at_zero(sample: Labelled, merge: np.ndarray) -> dict[Column, np.ndarray]:
-    """Their outcomes on every row, for the columns whose zeros look nearly pure in the sample."""
+    """Not zero and zero × outcomes, for the columns whose zeros look nearly pure in the sample."""
     binning = sample.target.plan.binning
 
     def count(values: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -163,21 +162,16 @@ def _rows_at_zero(sample: Labelled, merge: np.ndarray) -> dict[Column, np.ndarra
         rates = table / np.maximum(table.sum(axis=1, keepdims=True), 1)
         return bool((1 - rates <= 0.3 * (1 - table.sum(axis=0) / table.sum())).any())
 
-    amounts = [
-        c for c in sample.numbers if c.distinct > 2 and c.counts.moments and c.counts.moments.zeros
-    ]
-    columns = list(filter(promising, amounts))
-    tables = sample.scan.table.count_each([(count, [c, sample.target]) for c in columns])
-    return {column: table[1] for column, table in zip(columns, tables, strict=True)}
+    amounts = (c for c in sample.numbers if c.counts.moments and c.counts.moments.zeros)
+    columns = (column for column in amounts if column.distinct > 2 and promising(column))
+    return sample.counted({column: (count, [column, sample.target]) for column in columns})
 
 
 def _pure(sign: Sign, min_purity: float) -> bool:
-    if not sign.inside.any() or sign.inside.sum() == sign.totals.sum():
-        return False
-    impurity = (1 - sign.purity) / (1 - sign.base_rate)  # Against what chance would give.
+    impurity, by_chance = 1 - sign.purity, 1 - sign.base_rate
     if sign.certain:
-        return sign.purity >= min_purity and impurity <= 0.1
-    return 1 - sign.purity <= (1 - min_purity) / 2 and impurity <= 0.04
+        return sign.purity >= min_purity and impurity <= 0.1 * by_chance
+    return impurity <= min((1 - min_purity) / 2, 0.04 * by_chance)
 
 
 def _remarkable(sign: Sign) -> bool:

@@ -26,7 +26,7 @@ from featureaudit.stats.chi_square import surely_related
 from featureaudit.stats.counts import average_ranks
 from featureaudit.stats.pairwise import correlations, ranked, standardised
 
-JOINT = True
+JOINT = {"numeric", "boolean"}
 ROWS = 3_000
 MOST_COLUMNS, MOST_LEAKS = 300, 40
 SLICES = 20

@@ -19,7 +19,7 @@ from featureaudit.scanning import names
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
 
-JOINT = True
+JOINT = {"numeric", "boolean", "categorical", "identifier", "nested"}
 
 
 def run(scan: Scan, *, min_likeness: float = MIN_LIKENESS, fixed_likeness: float = 0.99) -> Facts:

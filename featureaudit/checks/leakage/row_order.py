@@ -21,15 +21,15 @@ from featureaudit.scanning.scan import Scan
 def run(scan: Scan, *, min_strength: float = 0.8) -> Facts:
     sample = Labelled.of(scan)
     order, target = sample.positions, sample.target
-    found = following(sample, order)
-    if found.strength >= min_strength and not time_explains(sample, order):
+    strength, wording = following(sample, order)
+    if strength >= min_strength and not time_explains(sample, order):
         yield Fact(
             severity="low",
             columns=(target.name,),
-            message=f"The row order follows {target.name}: {found.wording}.",
+            message=f"The row order follows {target.name}: {wording}.",
             remedy="Shuffle the rows before splitting them, and never use the row number.",
-            size=found.strength,
+            size=strength,
             sampled=sample.sampled,
             chart=charts.by_tenths(sample, "position in the file", order),
         )
-    yield f"How closely the row order follows the target: {found.strength:.2f}."
+    yield f"How closely the row order follows the target: {strength:.2f}."

@@ -29,7 +29,7 @@ from featureaudit.rules.hyperplane import Hyperplane, hyperplanes
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
 
-JOINT = True
+JOINT = {"numeric", "boolean"}
 ROWS = 3_000
 MOST_COLUMNS = 300
 

@@ -27,7 +27,7 @@ from featureaudit.scanning import names
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
 
-JOINT = True
+JOINT = {"numeric", "boolean", "categorical", "datetime"}
 MOST_TOGETHER = 2  # Two such columns may vouch for each other; more are a family of measurements.
 FEWEST_OTHERS = 3
 FEWEST_ROWS = 100

@@ -17,6 +17,7 @@ from dataclasses import replace
 import numpy as np
 
 from featureaudit.analyses.design_matrix import Design, design_of
+from featureaudit.analyses.similar_pairs import ROWS
 from featureaudit.errors import NotRun
 from featureaudit.facts.copies import bundled, on_rows
 from featureaudit.facts.fact import Fact, Facts, propose
@@ -29,7 +30,7 @@ MOST_FORMULAS = 50
 
 
 def run(scan: Scan, *, fit: float = 0.9999) -> Facts:
-    design = design_of(scan)
+    design = design_of(scan, ROWS)
     if len(design.columns) < 3:
         raise NotRun("It needs three columns of numbers, and several complete rows for each.")
     claims = [_claim(design, members, fit) for members in _dependent_sets(design.correlation, fit)]
