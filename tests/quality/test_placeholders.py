@@ -272,3 +272,54 @@ def test_the_name_does_not_decide_whether_a_zero_is_missing(name):
 )
 def test_a_note_that_the_value_was_not_taken(label, expected):
     assert is_placeholder_word(label) is expected
+
+
+@pytest.mark.parametrize(
+    ("labels", "expected"),
+    [
+        (["UNK", "USA", "FRA"], ["UNK"]),
+        (["Unknown", *(f"A{c}B" for c in "CDEFGHIJKLM")], ["Unknown"]),
+        (["UNK", *(f"town {c}" for c in "CDEFGHIJKLM")], ["UNK"]),
+        (["UNK", *(f"TOWN{c}" for c in "CDEFGHIJKLM")], ["UNK"]),
+        (["UNK", *(f"a{c}b" for c in "cdefghijklm")], ["UNK"]),
+        (["known", "unknown"], []),
+        (["Prime", "Choice", "unknown"], ["unknown"]),
+        (["+", "++", "unknown"], ["unknown"]),
+        (["---", "red", "blue"], ["---"]),
+        (["-1", "red", "blue"], ["-1"]),
+        (["none...", "red", "blue"], ["none..."]),
+        (["(none)", "red", "blue"], []),
+        (["---", "+", "++"], []),
+        (["-5 to 0", "0 to 5", "over 5"], []),
+        (["Please choose the one that you would tell a friend about", "red", "blue"], []),
+    ],
+)
+def test_a_word_is_judged_beside_the_other_labels(labels, expected):
+    assert masked(labels * 50) == expected
+
+
+UNIX, NEVER = datetime(1970, 1, 1), datetime(9999, 12, 31)
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        ([UNIX, *days(datetime(2020, 1, 1))], ["1970-01-01"]),
+        ([datetime(2099, 12, 31), *days(datetime(2020, 1, 1))], ["2099-12-31"]),
+        ([UNIX, *days(datetime(1970, 7, 1))], []),
+        ([datetime(1970 + 5 * k, 1, 1) for k in range(10)], []),
+        (days(datetime(1969, 1, 1)), []),
+        ([datetime(1, 1, 1), *days(datetime(2020, 1, 1))], ["0001-01-01"]),
+        (days(datetime(5780, 1, 1), 20) + days(datetime(2020, 1, 1)), []),
+        ([UNIX, datetime(2020, 1, 1)] * 50, []),
+        ([NEVER, datetime(2020, 1, 1)] * 50, ["9999-12-31"]),
+    ],
+)
+def test_a_date_is_judged_beside_the_others(values, expected):
+    assert masked(values) == expected
+
+
+@pytest.mark.parametrize("role", ["time", "target"])
+def test_a_column_with_a_role_keeps_two_dates(role):
+    scan = scan_of({"x": [NEVER, datetime(2020, 1, 1)] * 50, "n": range(100)}, **{role: "x"})
+    assert scan.columns[0].plan.placeholders == ()
