@@ -95,8 +95,9 @@ class Labelled:
                 merged = np.append(bins[:-1] == one, 2)
                 found.append(Contrast([f"not {names[one]}", names[one]], binning, merged))
             # The rest may be outcomes that are still open, or were cut short.
-            merged = np.select([bins == one for one in commonest[:2]], [0, 1], 2)
-            found.append(Contrast([names[one] for one in commonest[:2]], binning, merged))
+            merged, pair = np.full(len(bins), 2), commonest[:2]
+            merged[pair] = range(len(pair))
+            found.append(Contrast([names[one] for one in pair], binning, merged))
         return found
 
     @property
