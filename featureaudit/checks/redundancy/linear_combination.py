@@ -17,11 +17,11 @@ from dataclasses import replace
 import numpy as np
 
 from featureaudit.analyses.design_matrix import Design, design_of
+from featureaudit.analyses.similar_pairs import ROWS
 from featureaudit.errors import NotRun
 from featureaudit.facts.copies import bundled, on_rows
-from featureaudit.facts.fact import Fact, Facts
+from featureaudit.facts.fact import Fact, Facts, propose
 from featureaudit.phrasing import counted
-from featureaudit.result import Proposal
 from featureaudit.rules.copies import Linear, exceptions, unusual_rows
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
@@ -30,7 +30,7 @@ MOST_FORMULAS = 50
 
 
 def run(scan: Scan, *, fit: float = 0.9999) -> Facts:
-    design = design_of(scan)
+    design = design_of(scan, ROWS)
     if len(design.columns) < 3:
         raise NotRun("It needs three columns of numbers, and several complete rows for each.")
     claims = [_claim(design, members, fit) for members in _dependent_sets(design.correlation, fit)]
@@ -76,9 +76,9 @@ def _claim(design: Design, members: list[int], fit: float) -> tuple[Linear, list
 
 def _finding(scan: Scan, rule: Linear, columns: list[Column], broken: int) -> Fact:
     total, text = columns[-1], rule.wording(*columns)
-    gaps = any(column.bin_rows[-1] for column in columns)
+    reason = f"{text}, so a linear model can't use it beside all its terms."
     rows = on_rows(scan, broken)
-    if gaps:
+    if any(column.bin_rows[-1] for column in columns):
         rows = f"on all but {broken:,} of the" if broken else "on all the"
         rows += " rows that have these values"
     return Fact(
@@ -86,11 +86,5 @@ def _finding(scan: Scan, rule: Linear, columns: list[Column], broken: int) -> Fa
         columns=tuple(column.name for column in (total, *columns[:-1])),
         message=f"{text}{'' if rule.exact else ', very nearly,'} {rows}.",
         remedy=f"For a linear model, drop {total.name} or one of its terms. Trees can use all.",
-        proposals=(
-            Proposal(
-                column=total.name,
-                action="review",
-                reason=f"{text}, so a linear model can't use it beside all its terms.",
-            ),
-        ),
+        proposals=(propose(total, "review", reason),),
     )
