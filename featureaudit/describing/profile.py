@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from featureaudit.describing.bins import OTHERS, own_labels
 from featureaudit.result import ColumnProfile, Distribution
 from featureaudit.scanning.column import Column
 
@@ -62,17 +63,18 @@ def _distribution(column: Column) -> Distribution | None:
     values, rows = column.real
     if not len(values) or column.show.private:
         return None
+    in_order, on_scale = (values, True) if column.ordered else own_labels(column, SHOWN_LEVELS)
     if column.ordered and len(values) > SHOWN_LEVELS:
         labels, counts = _histogram(column)
     else:
-        own = np.isin(values, values if column.ordered else column.show.own_bars(SHOWN_LEVELS))
+        own = values.searchsorted([value for value in in_order if value in values])
         labels, counts = [column.show(value) for value in values[own]], rows[own]
-        if not own.all():
-            labels, counts = [*labels, "(others)"], np.append(counts, rows[~own].sum())
+        if len(own) < len(values):
+            labels, counts = [*labels, OTHERS], np.append(counts, rows.sum() - counts.sum())
     return Distribution(
         labels=tuple(labels),
         counts=tuple(counts.tolist()),
-        ordered=column.ordered,
+        ordered=bool(on_scale),
         basis="exact" if column.counted_exactly else "sampled",
     )
 

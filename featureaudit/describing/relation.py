@@ -1,17 +1,21 @@
 """Each feature's relation to the target: the data of its target plots."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
+from msgspec.structs import replace
 
+from featureaudit.describing.bins import shown_bins
 from featureaudit.describing.contrast import BinComparison
+from featureaudit.describing.evidence import binning_table
+from featureaudit.describing.outcome import event_of
 from featureaudit.describing.spreads import ClassSpreads, TargetSpreads
 from featureaudit.result import Ranked, Relation
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
 
-MOST_FEATURES = 300
-MOST_LEVELS = 12
+MOST_FEATURES = 1000
+MOST_SPREADS = 60  # Boxes and densities by class cost more than all the rest.
 
 
 def relations(
@@ -30,30 +34,35 @@ def relations(
         key=lambda column: (column.name not in leaks, rank.get(column.name) or np.inf),
     )
     spreads = ClassSpreads(scan) if scan.classifies else TargetSpreads(scan)
+    # Among several classes, only one that holds most rows makes the others an event.
+    sizes = scan.target.bin_rows[:-1]
+    two_sided = scan.task == "binary" or (scan.classifies and 2 * sizes.max() > sizes.sum())
+    events = event_of(scan)[0] if two_sided else None
     found = (
-        (c.name, _relation(scan, c, spreads, c.name in fixed)) for c in features[:MOST_FEATURES]
+        (c.name, _relation(scan, c, spreads, events, c.name in fixed, place < MOST_SPREADS))
+        for place, c in enumerate(features[:MOST_FEATURES])
     )
     return {name: relation for name, relation in found if relation}
 
 
 def _relation(
-    scan: Scan, column: Column, spreads: ClassSpreads | TargetSpreads, fixed: bool
-) -> Relation | None:
+    scan: Scan, column: Column, spreads: ClassSpreads | TargetSpreads, events: np.ndarray | None,
+    fixed: bool, leading: bool,
+) -> Relation | None:  # fmt: skip
     target = scan.need_target()
-    shown_bin, names = _shown_bins(column)
-    table = np.zeros((len(names), target.size - 1), np.int64)
-    np.add.at(table, shown_bin, column.target_table)
+    shown = shown_bins(column)
+    table = shown.summed(column.target_table)
     filled = table.sum(axis=1).nonzero()[0]
     if len(filled) < 2:
         return None
     classes = target.bin_rows[:-1].nonzero()[0]
-    table, bins = table[np.ix_(filled, classes)], tuple(names[place] for place in filled)
+    table, bins = table[np.ix_(filled, classes)], tuple(shown.names[place] for place in filled)
     contrast = BinComparison(column, target, bins, table, classes if scan.classifies else None)
     if isinstance(spreads, ClassSpreads):
-        boxes, densities = spreads.of(column)
+        boxes, densities = spreads.of(column) if leading else ((), None)
         reading = contrast.of_shares()
     else:
-        boxes, densities = spreads.of(shown_bin[column.codes], filled, bins), None
+        boxes, densities = spreads.of(shown.of[column.codes], filled, bins), None
         reading = contrast.of_means(boxes)
     return Relation(
         bins=bins,
@@ -64,14 +73,17 @@ def _relation(
         densities=densities,
         boxes_sampled=bool(boxes) and spreads.sampled,
         fewer_bins=None if fixed else contrast.fewer_bins(),
+        binning=None if events is None else binning_table(shown, events, fixed),
     )
 
 
-def _shown_bins(column: Column) -> tuple[np.ndarray, list[str]]:
-    """The shown bin of each of the column's bins, and the shown bins' names."""
-    if column.ordered and not column.show.private:
-        return np.arange(column.size), column.bin_names
-    own = column.show.own_bars(min(MOST_LEVELS - (column.size - 1 > MOST_LEVELS), column.size - 1))
-    shown_bin = np.full(column.size, len(own))
-    shown_bin[own], shown_bin[-1] = range(len(own)), len(own) + 1
-    return shown_bin, [*map(column.show, own), "(others)" if own else "present", "missing"]
+def with_information_values(
+    ranking: Sequence[Ranked], related: Mapping[str, Relation]
+) -> tuple[Ranked, ...]:
+    """For a target of two classes."""
+    values = {
+        name: round(sum(relation.binning.iv), 6)
+        for name, relation in related.items()
+        if relation.binning and len(relation.counts[0]) == 2
+    }
+    return tuple(replace(entry, information_value=values.get(entry.column)) for entry in ranking)

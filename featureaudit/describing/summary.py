@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from featureaudit.describing.outcome import event_of
 from featureaudit.result import Dataset, Target
 from featureaudit.scanning.scan import Scan
 
@@ -34,4 +35,5 @@ def target_of(scan: Scan) -> Target | None:
         rows=int(target.bin_rows[:-1].sum()),
         classes=tuple(target.bin_names[place] for place in classes),
         counts=tuple(int(target.bin_rows[place]) for place in classes),
+        event=event_of(scan)[1] if classes else "",
     )

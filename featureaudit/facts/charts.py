@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from featureaudit.analyses.labelled import Labelled
+from featureaudit.describing.bins import shown_bins
 from featureaudit.result import Plot, Series
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.disclosure import FEWEST_ROWS, strictest
@@ -44,7 +45,10 @@ def _fold(names: Sequence[str], table: np.ndarray, most: int) -> tuple[list[str]
 def by_bins(sample: Labelled, column: Column) -> Plot:
     target = sample.target
     title = f"{target.name} by {column.name}"
-    return stacked(title, column.bin_names, target.bin_names[:-1], column.target_table)
+    shown = shown_bins(column)
+    if len(shown.scale) > MOST_BARS:  # Folding the smallest together would hide the gradient.
+        shown = shown.banded(MOST_BARS - 2)
+    return stacked(title, shown.names, target.bin_names[:-1], shown.summed(column.target_table))
 
 
 def by_groups(sample: Labelled, subject: str, names: Sequence[str], groups: np.ndarray) -> Plot:

@@ -17,7 +17,7 @@ from jinja2.bccache import Bucket
 from markupsafe import Markup
 
 from featureaudit import phrasing
-from featureaudit.report import text, wording
+from featureaudit.report import scope, scores, text, wording
 from featureaudit.report.charts import drawing
 from featureaudit.report.summary import acceptance
 
@@ -43,13 +43,15 @@ def environment() -> Environment:
         listed=phrasing.listed,
         moment=text.moment,
         percent=phrasing.percent,
+        rate=wording.rate,
         sentence=text.sentence,
         shortened=text.shortened,
         thousands="{:,}".format,
         unbroken=text.unbroken,
     )
     templates.tests["narrow"] = wording.is_narrow
-    templates.globals.update(asset=asset, drawing=drawing, wording=wording, font_faces=font_faces)
+    templates.globals.update(asset=asset, drawing=drawing, font_faces=font_faces)
+    templates.globals.update(scope=scope, scores=scores, wording=wording)
     return templates
 
 

@@ -7,8 +7,10 @@ from featureaudit.report.charts.drawing import is_wide
 from featureaudit.report.wording import is_narrow
 from featureaudit.result import Chart, Exhibit, Grid
 
-# Their charts redraw figures that a table gives, which is not worth a printed page.
-REDRAWN = frozenset({"pairs", "rank-differences"})
+# They are about method, which is not worth a printed page.
+SCREEN_ONLY = frozenset(
+    {"baselines", "drift-distances", "importance", "pairs", "pca", "rank-differences", "tree"}
+)
 
 
 @dataclass(frozen=True)
@@ -30,9 +32,9 @@ class PlacedExhibit:
         return bool(self.charts or self.tables)
 
 
-def in_rows(exhibits: Sequence[Exhibit], paper: bool) -> list[list[PlacedExhibit]]:
+def in_rows(exhibits: Sequence[Exhibit]) -> list[list[PlacedExhibit]]:
     rows: list[list[PlacedExhibit]] = []
-    for placed in (_placed(exhibit, paper) for exhibit in exhibits):
+    for placed in map(_placed, exhibits):
         last = rows[-1] if rows else []
         if placed.halved and len(last) == 1 and last[0].halved and not last[0].continues:
             last.append(placed)
@@ -41,8 +43,8 @@ def in_rows(exhibits: Sequence[Exhibit], paper: bool) -> list[list[PlacedExhibit
     return rows
 
 
-def _placed(exhibit: Exhibit, paper: bool) -> PlacedExhibit:
-    charts, tables = () if paper and exhibit.key in REDRAWN else exhibit.charts, exhibit.tables
+def _placed(exhibit: Exhibit) -> PlacedExhibit:
+    charts, tables = exhibit.charts, exhibit.tables
     narrow = [chart for chart in charts if not is_wide(chart)]
     if len(narrow) == 1:
         return PlacedExhibit(exhibit, narrow[0], None, tuple(filter(is_wide, charts)), tables)

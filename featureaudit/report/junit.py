@@ -4,7 +4,7 @@ from collections.abc import Collection
 from itertools import groupby
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from featureaudit.report.summary import Summary, acceptance
+from featureaudit.report.summary import Summary, acceptance, named_remedy
 from featureaudit.report.text import printable
 from featureaudit.result import Audit, CheckRun, Finding
 
@@ -49,7 +49,7 @@ def _case(run: CheckRun, findings: list[Finding], failing: Collection[str], suit
 def _describe(finding: Finding) -> str:
     lines = (
         f"{finding.severity}: {finding.message}",
-        f"What to do: {finding.remedy}",
+        f"What to do: {named_remedy(finding)}",
         acceptance(finding),
         f"Id: {finding.id}",
     )

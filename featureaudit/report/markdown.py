@@ -6,6 +6,7 @@ from featureaudit.phrasing import counted, listed
 from featureaudit.report.groups import Group
 from featureaudit.report.summary import Summary, acceptance
 from featureaudit.report.text import moment, printable, shortened
+from featureaudit.report.wording import checks_run
 from featureaudit.result import Audit, Finding
 
 # These keep the whole under the 65,536 characters of a GitHub comment.
@@ -99,19 +100,14 @@ def _questions(summary: Summary) -> list[str]:
 
 def _actions(summary: Summary) -> list[str]:
     lines = [
-        f"- **{action.capitalize()} ({len(names):,}):** "
+        f"- **{action.capitalize()}{f', as {ground}' * bool(ground)} ({len(names):,}):** "
         + listed([escape(shortened(name, 60)) for name in names], MOST_NAMES)
-        for action, names in summary.actions.items()
-        if names
+        for action, ground, names in summary.lots
     ]
-    if late := [escape(shortened(name, 60)) for name in summary.known_after]:
-        lines.append(f"- **Left out, as known only afterwards:** {listed(late, MOST_NAMES)}")
     return ["### What to do with the columns", "\n".join(lines)] if lines else []
 
 
 def _footer(audit: Audit) -> str:
     provenance = audit.provenance
-    statuses = [run.status for run in audit.checks]
-    checks = ", ".join(f"{statuses.count(status)} {status}" for status in sorted(set(statuses)))
     made = f"featureaudit {provenance.version}, {moment(provenance.created)}"
-    return f"<sub>Checks: {checks or 'none'} · {escape(made)}</sub>"
+    return f"<sub>{checks_run(audit)} · {escape(made)}</sub>"

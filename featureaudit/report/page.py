@@ -1,27 +1,29 @@
 """What the HTML and the PDF show of an audit, within the room that each has."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 
 from markupsafe import Markup
 
-from featureaudit.report import wording
+from featureaudit.report import mentions, wording
 from featureaudit.report.charts.drawing import AnyChart
-from featureaudit.report.charts.target import TargetPlots, target_plots
-from featureaudit.report.exhibits import PlacedExhibit, in_rows
+from featureaudit.report.charts.target import TargetPlots, by_period, target_plots
+from featureaudit.report.exhibits import SCREEN_ONLY, PlacedExhibit, in_rows
 from featureaudit.report.names import with_short_names
 from featureaudit.report.summary import Summary
-from featureaudit.report.text import at_underscores, printable, unbroken
+from featureaudit.report.text import at_underscores, printable, unbroken, without_hints
 from featureaudit.result import (
     Audit,
     CheckRun,
     ColumnProfile,
+    Declaration,
     Exhibit,
     Finding,
     Method,
+    Plot,
     Ranked,
     Recommendation,
 )
@@ -40,20 +42,25 @@ class Room:
     members: int  # Of one group, beside its lead.
     table_rows: int
     ranked: int
-    votes: int  # Features in the table of methods.
-    crosses: int
+    declared: int  # Rows of the dictionary.
+    binned: int  # Selected features with their binning tables.
+    crosses: int  # In the gallery of target plots.
+    drawn: int  # Columns whose own place has its plot drawn; the browser draws the others.
     spreads: int
     columns: int
 
 
 SCREEN = Room(
     paper=False, headlines=8, names=14, evidence=30, brief=300, table_rows=100, ranked=60,
-    votes=30, crosses=60, spreads=16, columns=1000, members=300,
+    declared=100, binned=60, crosses=24, drawn=60, spreads=16, columns=1000, members=300,
 )  # fmt: skip
 PAPER = Room(
-    paper=True, headlines=8, names=10, evidence=12, brief=40, table_rows=10, ranked=20,
-    votes=10, crosses=10, spreads=4, columns=60, members=50,
+    paper=True, headlines=8, names=10, evidence=5, brief=50, table_rows=10, ranked=20,
+    declared=30, binned=30, crosses=4, drawn=0, spreads=0, columns=60, members=50,
 )  # fmt: skip
+MAIN_FEATURES = 14  # On paper, the binning tables of further selected features go in the appendix.
+PROXY = "redundancy/proxy"
+_MORE = re.compile(r"(?<= and )(\d[\d,]* more)")
 
 
 class Page:
@@ -61,10 +68,15 @@ class Page:
         self.audit, self.room = with_short_names(audit), room
         self.full_names = [column.name for column in audit.columns]
         self.charts: list[AnyChart] = []  # Those drawn so far.
+        self._lists = count(1)
 
     def register(self, chart: AnyChart) -> int:
         self.charts.append(chart)
         return len(self.charts) - 1
+
+    def anchor(self) -> str:
+        """For the folded part of a list of names."""
+        return f"more-{next(self._lists)}"
 
     @cached_property
     def summary(self) -> Summary:
@@ -75,24 +87,45 @@ class Page:
         """Titles by anchor, of the sections that have something to show."""
         audit = self.audit
         ranks = audit.ranking or audit.methods or self.exhibits("ranking")
+        paper, scope = self.room.paper, {"scope": "Scope and decisions"}
         titles = {
-            "findings": audit.findings and "Findings",
+            **(scope if paper else {}),
+            "findings": (self.summary.pressing if paper else audit.findings) and "Findings",
             "changes": self.exhibits("changes") and "Changes in detail",
-            "ranking": ranks and "Ranking and selection",
-            "target": self.plots and "Relation to the target",
+            **scope,
+            "selected": self.selected and "Selected features",
+            "stability": audit.stability and "Stability over time",
+            "protected": audit.protected and "Protected columns",
+            "limits": "What this audit could not see",
+            "sign-off": paper and "Sign-off",
+            "minor": paper and self.in_appendix and "Low and accepted findings",
+            "further": paper and self.selected[MAIN_FEATURES:] and "More selected features",
+            "ranking": ranks and "Ranking",
+            "target": self.gallery and "Relation to the target",
             "redundancy": self.exhibits("redundancy") and "Redundancy",
             "drift": self.exhibits("drift") and "Drift",
             "columns": "Columns",
             "checks": "Checks",
-            "provenance": "Provenance and sign-off" if self.room.paper else "Provenance",
+            "provenance": "Provenance",
         }
         return {anchor: title for anchor, title in titles.items() if isinstance(title, str)}
 
+    @property
+    def appendix(self) -> list[str]:
+        """The sections that follow the sign-off."""
+        anchors = list(self.sections)
+        return anchors[anchors.index("sign-off") + 1 :] if self.room.paper else []
+
     def exhibits(self, section: str) -> list[Exhibit]:
-        return [exhibit for exhibit in self.audit.exhibits if exhibit.section == section]
+        spared = SCREEN_ONLY if self.room.paper else ()
+        return [e for e in self.audit.exhibits if e.section == section and e.key not in spared]
 
     def exhibit_rows(self, section: str) -> list[list[PlacedExhibit]]:
-        return in_rows(self.exhibits(section), self.room.paper)
+        return in_rows(self.exhibits(section))
+
+    def said(self, sentence: str) -> Markup:
+        """One of the audit's own sentences. A signed document gives no command-line hints."""
+        return unbroken(without_hints(sentence) if self.room.paper else sentence)
 
     @cached_property
     def in_full(self) -> list[Finding]:
@@ -103,6 +136,11 @@ class Page:
         summary = self.summary
         rest = [*summary.pressing[self.room.evidence :], *summary.accepted, *summary.minor]
         return rest[: self.room.brief]
+
+    @cached_property
+    def in_appendix(self) -> list[Finding]:
+        """The findings in brief that paper keeps out of its main part."""
+        return [f for f in self.in_brief if self.room.paper and (f.accepted or f.severity == "low")]
 
     @cached_property
     def numbers(self) -> dict[str, int]:
@@ -128,11 +166,6 @@ class Page:
     def checks(self) -> list[CheckRun]:
         order = ("failed", "flagged", "passed", "not run")
         return sorted(self.audit.checks, key=lambda run: order.index(run.status))
-
-    @cached_property
-    def statuses(self) -> str:
-        found = Counter(run.status for run in self.checks)
-        return ", ".join(f"{count} {status}" for status, count in found.items())
 
     @cached_property
     def unchecked(self) -> dict[str, str]:
@@ -183,16 +216,60 @@ class Page:
         return sorted(related, key=lambda column: self.ranks.get(column.name, len(self.ranks) + 1))
 
     @cached_property
-    def plots(self) -> list[TargetPlots]:
-        return target_plots(self.audit, self.related[: self.room.crosses])
+    def plots(self) -> dict[str, TargetPlots]:
+        """By column, best-ranked first. Paper shows few, and need not work out the rest."""
+        related = self.related[: self.room.columns]
+        return {plots.column.name: plots for plots in target_plots(self.audit, related)}
 
     @cached_property
-    def spreads(self) -> list[TargetPlots]:
-        return [plots for plots in self.plots if plots.boxes][: self.room.spreads]
+    def selected(self) -> list[TargetPlots]:
+        shown = self.audit.selected[: self.room.binned]
+        return [self.plots[name] for name in shown if name in self.plots]
+
+    def selected_in(self, anchor: str) -> list[TargetPlots]:
+        split = MAIN_FEATURES if self.room.paper else len(self.selected)
+        return self.selected[:split] if anchor == "selected" else self.selected[split:]
 
     @cached_property
-    def plotted(self) -> set[str]:
-        return {plots.column.name for plots in self.plots}
+    def gallery(self) -> list[TargetPlots]:
+        """Paper does not draw a selected feature's plot twice."""
+        drawn = {p.column.name for p in self.selected if self.room.paper and not p.relation.binning}
+        return [plots for name, plots in self.plots.items() if name not in drawn][: self.room.crosses]
+
+    @cached_property
+    def drawn(self) -> list[str]:
+        return list(self.plots)[: self.room.drawn]
+
+    @cached_property
+    def spreads(self) -> list[str]:
+        return [name for name, plots in self.plots.items() if plots.boxes][: self.room.spreads]
+
+    @cached_property
+    def by_period(self) -> Plot | None:
+        return by_period(self.audit)
+
+    @cached_property
+    def entries(self) -> dict[str, Ranked]:
+        return {entry.column: entry for entry in self.audit.ranking}
+
+    @cached_property
+    def declarations(self) -> dict[str, Declaration]:
+        return {entry.column: entry for entry in self.audit.dictionary}
+
+    @cached_property
+    def findings_by_column(self) -> dict[str, list[tuple[Finding, str]]]:
+        return mentions.findings_by_column(self.audit)
+
+    @cached_property
+    def distances_by_column(self) -> dict[str, list[str]]:
+        return mentions.distances_by_column(self.audit)
+
+    @property
+    def sought_proxies(self) -> bool:
+        return PROXY in self.runs and self.runs[PROXY].status in ("passed", "flagged")
+
+    def proxies(self, name: str) -> list[Finding]:
+        return [f for f, _ in self.findings_by_column.get(name, ()) if f.check == PROXY]
 
     @cached_property
     def columns(self) -> list[ColumnProfile]:
@@ -230,6 +307,14 @@ class Page:
         link = Markup('<a class="name" href="#column-{}">{}</a>')
         return link.format(self.places[name], shown)
 
+    def with_more(self, text: str, finding: Finding) -> Markup:
+        """The text, in which "472 more" leads to the finding, which lists them."""
+        if self.room.paper or finding.id not in self.numbers:
+            return unbroken(text)
+        link = Markup('<a class="more" href="#{}">{}</a>')
+        parts = enumerate(_MORE.split(text))
+        return Markup().join(link.format(finding.id, p) if i % 2 else unbroken(p) for i, p in parts)
+
     def linked(self, finding: Finding) -> Markup:
         """A finding's message, with the first mention of its columns and the target linked."""
         # A column called "a" or "12" cannot be told from the sentence's own words.
@@ -242,7 +327,7 @@ class Page:
         # A doubled space may be the very fault that is reported, so it must not collapse.
         message = finding.message.replace("  ", "\xa0 ")
         if not names:
-            return unbroken(message)
+            return self.with_more(message, finding)
         longest_first = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
         parts: list[str] = []
         for place, part in enumerate(re.split(rf"(?<!\w)({longest_first})(?!\w)", message)):
@@ -250,5 +335,5 @@ class Page:
                 names.remove(part)
                 parts.append(self.link(part))
             else:
-                parts.append(unbroken(part))
+                parts.append(self.with_more(part, finding))
         return Markup().join(parts)

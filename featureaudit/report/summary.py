@@ -1,27 +1,40 @@
 """What every format opens with: the verdict, the scores, and what to do with the columns."""
 
 import math
+import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from featureaudit.config.settings import SEVERITIES
-from featureaudit.phrasing import counted, listed
+from featureaudit.phrasing import counted, listed, lowered
+from featureaudit.report import wording
 from featureaudit.report.groups import Group, grouped, resolved_lines
-from featureaudit.report.scores import expectation
+from featureaudit.report.scores import expectation, inflated
 from featureaudit.report.text import shortened
 from featureaudit.result import Action, Audit, CheckRun, Finding, Question, Recommendation, Verdict
+from featureaudit.result.advice import Ground
 from featureaudit.result.judgement import judge
 from featureaudit.result.verdict import MOST_ASKED
 
 ACTIONS: tuple[Action, ...] = ("drop", "review", "transform", "keep")
+IDLE: Ground = "adds little"
 TONES = {"stop": "high", "review": "medium", "confirm": "confirm", "clear": "clear"}
-HOW_TO_ANSWER = "Answer with --known COLUMN=before or --known COLUMN=after, or in a dictionary."
+
+
+class Lot(NamedTuple):
+    """Features that share their advice."""
+
+    action: Action
+    ground: str  # For dropping them.
+    names: list[str]
 
 
 @dataclass(frozen=True)
 class Summary:
     audit: Audit
+    answer = "Answer with --known COLUMN=before or --known COLUMN=after, or in a dictionary."
 
     @property
     def title(self) -> str:
@@ -119,7 +132,7 @@ class Summary:
 
     @property
     def how_to_answer(self) -> str:
-        return f"{self.also_asked} {HOW_TO_ANSWER}".strip()
+        return f"{self.also_asked} {self.answer}".strip()
 
     @cached_property
     def known_after(self) -> list[str]:
@@ -140,8 +153,11 @@ class Summary:
 
     @property
     def score(self) -> str:
-        """The score beside the leaky one, in a sentence; empty if no model was fitted."""
-        return expectation(self.audit)
+        """The score beside the leaky one, and how it was measured; empty if no model was fitted."""
+        if (honest := self.audit.scores.honest) is None:
+            return ""
+        others = f"{listed(measures)}. " if (measures := wording.measures(honest)) else ""
+        return f"{expectation(self.audit)} {others}Cross-validated in {honest.folds}."
 
     @cached_property
     def actions(self) -> dict[Action, list[str]]:
@@ -162,17 +178,36 @@ class Summary:
         return grouped
 
     @cached_property
+    def grounds(self) -> dict[str, Ground]:
+        """Of the features to drop. An audit that was stored without grounds implies them."""
+        late = set(self.known_after)
+        advice = {each.column: each for each in self.audit.recommendations}
+
+        def implied(name: str) -> Ground:
+            return "declared" if name in late else "faulty" if advice[name].findings else IDLE
+
+        return {name: advice[name].ground or implied(name) for name in self.actions["drop"]}
+
+    @cached_property
     def faulty(self) -> list[str]:
-        """The features that a finding says to drop."""
-        accused = {advice.column for advice in self.audit.recommendations if advice.findings}
-        accused -= set(self.known_after)
-        return [name for name in self.actions["drop"] if name in accused]
+        return [name for name, ground in self.grounds.items() if ground == "faulty"]
 
     @cached_property
     def idle(self) -> list[str]:
-        """The other features to drop, which merely add nothing."""
-        explained = {*self.faulty, *self.known_after}
-        return [name for name in self.actions["drop"] if name not in explained]
+        return [name for name, ground in self.grounds.items() if ground == IDLE]
+
+    @cached_property
+    def lots(self) -> list[Lot]:
+        """The advice as every format lists it."""
+        declared = (name for name, ground in self.grounds.items() if ground == "declared")
+        lots = [
+            Lot("drop", "faulty", self.faulty),
+            Lot("drop", "known only afterwards", self.known_after),
+            Lot("drop", "declared", [name for name in declared if name not in self.known_after]),
+            Lot("drop", "adding little", self.idle),
+            *(Lot(action, "", names) for action, names in self.actions.items() if action != "drop"),
+        ]
+        return [lot for lot in lots if lot.names]
 
     @property
     def news(self) -> str:
@@ -206,19 +241,15 @@ class Summary:
 
     def remedy(self, finding: Finding) -> str:
         """What to do, with a word on the columns that are to go anyway for adding nothing."""
-        idle = [p.column for p in finding.proposals if p.column in self._idle]
+        idle = [p.column for p in finding.proposals if self.grounds.get(p.column) == IDLE]
         if not idle or finding.accepted or "The advice is to" in finding.remedy:
-            return finding.remedy
-        note = f"The advice is to drop {listed(idle)} anyway, as no use to a model."
-        return f"{finding.remedy} {note}"
-
-    @cached_property
-    def _idle(self) -> set[str]:
-        return set(self.idle)
+            return named_remedy(finding)
+        note = f"The advice is to drop {listed(idle)} anyway, as adding little to a model."
+        return f"{named_remedy(finding)} {note}"
 
     def details(self, finding: Finding) -> tuple[str, ...]:
         """For a leak, also what the leaks add to a model's score."""
-        honest, leaky = self.audit.scores.honest, self.audit.scores.leaky
+        honest, leaky = self.audit.scores.honest, inflated(self.audit)
         serious = finding.family == "leakage" and finding.severity != "low"
         if not (honest and leaky and serious and finding.proposals) or finding.accepted:
             return finding.details
@@ -234,6 +265,18 @@ class Summary:
         if changes and finding.id in changes.new:
             return "new"
         return "worse" if changes and finding.id in changes.worse else ""
+
+
+def named_remedy(finding: Finding) -> str:
+    """With its columns named, since the "it" of a remedy could be taken for the target."""
+    names = list(dict.fromkeys(p.column for p in finding.proposals)) or finding.columns
+    remedy, subject = finding.remedy, listed(names, 4)
+    if not names or any(re.search(rf"(?<!\w){re.escape(n)}(?!\w)", remedy) for n in names[:4]):
+        return remedy
+    pronoun = re.search(r"\b(it|them)\b", remedy)
+    if pronoun and finding.proposals and remedy[: pronoun.start()].lower().endswith("drop "):
+        return remedy[: pronoun.start()] + subject + remedy[pronoun.end() :]
+    return f"For {'these columns' if names[4:] else subject}: {lowered(remedy)}"
 
 
 def acceptance(finding: Finding) -> str:

@@ -54,11 +54,9 @@ def verdict(audit: Audit, colour: bool) -> str:
         more = counted(rest, "more finding" if shown else "finding")
         findings.append(entry("", f"{more} in the report ({summary.tally})."))
     advice = [entry("score", summary.score)] if summary.score else []
-    for action, names in summary.actions.items():
-        if names:
-            advice.append(entry(action, listed([shortened(name, 40) for name in names])))
-    if late := [shortened(name, 40) for name in summary.known_after]:
-        advice.append(entry("left out", f"{listed(late)}, as known only after the prediction"))
+    for action, ground, names in summary.lots:
+        shown_names = listed([shortened(name, 40) for name in names])
+        advice.append(entry(action, f"{shown_names}, as {ground}" if ground else shown_names))
     blocks += [findings, advice]
     if summary.asked:
         lines = [": ".join(filter(None, [shortened(n, 40), s])) for n, s in summary.asked.items()]

@@ -8,6 +8,8 @@ from markupsafe import Markup
 # Control characters, direction overrides and what XML forbids: all could disguise or break a page.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _DATE_OR_OPTION = re.compile(r"(?<![\w-])(\d{4}-\d\d(?:-\d\d)?|--[a-z][a-z-]{1,15})(?![\w-])")
+_HINT = re.compile(r" \(--[a-z][^()]*\)|; --[a-z][^.;]*")
+_OPTION = re.compile(r"(?<!\S)--([a-z][a-z-]+)")
 
 
 def printable(text: str) -> str:
@@ -20,6 +22,11 @@ def unbroken(text: str) -> Markup:
     parts = _DATE_OR_OPTION.split(printable(text))
     whole = Markup('<span class="whole">{}</span>')
     return Markup().join(whole.format(part) if i % 2 else part for i, part in enumerate(parts))
+
+
+def without_hints(text: str) -> str:
+    """One of our own sentences for a reader who has no command line."""
+    return _OPTION.sub(r"the setting “\1”", _HINT.sub("", text))
 
 
 def shortened(text: str, most: int) -> str:

@@ -1,6 +1,7 @@
 """Profiles and settings, put into words for the report's tables."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import accumulate
 from typing import TypeVar
@@ -8,9 +9,13 @@ from typing import TypeVar
 from featureaudit.phrasing import counted, number, percent
 from featureaudit.report.charts.axes import day
 from featureaudit.report.text import moment, shortened
-from featureaudit.result import Audit, CheckRun, ColumnProfile, Figure, Grid, Method, Ranked, Target
+from featureaudit.result import Audit, CheckRun, ColumnProfile, Figure, Grid, Method, Ranked, Score, Stability, Target
 
 Item = TypeVar("Item")
+BOXES = (
+    "A box spans the middle half of the values, and its whiskers the middle 90%; the bar is the "
+    "median and the dot the mean."
+)
 _FIGURE = re.compile(r"(over |[≈<>+−-] ?)?\d[\d,.]*(e[-+]?\d+)?[%×]?( ± [\d.]+)?|[–-]?")
 
 
@@ -18,6 +23,11 @@ def fixed(value: Figure, places: int = 3) -> str:
     if value is None:
         return "–"
     return f"{value + 0.0:z.{places}f}".replace("-", "−")
+
+
+def rate(share: float) -> str:
+    """With a decimal always, so that a column lines up, and with more for rare events."""
+    return f"{share:.{1 if not share or share >= 0.01 else 2 if share >= 0.001 else 3}%}"
 
 
 def decimals(method: Method, ranking: Sequence[Ranked]) -> int:
@@ -50,6 +60,68 @@ def names_that_fit(names: Sequence[str], most: int) -> int:
 
 def thresholds(run: CheckRun) -> str:
     return ", ".join(f"{name.replace('_', ' ')} {number(v)}" for name, v in run.thresholds.items())
+
+
+def checks_run(audit: Audit) -> str:
+    """Counted as the verdict counts them: without those that did not apply."""
+    found = Counter(run.status for run in audit.checks if run.status != "not run")
+    parts = [f"{found[status]} {status}" for status in sorted(found)]
+    return f"{counted(found.total(), 'check')} ran{': ' * bool(parts)}{', '.join(parts)}"
+
+
+def measures(score: Score) -> list[str]:
+    """The figures that stand beside an AUC."""
+    figures = {
+        "Gini": 2 * score.value - 1 if score.metric == "AUC" else None,
+        "KS": score.ks,
+        "average precision": score.average_precision,
+    }
+    found = [f"{name} {fixed(value)}" for name, value in figures.items() if value is not None]
+    return found if score.lift is None else [*found, f"lift {score.lift:.1f}× in the top tenth"]
+
+
+def strength(association: str) -> str:
+    """The size of the effect that an association's words open with, to sort by."""
+    found = re.search(r"\d\.\d+", association)
+    return found[0] if found else ""
+
+
+def standing(entry: Ranked, selected: bool) -> str:
+    """A feature's row of the ranking, in a line."""
+    low, high = entry.rank_range or (0, 0)
+    figures = {
+        "IV": entry.information_value,
+        "gain ratio": entry.gain_ratio,
+        "mutual information": entry.mutual_information,
+        "entropy": entry.entropy,
+    }
+    parts = [
+        f"Rank {entry.rank}" if entry.rank else f"Set aside ({entry.set_aside or 'not ranked'})",
+        f"{low}–{high} if resampled" * (low != high),
+        "selected" * selected,
+        "" if entry.chosen is None else f"selected in {percent(entry.chosen)} of resamples",
+        *(f"{name} {fixed(value, 4)}" for name, value in figures.items() if value is not None),
+        entry.association,
+        entry.boruta and f"Boruta: {entry.boruta}",
+    ]
+    return " · ".join(filter(None, parts))
+
+
+def outcome(audit: Audit) -> tuple[str, Callable[[float], str]]:
+    """The name of the figure that sums up the target in a group of rows, and its spelling."""
+    target = audit.target
+    if target is None or target.classes:
+        return "Event rate", rate
+    profile = next(column for column in audit.columns if column.name == target.name)
+    if profile.hidden:
+        return f"Mean percentile of {target.name}", number
+    return f"Mean {target.name}", day if profile.kind == "datetime" else number
+
+
+def period(stability: Stability) -> str:
+    """How long a period is, as in "3 months"."""
+    unit, step = stability.unit, stability.step
+    return f"{step} × {unit}".removeprefix("1 × ") if " " in unit else counted(step, unit)
 
 
 def class_shares(target: Target) -> str:
@@ -108,17 +180,16 @@ def provenance(audit: Audit) -> dict[str, str]:
         "SHA-256": dataset.checksum,
         "Size": f"{counted(dataset.rows, 'row')}, {counted(dataset.columns, 'column')}",
         "Reading": " ".join(dataset.reading),
-        "Target": _target(audit),
         "Compared with": ", ".join(dataset.references),
         "Sampling": f"{sample}.",
-        "Settings": _settings(audit),
+        "Settings": f"Depth {settings.depth}, {settings.bins} bins.",
         "Withheld": privacy,
         "Made": f"{moment(audit.provenance.created)}, by featureaudit {audit.provenance.version}",
     }
     return {name: fact for name, fact in facts.items() if fact}
 
 
-def _target(audit: Audit) -> str:
+def target_facts(audit: Audit) -> str:
     target = audit.target
     if target is None:
         return "None given."
@@ -126,23 +197,3 @@ def _target(audit: Audit) -> str:
     words = f"{target.name}, {task.get(target.task, f'{len(target.classes):,} classes')}"
     words += f", known in {counted(target.rows, 'row')}"
     return f"{words}: {shares}" if (shares := class_shares(target)) else words
-
-
-def _settings(audit: Audit) -> str:
-    settings = audit.provenance.settings
-    reading = settings.reading
-    parts = [f"depth {settings.depth}", f"{settings.bins} bins"]
-    for name, edges in settings.edges.items():
-        parts.append(f"{name} cut at {', '.join(map(number, edges))}")
-    for name in ("encoding", "separator", "decimal", "date_format", "sheet", "table", "query"):
-        if (value := getattr(reading, name)) is not None:
-            parts.append(f"{name.replace('_', ' ')} “{value}”")
-    parts += [f"{name} read as {kind}" for name, kind in reading.kinds.items()]
-    if reading.exclude:
-        parts.append(f"excluding {', '.join(reading.exclude)}")
-    for name, options in settings.checks.items():
-        if not options.enabled:
-            parts.append(f"{name} turned off")
-        elif options.severity:
-            parts.append(f"{name} counted as {options.severity}")
-    return "; ".join(parts)

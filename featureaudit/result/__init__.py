@@ -5,16 +5,18 @@ from featureaudit.result.audit import FORMAT_VERSION, Audit, Dataset, Provenance
 from featureaudit.result.base import Basis, Figure, Grid
 from featureaudit.result.changes import Changes, Resolved
 from featureaudit.result.charts import Chart, HeatMap, Mark, Plot, Series
-from featureaudit.result.columns import Box, ColumnProfile, Densities, Distribution, Relation, Role
+from featureaudit.result.columns import BinningTable, Box, ColumnProfile, Densities, Distribution, Relation, Role
 from featureaudit.result.dictionary import Declaration
 from featureaudit.result.findings import Accepted, CheckRun, Finding, Segment
+from featureaudit.result.groups import Protected, Stability, Subgroup
 from featureaudit.result.ranking import Exhibit, Method, Ranked, Score, Scores
 from featureaudit.result.verdict import Question, Status, Verdict
 
 __all__ = [
-    "FORMAT_VERSION", "Accepted", "Action", "Audit", "Basis", "Box", "Changes", "Chart", "CheckRun",
-    "ColumnProfile", "Combination", "Dataset", "Declaration", "Densities", "Distribution",
-    "Exhibit", "Figure", "Finding", "Grid", "HeatMap", "Mark", "Method", "Plot", "Proposal",
-    "Provenance", "Question", "Ranked", "Recommendation", "Relation", "Resolved", "Role", "Score",
-    "Scores", "Segment", "Series", "Status", "Step", "Target", "Task", "Verdict",
+    "FORMAT_VERSION", "Accepted", "Action", "Audit", "Basis", "BinningTable", "Box", "Changes",
+    "Chart", "CheckRun", "ColumnProfile", "Combination", "Dataset", "Declaration", "Densities",
+    "Distribution", "Exhibit", "Figure", "Finding", "Grid", "HeatMap", "Mark", "Method", "Plot",
+    "Proposal", "Protected", "Provenance", "Question", "Ranked", "Recommendation", "Relation",
+    "Resolved", "Role", "Score", "Scores", "Segment", "Series", "Stability", "Status", "Step",
+    "Subgroup", "Target", "Task", "Verdict",
 ]  # fmt: skip

@@ -8,6 +8,7 @@ from featureaudit.result.columns import ColumnProfile
 from featureaudit.result.dictionary import Declaration
 from featureaudit.result.findings import CheckRun, Finding
 from featureaudit.result.formats import TableFormat
+from featureaudit.result.groups import Protected, Stability
 from featureaudit.result.ranking import Exhibit, Method, Ranked, Scores
 from featureaudit.result.verdict import Question, Verdict
 
@@ -34,6 +35,7 @@ class Target(Record, frozen=True, kw_only=True):
     rows: int  # Those whose target is known.
     classes: tuple[str, ...] = ()  # Of two, the second is the one whose share is plotted.
     counts: tuple[int, ...] = ()
+    event: str = ""  # For classes: what event rates count, as in "defaulted is yes".
 
 
 class Provenance(Record, frozen=True, kw_only=True):
@@ -59,6 +61,8 @@ class Audit(Record, frozen=True, kw_only=True):
     methods: tuple[Method, ...] = ()
     selected: tuple[str, ...] = ()
     scores: Scores = Scores()
+    stability: Stability | None = None
+    protected: tuple[Protected, ...] = ()
     exhibits: tuple[Exhibit, ...] = ()
     recommendations: tuple[Recommendation, ...]
     combinations: tuple[Combination, ...] = ()

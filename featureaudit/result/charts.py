@@ -14,6 +14,7 @@ class Series(Record, frozen=True, kw_only=True):
     x: tuple[Figure, ...] = ()  # Empty when the plot has categories.
     low: tuple[Figure, ...] = ()
     high: tuple[Figure, ...] = ()
+    periods: tuple[str, ...] = ()  # What each x stands for, if it is the middle of a period.
 
 
 class Mark(Record, frozen=True, kw_only=True):

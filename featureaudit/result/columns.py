@@ -9,11 +9,11 @@ Role = Literal["feature", "target", "time", "group", "key"]
 
 
 class Distribution(Record, frozen=True, kw_only=True):
-    """Rows per equal-width bin, or per level, commonest first. Missing rows are left out."""
+    """Rows per equal-width bin, or per level (in order, or commonest first), less the missing."""
 
     labels: tuple[str, ...]
     counts: tuple[int, ...]
-    ordered: bool  # True for numbers and dates.
+    ordered: bool  # True for numbers, dates and labels on a scale.
     basis: Basis = "exact"
 
 
@@ -38,6 +38,17 @@ class Densities(Record, frozen=True, kw_only=True):
     curves: tuple[tuple[Figure, ...], ...]
 
 
+class BinningTable(Record, frozen=True, kw_only=True):
+    """A feature against `Target.event`. Neighbouring bins are joined to be monotone, if they can."""
+
+    bins: tuple[str, ...]
+    rows: tuple[int, ...]
+    events: tuple[int, ...]
+    woe: tuple[float, ...]  # ln(share of the non-events / share of the events)
+    iv: tuple[float, ...]  # Their sum is the feature's information value.
+    trend: str = ""  # Of the event rate, if the bins have an order.
+
+
 class Relation(Record, frozen=True, kw_only=True):
     """The data of a feature's target plots, over the rows whose target is known."""
 
@@ -52,6 +63,7 @@ class Relation(Record, frozen=True, kw_only=True):
     densities: Densities | None = None
     boxes_sampled: bool = False  # Covers the densities too; counts are always exact.
     fewer_bins: int | None = None  # Offered when the plot is mostly noise.
+    binning: BinningTable | None = None  # With two classes, or one that holds most rows.
 
 
 class ColumnProfile(Record, frozen=True, kw_only=True):

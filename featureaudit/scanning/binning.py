@@ -64,20 +64,33 @@ class Cuts:
         assert self.alone is not None
         return int(np.searchsorted(self.edges, self.alone)) + self.alone_is_late
 
+    @property
+    def intervals(self) -> list[int]:
+        """The codes of the bins between the edges."""
+        apart = None if self.alone is None else self._place_of_alone
+        return [code for code in range(self.size - 1) if code != apart]
+
     def names(self, show: Callable[[float], str]) -> list[str]:
         if self.each:
             return [*map(show, self.each), "missing"]
-        names = ["other values"]
-        if self.edges:
-            inner = (self._span(a, b, show) for a, b in pairwise(self.edges))
-            names = [f"≤ {show(self.edges[0])}", *inner, f"> {show(self.edges[-1])}"]
+        bounds = [None, *self.edges, None]
+        names = [self._between(low, high, show) for low, high in pairwise(bounds)]
         if self.alone is not None:
             names.insert(self._place_of_alone, f"= {show(self.alone)}")
         return [*names, "missing"]
 
-    def _span(self, low: float, high: float, show: Callable[[float], str]) -> str:
+    def span(self, first: int, last: int, show: Callable[[float], str]) -> str:
+        """The name of the `intervals` from one code to another, taken as one bin."""
+        bounds, place = [None, *self.edges, None], self.intervals.index
+        return self._between(bounds[place(first)], bounds[place(last) + 1], show)
+
+    def _between(self, low: float | None, high: float | None, show: Callable[[float], str]) -> str:
+        if low is None:
+            return "other values" if high is None else f"≤ {show(high)}"
+        if high is None:
+            return f"> {show(low)}"
         if self.whole:
-            low, high = np.floor(low) + 1, np.floor(high)
+            low, high = float(np.floor(low)) + 1, float(np.floor(high))
         return show(high) if low >= high else f"{show(low)} to {show(high)}"
 
 

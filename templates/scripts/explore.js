@@ -2,18 +2,24 @@
 (() => {
   const PALETTE = ["#1f6fb2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#b4bdc8"];
   const ALERT = "#d55e00";
+  const BOX = {
+    high: "95th percentile", q3: "Upper quartile", median: "Median", mean: "Mean",
+    q1: "Lower quartile", low: "5th percentile",
+  };
   const colour = (place) => PALETTE[Math.min(place, PALETTE.length - 1)];
   const theme = (name) => getComputedStyle(document.documentElement).getPropertyValue(name).trim();
   // plotly reads some HTML in every label, and users' text must stay text.
   const plain = (text) => text.replace(/&/g, "&amp;").replace(/</g, "&lt;").replace(/>/g, "&gt;");
   const short = (text) => (text.length > 28 ? `${text.slice(0, 18)}…${text.slice(-9)}` : text);
-  const scaled = (value, unit) => (value !== null && unit === "time" ? value * 1000 : value);
+  // plotly would read a number as local time, which is a day early west of UTC.
+  const moment = (seconds) => new Date(seconds * 1000).toJSON()?.slice(0, -1).replace("T", " ") ?? "";
+  const scaled = (value, unit) => (value !== null && unit === "time" ? moment(value) : value);
   const places = (items) => items.map((_, place) => place);
 
   function spell(value, unit) {
     if (value === null) return "unknown";
     if (unit === "share") return `${+(value * 100).toPrecision(3)}%`;
-    if (unit === "time") return new Date(value * 1000).toJSON()?.slice(0, 16).replace("T", " ");
+    if (unit === "time") return moment(value).slice(0, 16).replace(" 00:00", "");
     return value.toLocaleString("en", { maximumSignificantDigits: 7 });
   }
 
@@ -78,13 +84,21 @@
     };
   }
 
+  // A point in time stands for many rows, so it is named no more finely than the points lie apart.
+  function pointNames(series, at, unit) {
+    if (series.periods?.length) return series.periods.map((start) => `Period starting ${start}`);
+    if (unit !== "time") return at.map((value) => spell(value, unit));
+    const days = (at.at(-1) - at[0]) / (at.length - 1) / 86400;
+    return at.map((value) => `Around ${moment(value).slice(0, days > 27 ? 7 : days >= 0.9 ? 10 : 16)}`);
+  }
+
   function plot(chart) {
     const labelled = chart.categories.length > 0;
     const horizontal = labelled && chart.horizontal;
     const [x, y] = horizontal ? ["y", "x"] : ["x", "y"];
     const data = chart.series.map((series, place) => {
       const at = series.x.length ? series.x : places(series.y);
-      const names = at.map((v) => (labelled ? chart.categories[v] : spell(v, chart.x_scale)) ?? "");
+      const names = labelled ? at.map((v) => chart.categories[v] ?? "") : pointNames(series, at, chart.x_scale);
       const along = at.map((value) => scaled(value, chart.x_scale));
       return trace(series, place, along, names, chart.y_scale, horizontal);
     });
@@ -109,8 +123,15 @@
     const data = shares.map((series, place) => trace(series, place, places(labels), labels, unit, true));
     boxes.forEach((box, place) => {
       const figure = (name) => [scaled(box[name], unit)];
-      if (box.rows) data.push({
-        type: "box", orientation: "h", y: [place], width: 0.7, hoverinfo: "x",
+      if (!box.rows) return;
+      // plotly's own labels would call the whiskers' ends "min" and "max".
+      const lines = Object.entries(BOX).map(([key, name]) => `${name}: ${spell(box[key], unit)}`);
+      const unseen = { hoverinfo: "text", hovertext: [plain(labels[place]), ...lines].join("<br>"),
+        hoverlabel: { bgcolor: theme("--paper"), font: { color: theme("--ink") } }, opacity: 0, showlegend: false };
+      const along = [box.mean, ...[...Array(41).keys()].map((i) => box.low + (box.high - box.low) * i / 40)];
+      data.push({ ...unseen, type: "scatter", mode: "markers", x: along.map((v) => scaled(v, unit)), y: along.map(() => place) });
+      data.push({
+        type: "box", orientation: "h", y: [place], width: 0.7, hoverinfo: "skip", showlegend: false,
         lowerfence: figure("low"), q1: figure("q1"), median: figure("median"), q3: figure("q3"),
         upperfence: figure("high"), mean: figure("mean"),
         marker: { color: colour(chart.of_classes ? place : 0) }, line: { width: 1.2 },
@@ -160,8 +181,8 @@
     const chart = charts[holder.dataset.chart];
     const [data, layout] = { plot, cross, heatmap }[chart.type](chart);
     const figure = document.createElement("div");
-    const height = Math.max(picture.clientHeight + 40, 240);
-    picture.replaceWith(figure);
+    const height = Math.max(picture ? picture.clientHeight + 40 : 90 + 20 * (chart.labels?.length ?? 0), 240);
+    picture ? picture.replaceWith(figure) : holder.append(figure);
     await Plotly.newPlot(figure, data, {
       ...layout, height, hovermode: "closest",
       margin: { l: 8, r: 8, t: 28, b: 8 },
@@ -176,8 +197,20 @@
     return figure;
   }
 
+  // A chart that came without a picture is drawn once it is in view.
+  const inView = new IntersectionObserver((entries) => {
+    for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
+      inView.unobserve(target);
+      explore(target, null);
+    }
+  }, { rootMargin: "100% 0px" });
+
   for (const holder of window.DecompressionStream ? document.querySelectorAll("[data-chart]") : []) {
     const picture = holder.firstElementChild;
+    if (!picture) {
+      inView.observe(holder);
+      continue;
+    }
     const button = holder.appendChild(document.createElement("button"));
     let figure = null, busy = false;
     button.textContent = "Hover and zoom";

@@ -1,81 +1,63 @@
-// Search, the severity filter, sorting and navigation. The page reads well without any of it.
+// The filters, links and history. The page reads well without any script.
 (() => {
   const all = (selector, within = document) => [...within.querySelectorAll(selector)];
   const search = document.getElementById("search");
   const severities = all("#severities input");
-  const texts = new Map();
-
-  function textOf(item) {
-    if (!texts.has(item)) {
-      const copy = item.cloneNode(true);
-      for (const part of all("svg, button", copy)) part.remove();
-      texts.set(item, copy.textContent.toLowerCase());
-    }
-    return texts.get(item);
-  }
+  const unticked = () => severities.filter((box) => !box.checked).map((box) => box.value);
+  document.body.classList.add("scripted");
 
   function filter() {
-    const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
-    const off = new Set(severities.filter((box) => !box.checked).map((box) => box.value));
-    let matches = 0;
-    for (const item of all(".item, .minor")) {
-      const found = words.every((word) => textOf(item).includes(word));
-      item.hidden = !found || off.has(item.dataset.severity);
-      matches += !item.hidden && item.matches(".item");
-    }
-    for (const section of all("main > section")) {
-      section.hidden = words.length > 0 && !section.querySelector(".item:not([hidden])");
-    }
-    document.body.classList.toggle("searching", words.length > 0);
+    for (const item of all("[data-severity]")) item.hidden = unticked().includes(item.dataset.severity);
+    const matches = searchFor(search.value);
     const count = `${matches || "No"} ${matches === 1 ? "match" : "matches"}`;
-    document.getElementById("matches").textContent = words.length ? count : "";
+    document.getElementById("matches").textContent = search.value.trim() ? count : "";
   }
 
-  // A link must never lead to something that a filter hides.
+  // Each entry of the history keeps its filters, so that Back shows what was there.
+  function remember(address = location.href) {
+    history.replaceState({ query: search.value, unticked: unticked() }, "", address);
+  }
+
+  // A link must never lead to something that is filtered or folded away.
   function reveal(hash) {
     const target = document.getElementById(hash.slice(1));
-    if (!target) return;
+    if (!target) return null;
     const item = target.closest(".item") ?? target; // A member of a group is hidden with its lead.
     if (search.value || item.hidden) {
       search.value = "";
       for (const box of severities) box.checked ||= box.value === item.dataset.severity;
       filter();
     }
-    if (target.matches(".brief")) target.querySelector("details").open = true;
+    const details = target.matches(".brief") ? target.querySelector("details") : target.nextElementSibling;
+    for (const part of [details, target.closest("details")]) if (part?.matches("details")) part.open = true;
+    if (target.matches("tbody, .rest")) target.classList.add("open");
+    return target;
   }
 
-  function sortKey(cell) {
-    const text = (cell.dataset.sort ?? cell.textContent).trim();
-    if (!cell.matches(".n")) return text;
-    const figure = parseFloat(text.replace(/[,≈<>]/g, "").replace("−", "-"));
-    return Number.isNaN(figure) ? null : figure;
-  }
-
-  function sort(header) {
-    const body = header.closest("table").tBodies[0];
-    const sign = header.getAttribute("aria-sort") === "ascending" ? -1 : 1;
-    for (const other of header.parentNode.cells) other.removeAttribute("aria-sort");
-    header.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-    const { compare } = new Intl.Collator("en", { numeric: true });
-    const keyed = [...body.rows].map((row) => [sortKey(row.cells[header.cellIndex]), row]);
-    keyed.sort(([a], [b]) => {
-      if (a === null || b === null) return (a === null) - (b === null);
-      return sign * (typeof a === "number" ? a - b : compare(a, b));
-    });
-    body.append(...keyed.map(([, row]) => row));
-  }
-
-  for (const header of all(".sortable thead th:not([data-unsorted])")) {
-    const button = document.createElement("button");
-    button.append(...header.childNodes);
-    button.addEventListener("click", () => sort(header));
-    header.append(button);
+  function arrive() {
+    const left = history.state;
+    if (left) {
+      search.value = left.query;
+      for (const box of severities) box.checked = !left.unticked.includes(box.value);
+      filter();
+    }
+    const target = reveal(location.hash);
+    if (!left && !target?.matches(".rest")) target?.scrollIntoView();
+    remember();
   }
 
   for (const control of all("#search, #severities")) {
     control.hidden = false;
-    control.addEventListener("input", filter);
+    control.addEventListener("input", () => {
+      filter();
+      if (control === search) scrollTo(0, 0);
+      // Without its fragment, pasting the same link again is a move that the page hears of.
+      remember(location.href.split("#")[0]);
+    });
   }
+  addEventListener("popstate", arrive);
+  arrive();
+
   document.addEventListener("keydown", (event) => {
     if (event.key === "/" && event.target !== search && !event.ctrlKey && !event.metaKey) {
       event.preventDefault();
@@ -84,9 +66,30 @@
   });
   document.addEventListener("click", (event) => {
     const link = event.target.closest("a[href^='#']");
-    if (link) reveal(link.hash);
+    const row = event.target.closest(".columns > tbody > :first-child");
+    const column = row && (!link || link.closest("th")) ? row.parentNode : null;
+    const unfolded = column ?? (link?.matches(".rest > a") ? link.parentNode : null);
+    if (event.ctrlKey || event.metaKey || (!link && !getSelection().isCollapsed)) return;
+    if (unfolded) {
+      event.preventDefault();
+      unfolded.classList.toggle("open");
+    } else if (link) reveal(link.hash);
   });
-  reveal(location.hash);
+
+  for (const line of all("[data-accepts]")) {
+    const entry = `accepted = [{ id = "${line.dataset.accepts}", reason = "REASON" }]`;
+    for (const [label, text] of [["Copy", line.textContent], ["Copy for the config", entry]]) {
+      const button = line.parentNode.appendChild(document.createElement("button"));
+      button.textContent = label;
+      button.title = text;
+      button.hidden = !navigator.clipboard; // Absent over plain HTTP; a click selects the line.
+      button.addEventListener("click", async () => {
+        await navigator.clipboard.writeText(text);
+        button.textContent = "Copied";
+        setTimeout(() => { button.textContent = label; }, 1500);
+      });
+    }
+  }
 
   const inView = new IntersectionObserver(
     (entries) => {

@@ -7,6 +7,7 @@ from featureaudit.phrasing import number
 from featureaudit.report.charts.axes import day
 from featureaudit.report.charts.cross import CrossPlot
 from featureaudit.report.text import shortened
+from featureaudit.report.wording import outcome
 from featureaudit.result import Audit, ColumnProfile, Mark, Plot, Relation, Series, Target
 
 MOST_CLASSES = 6
@@ -34,6 +35,21 @@ def target_plots(audit: Audit, columns: list[ColumnProfile]) -> list[TargetPlots
         for c in columns
         if (r := c.relation)
     ]
+
+
+def by_period(audit: Audit) -> Plot | None:
+    """The target over time."""
+    stability, target = audit.stability, audit.target
+    if stability is None or target is None or not stability.outcomes:
+        return None
+    name, _ = outcome(audit)
+    return Plot(
+        title=f"{name} by period",
+        series=(Series(name=name, style="line", y=stability.outcomes),),
+        categories=stability.periods,
+        y_label=f"Share where {target.event}" if target.event else name,
+        y_scale="share" if target.event else "number",
+    )
 
 
 def wilson(hits: int, rows: int) -> tuple[float, float]:
