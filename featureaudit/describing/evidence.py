@@ -46,11 +46,11 @@ def binning_table(shown: ShownBins, events: np.ndarray, fixed: bool = False) -> 
 def weights_of_evidence(others: np.ndarray, events: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each bin's ln(share of non-events / share of events), and its part of the information value.
 
-    A bin that lacks either kind of row would weigh infinitely. It is given one more row, shared
-    between the kinds as the table's are, so that a tiny bin says next to nothing.
+    A bin that lacks either kind of row would weigh infinitely. It is given half a row of the
+    rarer kind, and the other in the table's proportion, which keeps the sign right.
     """
     totals = np.array([others.sum(), events.sum()])
-    added = ((others == 0) | (events == 0)) / totals.sum()
+    added = ((others == 0) | (events == 0)) * 0.5 / totals.min()
     good, bad = others / totals[0], events / totals[1]
     woe = np.log((good + added) / (bad + added))
     return woe, (good - bad) * woe

@@ -7,6 +7,16 @@ from featureaudit.scanning.disclosure import FEWEST_ROWS
 from featureaudit.scanning.scan import Scan
 
 
+def _last_is_event(scan: Scan) -> bool:
+    return scan.task == "binary"
+
+
+def has_two_sides(scan: Scan) -> bool:
+    """Whether the event stands for the target. Among several classes, one must hold most rows."""
+    sizes = scan.need_target().bin_rows[:-1]
+    return _last_is_event(scan) or (scan.classifies and 2 * sizes.max() > sizes.sum())
+
+
 def event_of(scan: Scan) -> tuple[np.ndarray, str]:
     """Which of the target's bins count as the event, and that in words.
 
@@ -15,9 +25,9 @@ def event_of(scan: Scan) -> tuple[np.ndarray, str]:
     target = scan.need_target()
     sizes = target.bin_rows[:-1]
     codes = np.arange(len(sizes))
-    if scan.task == "binary":
-        second = sizes.nonzero()[0][-1]
-        return codes == second, f"{target.name} is {target.bin_names[second]}"
+    if _last_is_event(scan):
+        last = sizes.nonzero()[0][-1]
+        return codes == last, f"{target.name} is {target.bin_names[last]}"
     return codes != sizes.argmax(), f"{target.name} is not {target.bin_names[sizes.argmax()]}"
 
 

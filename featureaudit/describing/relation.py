@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from featureaudit.describing.bins import shown_bins
 from featureaudit.describing.contrast import BinComparison
 from featureaudit.describing.evidence import binning_table
-from featureaudit.describing.outcome import event_of
+from featureaudit.describing.outcome import event_of, has_two_sides
 from featureaudit.describing.spreads import ClassSpreads, TargetSpreads
 from featureaudit.result import Ranked, Relation
 from featureaudit.scanning.column import Column
@@ -34,10 +34,7 @@ def relations(
         key=lambda column: (column.name not in leaks, rank.get(column.name) or np.inf),
     )
     spreads = ClassSpreads(scan) if scan.classifies else TargetSpreads(scan)
-    # Among several classes, only one that holds most rows makes the others an event.
-    sizes = scan.target.bin_rows[:-1]
-    two_sided = scan.task == "binary" or (scan.classifies and 2 * sizes.max() > sizes.sum())
-    events = event_of(scan)[0] if two_sided else None
+    events = event_of(scan)[0] if has_two_sides(scan) else None
     found = (
         (c.name, _relation(scan, c, spreads, events, c.name in fixed, place < MOST_SPREADS))
         for place, c in enumerate(features[:MOST_FEATURES])

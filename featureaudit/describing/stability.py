@@ -33,8 +33,8 @@ def stability(scan: Scan) -> Stability | None:
     rows = counts(time).sum(axis=1)
     outcomes: list[Figure] = []
     if scan.target and scan.classifies:
-        table = counts(scan.target)[:, :-1]  # Past the coarse bins, every class is an event.
-        outcomes = outcome.rates(outcome.event_of(scan)[0][: table.shape[1]], table)
+        if scan.target.plan.coarse_size == scan.target.size:  # Each class is counted by period.
+            outcomes = outcome.rates(outcome.event_of(scan)[0], counts(scan.target)[:, :-1])
     elif scan.target:
         own = periods(time.values)
         groups = np.where(own < len(periods.starts), own // step, len(starts))

@@ -9,7 +9,16 @@ from featureaudit.result import Chart, Exhibit, Grid
 
 # They are about method, which is not worth a printed page.
 SCREEN_ONLY = frozenset(
-    {"baselines", "drift-distances", "importance", "pairs", "pca", "rank-differences", "tree"}
+    {
+        "baselines",
+        "drift-distances",
+        "importance",
+        "pairs",
+        "pca",
+        "rank-differences",
+        "tree",
+        "vif",
+    }
 )
 
 

@@ -15,7 +15,9 @@ def findings_by_column(audit: Audit) -> dict[str, list[tuple[Finding, str]]]:
         own = {row[0]: row[1] for table in finding.tables for row in table.rows if len(row) == 2}
         general = finding.message
         if len(finding.columns) > FEW_COLUMNS:
-            general = f"{titles.get(finding.check, finding.check)}: {len(finding.columns):,} columns."
+            general = (
+                f"{titles.get(finding.check, finding.check)}: {len(finding.columns):,} columns."
+            )
         for name in dict.fromkeys((*finding.columns, *(p.column for p in finding.proposals))):
             found[name].append((finding, own[name] if name in own.get(name, "") else general))
     return found

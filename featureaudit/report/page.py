@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import count
 
 from markupsafe import Markup
@@ -52,10 +52,10 @@ class Room:
 
 SCREEN = Room(
     paper=False, headlines=8, names=14, evidence=30, brief=300, table_rows=100, ranked=60,
-    declared=100, binned=60, crosses=24, drawn=60, spreads=16, columns=1000, members=300,
+    declared=100, binned=60, crosses=12, drawn=60, spreads=6, columns=1000, members=300,
 )  # fmt: skip
 PAPER = Room(
-    paper=True, headlines=8, names=10, evidence=5, brief=50, table_rows=10, ranked=20,
+    paper=True, headlines=8, names=10, evidence=5, brief=50, table_rows=10, ranked=15,
     declared=30, binned=30, crosses=4, drawn=0, spreads=0, columns=60, members=50,
 )  # fmt: skip
 MAIN_FEATURES = 14  # On paper, the binning tables of further selected features go in the appendix.
@@ -217,7 +217,7 @@ class Page:
 
     @cached_property
     def plots(self) -> dict[str, TargetPlots]:
-        """By column, best-ranked first. Paper shows few, and need not work out the rest."""
+        """By column, best-ranked first."""
         related = self.related[: self.room.columns]
         return {plots.column.name: plots for plots in target_plots(self.audit, related)}
 
@@ -234,7 +234,9 @@ class Page:
     def gallery(self) -> list[TargetPlots]:
         """Paper does not draw a selected feature's plot twice."""
         drawn = {p.column.name for p in self.selected if self.room.paper and not p.relation.binning}
-        return [plots for name, plots in self.plots.items() if name not in drawn][: self.room.crosses]
+        return [plots for name, plots in self.plots.items() if name not in drawn][
+            : self.room.crosses
+        ]
 
     @cached_property
     def drawn(self) -> list[str]:
@@ -307,6 +309,10 @@ class Page:
         link = Markup('<a class="name" href="#column-{}">{}</a>')
         return link.format(self.places[name], shown)
 
+    def unnamed(self, finding: Finding) -> bool:
+        """Whether its message leaves some of its columns out."""
+        return any(name not in finding.message for name in finding.columns)
+
     def with_more(self, text: str, finding: Finding) -> Markup:
         """The text, in which "472 more" leads to the finding, which lists them."""
         if self.room.paper or finding.id not in self.numbers:
@@ -326,8 +332,10 @@ class Page:
         }
         # A doubled space may be the very fault that is reported, so it must not collapse.
         message = finding.message.replace("  ", "\xa0 ")
+        # Where every column is named, "3 more" counts something else, such as labels.
+        plain = partial(self.with_more, finding=finding) if self.unnamed(finding) else unbroken
         if not names:
-            return self.with_more(message, finding)
+            return plain(message)
         longest_first = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
         parts: list[str] = []
         for place, part in enumerate(re.split(rf"(?<!\w)({longest_first})(?!\w)", message)):
@@ -335,5 +343,5 @@ class Page:
                 names.remove(part)
                 parts.append(self.link(part))
             else:
-                parts.append(self.with_more(part, finding))
+                parts.append(plain(part))
         return Markup().join(parts)

@@ -23,7 +23,9 @@ class Decision(NamedTuple):
 def purpose(audit: Audit) -> dict[str, str | None]:
     cover = audit.provenance.settings.cover
     stated = {"Purpose": cover.purpose, "Owner": cover.owner}
-    return stated | {"Definition of the target": cover.target_definition} if audit.target else stated
+    return (
+        stated | {"Definition of the target": cover.target_definition} if audit.target else stated
+    )
 
 
 def declared(audit: Audit) -> list[Declaration]:

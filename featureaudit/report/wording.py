@@ -9,7 +9,18 @@ from typing import TypeVar
 from featureaudit.phrasing import counted, number, percent
 from featureaudit.report.charts.axes import day
 from featureaudit.report.text import moment, shortened
-from featureaudit.result import Audit, CheckRun, ColumnProfile, Figure, Grid, Method, Ranked, Score, Stability, Target
+from featureaudit.result import (
+    Audit,
+    CheckRun,
+    ColumnProfile,
+    Figure,
+    Grid,
+    Method,
+    Ranked,
+    Score,
+    Stability,
+    Target,
+)
 
 Item = TypeVar("Item")
 BOXES = (

@@ -5,7 +5,15 @@ from featureaudit.result.audit import FORMAT_VERSION, Audit, Dataset, Provenance
 from featureaudit.result.base import Basis, Figure, Grid
 from featureaudit.result.changes import Changes, Resolved
 from featureaudit.result.charts import Chart, HeatMap, Mark, Plot, Series
-from featureaudit.result.columns import BinningTable, Box, ColumnProfile, Densities, Distribution, Relation, Role
+from featureaudit.result.columns import (
+    BinningTable,
+    Box,
+    ColumnProfile,
+    Densities,
+    Distribution,
+    Relation,
+    Role,
+)
 from featureaudit.result.dictionary import Declaration
 from featureaudit.result.findings import Accepted, CheckRun, Finding, Segment
 from featureaudit.result.groups import Protected, Stability, Subgroup

@@ -39,7 +39,7 @@ class Densities(Record, frozen=True, kw_only=True):
 
 
 class BinningTable(Record, frozen=True, kw_only=True):
-    """A feature against `Target.event`. Neighbouring bins are joined to be monotone, if they can."""
+    """A feature against `Target.event`. Neighbouring bins may be joined, to be monotone."""
 
     bins: tuple[str, ...]
     rows: tuple[int, ...]

@@ -20,7 +20,7 @@ class Subgroup(Record, frozen=True, kw_only=True):
 
     label: str
     rows: int
-    missing: Figure  # The share of the other usable features' cells, in the sample.
+    missing: Figure  # The share of the other kept features' cells, in the sample.
     # The rate of `Target.event`; or a numeric target's mean (of its percentile, if it is hidden).
     outcome: Figure
     score: Score | None  # Of the one model that all the groups share.

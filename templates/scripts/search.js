@@ -1,6 +1,6 @@
 // searchFor(query) hides whatever does not match, marks the matches, and returns their number.
 const searchFor = (() => {
-  const MOST_MARKED = 200; // Items; marking thousands would make typing lag.
+  const MOST_MARKED = 100, MOST_MARKS = 50; // Items, and marks in each; thousands would make typing lag.
   const MOST_UNFOLDED = 3;
   const all = (selector, within = document) => [...within.querySelectorAll(selector)];
   const nameOf = (column) => column.querySelector("th a").textContent.trim().toLowerCase();
@@ -38,7 +38,7 @@ const searchFor = (() => {
     const header = element.querySelector(":scope > thead");
     const whole = element.matches(".item") || !element.querySelector(".item");
     const headed = !whole && header && holds(header, patterns);
-    const parts = () => [...element.children].filter((child) => !child.matches("h2, h3:not(.minor), thead"));
+    const parts = () => [...element.children].filter((child) => !child.matches("h2, h3:not(.minor), thead, fieldset"));
     const titles = whole ? [] : all(":scope > :is(h2, h3:not(.minor))", element);
     let found = [];
     if (headed || titles.some((title) => holds(title, patterns))) found = [element];
@@ -51,14 +51,16 @@ const searchFor = (() => {
   function mark(element, patterns) {
     const [text, nodes] = read(element);
     const any = new RegExp(patterns.map((pattern) => pattern.source).join("|"), "giu");
-    for (const { 0: match, index } of [...text.matchAll(any)].reverse()) {
-      for (const [node, start] of nodes) {
-        const [from, to] = [Math.max(index - start, 0), Math.min(index + match.length - start, node.length)];
-        if (from >= to) continue;
+    const matches = [...text.matchAll(any)].slice(0, MOST_MARKS).reverse();
+    let last = nodes.length - 1; // Backwards, so that splitting a node moves no earlier offset.
+    for (const { 0: match, index } of matches) {
+      while (nodes[last][1] >= index + match.length) last--;
+      for (let i = last; i >= 0 && nodes[i][1] + nodes[i][0].length > index; i--) {
+        const [node, start] = nodes[i];
         const drawn = node.parentElement instanceof SVGElement;
         const wrapper = document.createElementNS(node.parentElement.namespaceURI, drawn ? "tspan" : "mark");
-        const piece = node.splitText(from);
-        piece.splitText(to - from);
+        node.splitText(Math.min(index + match.length - start, node.length));
+        const piece = node.splitText(Math.max(index - start, 0));
         wrapper.classList.add("mark");
         piece.replaceWith(wrapper);
         wrapper.append(piece);
@@ -96,7 +98,7 @@ const searchFor = (() => {
     }
     if (named) moveAfter(named, named.parentNode.tHead);
     for (const element of new Set([...(named ? [named] : []), ...found.slice(0, MOST_MARKED)])) {
-      mark(element, patterns);
+      if (named || query.length > 1) mark(element, patterns);
     }
     if (named) flag(named, "open");
     // A match that is folded away would look like none.

@@ -4,8 +4,10 @@ from datetime import date
 from functools import cache
 
 import numpy as np
+import polars as pl
 from msgspec.structs import replace
 
+import featureaudit
 from featureaudit import result as r
 from featureaudit.result.storage import as_stored
 from tests.helpers import audit_of
@@ -58,7 +60,8 @@ def plain_audit(name="plan", label="gold"):
 def full_audit(name="plan", label="gold"):
     """Its findings are made up, so that these tests don't move when a check does."""
     audit = plain_audit(name, label)
-    grid = r.Grid(title=name, header=(name, "Rows"), rows=((label, "1,200"), ("b", "90")))
+    counts = (label, "1,200"), ("b", "90"), ("c", "10,426 rows"), ("d", "481 rows")
+    grid = r.Grid(title=name, header=(name, "Rows"), rows=counts)
     leak = r.Proposal(column=name, action="drop", reason="It leaks.")
     accepted = r.Accepted(reason=f"Known: {label}", expires=date(2030, 1, 31))
     findings = (
@@ -87,7 +90,10 @@ def full_audit(name="plan", label="gold"):
             ),
             recommendations=tuple(
                 r.Recommendation(
-                    column=c.name, action="drop" if c.name == name else "keep", reason=label
+                    column=c.name,
+                    action="drop" if c.name == name else "keep",
+                    reason=label,
+                    ground="faulty" if c.name == name else None,
                 )
                 for c in audit.columns
             ),
@@ -101,10 +107,43 @@ def full_audit(name="plan", label="gold"):
     )
 
 
-def widened(audit, count):
-    """The audit with its first column repeated under `count` names."""
+@cache
+def loans():
+    """A real audit, with a dictionary, a time, a leak, and more columns than have a drawn plot."""
+    rng, rows = np.random.default_rng(2), 1500
+    age, grade = rng.integers(20, 70, rows), rng.choice(7, rows)
+    income = (rng.normal(3000, 400, rows) + 30 * age).round()
+    bad = rng.random(rows) < 0.05 + 0.06 * grade + 0.25 * (income < 4000)
+    frame = {
+        "day": np.datetime64("2024-01-01") + np.arange(rows) * 730 // rows,
+        "age": age,
+        "grade": np.array(list("ABCDEFG"))[grade],
+        "income": income,
+        "fee": np.where(bad, 25, 0),
+        "note": rng.choice(["a", "b"], rows),
+        "branch": rng.choice(["north", "south"], rows),
+        **{f"V{n}": rng.integers(0, 3, rows) for n in range(1, 61)},
+        "bad": np.where(bad, "yes", "no"),
+    }
+    dictionary = {
+        "column": ["age", "income", "note", "branch"],
+        "description": ["In years", "Net income <b>", "Typed by agents", ""],
+        "known": ["before", "before", "", ""],
+        "protected": ["yes", "", "", ""],
+        "keep": ["", "", "", "yes"],
+    }
+    return featureaudit.audit(
+        pl.DataFrame(frame), target="bad", time="day", dictionary=pl.DataFrame(dictionary),
+        exclude=["note"], purpose="Approve loans.", owner="Credit risk", depth="quick",
+        target_definition="Ninety days late.", checks={"quality/skew": {"enabled": False}},
+    ).audit  # fmt: skip
+
+
+def widened(audit, count, like="age"):
+    """The audit with one column repeated under `count` names."""
+    (model,) = (column for column in audit.columns if column.name == like)
     names = [f"copy_{place}" for place in range(count)]
-    columns = tuple(replace(audit.columns[0], name=name) for name in names)
+    columns = tuple(replace(model, name=name) for name in names)
     return replace(
         audit,
         columns=(*columns, *audit.columns),

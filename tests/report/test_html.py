@@ -12,7 +12,7 @@ from featureaudit.report.text import at_underscores, unbroken
 from featureaudit.result import Exhibit, Grid, Plot, Series
 from featureaudit.result.storage import dumps
 from tests.helpers import audit_of
-from tests.report.samples import finding, full_audit, table, widened
+from tests.report.samples import finding, full_audit, loans, table, widened
 
 
 def visible(html):
@@ -57,7 +57,9 @@ def test_dates_and_options_are_kept_on_one_line_and_the_rest_stays_text():
 
 
 def test_fifty_columns_fit_in_three_megabytes():
-    assert len(render_html(widened(full_audit(), 50)).encode()) < 3_000_000
+    audit = widened(loans(), 50, like="income")  # A number has the most plots.
+    audit = replace(audit, columns=(*audit.columns[:54], audit.columns[-1]))
+    assert len(render_html(audit).encode()) < 2_900_000
 
 
 def test_a_wide_table_shows_what_matters_and_says_what_was_left_out():
@@ -108,13 +110,9 @@ def test_a_long_name_wraps_at_its_underscores_and_loses_nothing():
     assert at_underscores("x" * 30 + "_y", 20) == ["x" * 30 + "_", "y"]
 
 
-def test_small_exhibits_share_a_row_and_paper_spares_a_redrawn_table():
+def test_small_exhibits_share_a_row():
     plot = Plot(title="Plot", series=(Series(name="s", style="bar", y=(1.0,), x=(1.0,)),))
     grid = Grid(title="Grid", header=("a",), rows=(("1",),))
     small = Exhibit(key="small", section="ranking", title="Small", text=("Words.",), charts=(plot,))
-    pairs = replace(small, key="pairs", tables=(grid,))
-    exhibits = [small, small, pairs, small]
-    assert [len(row) for row in in_rows(exhibits, paper=False)] == [2, 1, 1]
-    printed = in_rows(exhibits, paper=True)
-    assert [len(row) for row in printed] == [2, 2]
-    assert (printed[1][0].chart, printed[1][0].table) == (None, grid)
+    exhibits = [small, small, replace(small, tables=(grid,)), small]
+    assert [len(row) for row in in_rows(exhibits)] == [2, 1, 1]

@@ -44,14 +44,15 @@ def test_size_cover_and_first_page(typesetter):
     assert reader.pages[0].mediabox[2:] == [612, 792]
     for words in ("Churn <data>", "Risk team", "Do not train", "0.712", "0.998", "<b>x</b>"):
         assert words in pages[0]
-    assert "Reviewed by" in pages[-1]
+    signed = next(place for place, page in enumerate(pages) if "Reviewed by" in page)
+    assert signed < 6 and "Appendix Low and accepted findings" in pages[signed + 1]
 
 
 def test_contents_agree_with_the_bookmarks(typesetter):
     _, _, reader, pages = fifty_columns()
     sections = [entry for entry in reader.outline if not isinstance(entry, list)][1:]
-    assert len(sections) == 7
-    for entry in sections:
+    assert len(sections) == 13
+    for entry in (entry for entry in sections if entry.title != "Appendix"):
         number = reader.get_destination_page_number(entry) + 1
         assert re.search(rf"{entry.title}[ .]+{number}\b", " ".join(pages[:2]))
 

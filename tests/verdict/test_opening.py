@@ -37,7 +37,7 @@ def test_each_format_asks_with_the_score_at_stake(result, tmp_path):
         assert "Confirm before training" in before
         assert name in after
         assert loss in after
-        assert "known only after" in text.lower()
+        assert "known only afterwards" in text.lower()
         assert ", honest" not in text
 
 

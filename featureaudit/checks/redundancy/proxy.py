@@ -10,7 +10,7 @@ Why: leaving a protected column out does not keep it from a model that is given 
 Wrong when: the feature has a justified use of its own. Features are tried one at a time, so no
 finding does not show that several together cannot rebuild the column.
 
-Do: decide whether the feature may be used, and accept the finding with that reason; or leave it out.
+Do: leave the feature out, or accept the finding with the reason why it may be used.
 """
 
 from collections.abc import Collection
