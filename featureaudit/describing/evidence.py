@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
 
@@ -23,7 +24,8 @@ def binning_table(shown: ShownBins, events: np.ndarray, fixed: bool = False) -> 
     if not fixed and shown.scale:
         each = shown.summed(counts).tolist()
         fewest = min(FEWEST_ROWS, SMALLEST_SHARE * int(counts[:, 0].sum()))
-        runs = _monotone(_large_enough([([b], *each[b]) for b in shown.scale], max(fewest, 1)))
+        runs = [([place], each[place][0], each[place][1]) for place in shown.scale]
+        runs = _monotone(_large_enough(runs, max(fewest, 1)))
         shown = shown.joined([bins for bins, _, _ in runs])
     counts = shown.summed(counts)
     filled = counts[:, 0].nonzero()[0].tolist()
@@ -74,8 +76,7 @@ def _monotone(bins: list[Run]) -> list[Run]:
     if len(bins) < 3:
         return bins
     best = min((_pooled(bins, sign) for sign in (1, -1)), key=_deviance)
-    flat = [([], sum(run[1] for run in bins), sum(run[2] for run in bins))]
-    full = _deviance(bins)
+    full, flat = _deviance(bins), [reduce(_together, bins)]
     lost, whole = _deviance(best) - full, _deviance(flat) - full
     supported = lost <= TRIFLE * whole or upper_tail(len(bins) - len(best), lost) >= CHANCE
     return best if supported else bins

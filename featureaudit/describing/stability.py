@@ -17,9 +17,11 @@ USUAL_ROWS, FEWEST_ROWS = 400, 150
 
 
 def stability(scan: Scan) -> Stability | None:
-    """None without a time column."""
+    """None without a time column, or if the one that was inferred is set aside as a leak."""
     time, periods = scan.time, scan.periods
     if time is None or periods is None or len(periods.starts) < 2:
+        return None
+    if time.role != "time" and time in scan.aside:
         return None
     wanted = min(max(time.present // USUAL_ROWS, 2), MOST_PERIODS)
     step = math.ceil(len(periods.starts) / wanted)
@@ -40,7 +42,7 @@ def stability(scan: Scan) -> Stability | None:
         groups = np.where(own < len(periods.starts), own // step, len(starts))
         outcomes = outcome.means(scan, groups, len(starts) + 1)[:-1]
     names = periods.names[::step]
-    features = (column for column in scan.usable if column is not time)
+    features = (column for column in scan.setting_aside(()).usable if column is not time)
     return Stability(
         unit=periods.unit.name,
         step=step,

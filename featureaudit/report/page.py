@@ -194,11 +194,6 @@ class Page:
             *wording.about(aside, self.room.ranked // 4),
         ]
 
-    @property
-    def scored_on_a_sample(self) -> bool:
-        honest, target = self.audit.scores.honest, self.audit.target
-        return bool(honest and target and honest.rows < target.rows)
-
     @cached_property
     def voters(self) -> list[Method]:
         """The methods that ranked something."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from featureaudit.config.settings import ReadOptions, Settings
 from featureaudit.phrasing import counted, listed, number
 from featureaudit.report.summary import Summary, acceptance
+from featureaudit.report.wording import scored_on_a_sample
 from featureaudit.result import Audit, Declaration
 from featureaudit.result.judgement import unchecked
 
@@ -113,9 +114,9 @@ def limits(audit: Audit) -> list[str]:
         else "The audit takes the declarations on trust."
     )
     unmodelled = sum(c.role == "feature" and c.kind in ("text", "nested") for c in audit.columns)
+    sampled = dataset.sample_rows < dataset.rows or scored_on_a_sample(audit)
     gaps = [
-        f"searches and models used at most {dataset.sample_rows:,} of the {dataset.rows:,} rows"
-        * (dataset.sample_rows < dataset.rows),
+        f"searches or models saw only a sample of the {dataset.rows:,} rows" * sampled,
         f"{counted(unmodelled, 'column')} of free text or nested values went unmodelled"
         * bool(unmodelled),
         *(f"{family} was not checked" for family in unchecked(audit)),

@@ -200,9 +200,10 @@ class Summary:
     def lots(self) -> list[Lot]:
         """The advice as every format lists it."""
         declared = (name for name, ground in self.grounds.items() if ground == "declared")
+        kept = {*self.actions["keep"], *self.actions["transform"]}  # By the dictionary.
         lots = [
             Lot("drop", "faulty", self.faulty),
-            Lot("drop", "known only afterwards", self.known_after),
+            Lot("drop", "known only afterwards", [n for n in self.known_after if n not in kept]),
             Lot("drop", "declared", [name for name in declared if name not in self.known_after]),
             Lot("drop", "adding little", self.idle),
             *(Lot(action, "", names) for action, names in self.actions.items() if action != "drop"),

@@ -80,6 +80,11 @@ def checks_run(audit: Audit) -> str:
     return f"{counted(found.total(), 'check')} ran{': ' * bool(parts)}{', '.join(parts)}"
 
 
+def scored_on_a_sample(audit: Audit) -> bool:
+    honest, target = audit.scores.honest, audit.target
+    return bool(honest and target and honest.rows < target.rows)
+
+
 def measures(score: Score) -> list[str]:
     """The figures that stand beside an AUC."""
     figures = {

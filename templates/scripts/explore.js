@@ -143,6 +143,7 @@
       xaxis2: { ...valueAxis("number", "Rows"), domain: [0.8, 1] },
       yaxis: labelAxis(labels, true, 101),
       barmode: "relative",
+      hoverdistance: boxes.length ? 40 : 20,
       showlegend: shares.length > 1,
       shapes: chart.overall == null ? [] : [rule("x", scaled(chart.overall, unit), null, theme("--ink"))],
     }];

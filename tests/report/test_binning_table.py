@@ -90,7 +90,9 @@ def test_psi_and_the_event_rate_by_period_agree_with_a_hand_calculation():
     day = np.repeat(np.array(["2024-01-01", "2024-02-01", "2024-03-01"], "M8[D]"), [700, 500, 50])
     x = ["a"] * 350 + ["b"] * 350 + ["a"] * 400 + ["b"] * 150
     y = [1] * 70 + [0] * 630 + [1] * 100 + [0] * 450
-    found = stability(scan_of({"day": day, "x": x, "y": y}, target="y", time="day"))
+    scan = scan_of({"day": day, "x": x, "y": y}, target="y")
+    assert stability(scan.setting_aside(["day"])) is None  # An inferred time that leaks.
+    found = stability(scan)
     assert (found.periods, found.rows) == (("2024-01", "2024-02", "2024-03"), (700, 500, 50))
     assert found.outcomes == pytest.approx((0.1, 0.2, 0))
     # The whole table is 60% a.

@@ -30,7 +30,7 @@ from featureaudit.stats.chi_square import upper_tail
 from featureaudit.stats.counts import crosstab
 from featureaudit.stats.effect_sizes import correlation_ratio
 
-MOST_ROWS, MOST_FOUND = 20_000, 20
+MOST_ROWS, MOST_GROUPS, MOST_FOUND = 20_000, 40, 20
 FEWEST_MEMBERS = 20  # A smaller group can fall into one bin by chance.
 CHANCE = 0.001  # Of any false finding for one protected column.
 
@@ -69,9 +69,11 @@ def _ratios(column: Column, features: list[Column], rows: slice) -> dict[Column,
     if column.ordered and column.distinct > 10:
         traits = pairwise.ranked(values[:, None])
     else:
-        codes = column.plan.coarse(column.codes[rows])
+        codes = column.codes[rows]
         sizes = np.bincount(codes[~np.isnan(values)])
-        large = np.flatnonzero(np.minimum(sizes, sizes.sum() - sizes) >= FEWEST_MEMBERS)
+        large = np.flatnonzero(np.minimum(sizes, sizes.sum() - sizes) >= FEWEST_MEMBERS)[
+            :MOST_GROUPS
+        ]
         traits = np.where(np.isnan(values)[:, None], np.nan, codes[:, None] == large)
     scores, found = pairwise.standardised(traits), {}
     for feature in features if traits.size else ():
