@@ -8,6 +8,7 @@ LOWEST := .tools-lowest
 
 demo: .venv/.synced
 	$(BIN)/featureaudit report examples/loans.csv --target defaulted --time applied_on \
+		--dictionary examples/loans-dictionary.csv \
 		-o demo/audit.html -o demo/audit.pdf -o demo/audit.json
 
 test: .venv/.synced

@@ -15,7 +15,9 @@ from featureaudit.checks.runner import failed, run_checks, validate_options
 from featureaudit.config.options import recorded
 from featureaudit.config.settings import Settings
 from featureaudit.describing.profile import profile
-from featureaudit.describing.relation import relations
+from featureaudit.describing.protected import protected_groups
+from featureaudit.describing.relation import relations, with_information_values
+from featureaudit.describing.stability import stability
 from featureaudit.describing.summary import dataset_of, target_of
 from featureaudit.errors import AuditError
 from featureaudit.execution.cluster import workers_at
@@ -61,7 +63,10 @@ def run_audit(
         declared = declarations(described, settings.known, dict.fromkeys([*scan.by_name, *gone]))
         known = {d.column: d.known for d in declared if d.known and d.column in scan.by_name}
         settings = replace(settings, known=known)
-        checked = run_checks(scan, settings, others, lambda name: progress(name, 0.5))
+        protected = [entry.column for entry in declared if entry.protected]
+        checked = run_checks(
+            scan, settings, others, lambda name: progress(name, 0.5), protected=protected
+        )
         done = triage(scan, checked.facts, settings, now.date())
         guard = _Guard(accounted(checked.runs, done))
 
@@ -78,6 +83,10 @@ def run_audit(
             guard("target-plots", lambda: relations(scan, ranking.ranking, settings.edges)) or {}
         )
         recommendations = recommend(scan, done, ranking, {d.column for d in declared if d.keep})
+        by_period = guard("stability", lambda: stability(checked.scan))
+        dropped = (advice.column for advice in recommendations if advice.action == "drop")
+        modelled = scan.setting_aside([*done.excluded, *dropped])
+        groups = guard("protected-groups", lambda: protected_groups(modelled, protected, settings))
 
     audit = Audit(
         to_confirm=ranking.questions,
@@ -94,10 +103,12 @@ def run_audit(
         dictionary=declared,
         findings=tuple(done.findings),
         checks=tuple(guard.runs),
-        ranking=ranking.ranking,
+        ranking=with_information_values(ranking.ranking, related),
         methods=ranking.methods,
         selected=ranking.selected,
         scores=ranking.scores,
+        stability=by_period,
+        protected=groups or (),
         exhibits=(*ranking.exhibits, *exhibits),
         recommendations=recommendations,
         combinations=ranking.combinations,

@@ -32,7 +32,7 @@ class HeldOutInformation:
     def verdict(self) -> str:
         if self.useless:
             return "A model can only memorise it."
-        return f"It {'does' if self.helps else 'may'} tell about the target on new rows."
+        return f"Even so, values that recur {'do' if self.helps else 'may'} help predict new rows."
 
     def wording(self, name: str) -> str:
         seen, held_out = (number(round(bits, 3), 3) for bits in (self.seen, self.held_out))

@@ -43,6 +43,7 @@ def run_checks(
     references: Sequence[Reference] = (),
     started: Callable[[str], None] = lambda check: None,
     checks: Sequence[Check] | None = None,
+    protected: Sequence[str] = (),
 ) -> Checked:
     """No check sees another's facts. The one loop sets accused columns aside and searches again.
 
@@ -51,6 +52,7 @@ def run_checks(
     """
     checks = all_checks() if checks is None else checks
     given: dict[str, object] = {"depth": settings.depth, "references": tuple(references)}
+    given["protected"] = protected
     options = {check.name: settings.checks.get(check.name, CheckOptions()) for check in checks}
     runs: dict[str, CheckRun] = {}
 

@@ -8,7 +8,7 @@ from featureaudit.scanning.scan import Scan
 
 
 def _last_is_event(scan: Scan) -> bool:
-    return scan.task == "binary"
+    return scan.task == "binary" or scan.positive is not None
 
 
 def has_two_sides(scan: Scan) -> bool:
@@ -20,13 +20,13 @@ def has_two_sides(scan: Scan) -> bool:
 def event_of(scan: Scan) -> tuple[np.ndarray, str]:
     """Which of the target's bins count as the event, and that in words.
 
-    Of two classes it is the second; of more, any but the commonest.
+    It is the positive class, if one is named; of two, the second; of more, any but the commonest.
     """
     target = scan.need_target()
     sizes = target.bin_rows[:-1]
     codes = np.arange(len(sizes))
     if _last_is_event(scan):
-        last = sizes.nonzero()[0][-1]
+        last = scan.classes[-1]
         return codes == last, f"{target.name} is {target.bin_names[last]}"
     return codes != sizes.argmax(), f"{target.name} is not {target.bin_names[sizes.argmax()]}"
 

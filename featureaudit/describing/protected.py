@@ -30,7 +30,9 @@ def _groups(scan: Scan, column: Column, settings: Settings) -> Protected:
     groups, size = shown.of[column.codes], len(shown.names)
     scores: dict[int, Score] = {}
     with suppress(NotRun):
-        scores = scores_by_level(scan, scan.usable, settings.depth, groups) if scan.target else {}
+        scores = scores_by_level(
+            scan, scan.usable, settings.depth, column, lambda c: shown.of[c.codes]
+        )
     rows, outcomes = shown.summed(column.bin_rows).tolist(), _outcomes(scan, shown, groups)
     missing = _missing(scan, [c for c in scan.usable if c is not column], groups, size)
     return Protected(

@@ -13,14 +13,14 @@ from featureaudit.analyses.strength import NATURAL_CLASSES
 from featureaudit.config.settings import SEVERITIES, Severity
 from featureaudit.facts import charts
 from featureaudit.facts.fact import Fact, propose
-from featureaudit.phrasing import lowered, support
+from featureaudit.phrasing import listed, lowered, support
 from featureaudit.result import Finding, Plot
 from featureaudit.rules.cuts import CutRule
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.disclosure import strictest
 from featureaudit.scanning.rereading import Claim
 
-REMEDY = "Drop {them} before training, or rebuild {them} from what is known at prediction time."
+REMEDY = "Drop {names} before training, or rebuild {them} from what is known at prediction time."
 DEFINES = "It is part of the formula that defines the target."
 # One leak shows in many ways. Of equally severe accounts, the most specific is kept.
 MECHANISMS = (
@@ -36,7 +36,8 @@ def accusation(
     columns: Iterable[Column], severity: Severity, message: str, reason: str, **more: Any
 ) -> Fact:
     accused = sorted(set(columns), key=lambda column: column.position)
-    remedy = REMEDY.format(them="it" if len(accused) == 1 else "them")
+    names = listed([column.name for column in accused], 4)
+    remedy = REMEDY.format(names=names, them="it" if len(accused) == 1 else "them")
     if severity != "high":
         remedy = f"Check when this is recorded. If not before the outcome: {lowered(remedy)}"
     return Fact(
@@ -63,6 +64,8 @@ def accuse_by_rule(
 ) -> Fact:  # fmt: skip
     """`counts` are the rows on which the rule holds and those that it was tried on."""
     holding, rows = map(int, counts)
+    if holding < rows:
+        rule = rule.replace(" exactly when ", " when, and as a rule only when, ")
     message, more = f"{rule} {support(holding, rows)}.", {"sampled": False} | more
     return accuse(sample, columns, severity, message, reason, holding / rows, chart, **more)
 

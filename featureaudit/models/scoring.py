@@ -1,6 +1,6 @@
 """Held-out scores of a set of columns. All the views of one table share their folds and fits."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -104,14 +104,16 @@ def held_out_score(
 
 
 def scores_by_level(
-    scan: Scan, columns: Sequence[Column], depth: Depth, levels: np.ndarray
+    scan: Scan,
+    columns: Sequence[Column],
+    depth: Depth,
+    by: Column,
+    levels: Callable[[Column], np.ndarray],
 ) -> dict[int, Score]:
-    """One model's held-out score within each level. `levels` numbers every row of the sample.
+    """One model's held-out score within each level. `levels(by)` numbers the rows of any sample.
 
     A level is left out if too few of its rows were held out. `NotRun` as for `held_out_score`.
     """
     assessed = _assessed(scan, columns, depth, "usual")
-    own = assessed.trial.scan.positions[assessed.trial.rows]
-    known = dict(zip(scan.positions.tolist(), levels.tolist(), strict=True))
-    found = assessed.within(np.array([known.get(p, -9) for p in own.tolist()]), FEWEST_IN_LEVEL)
-    return {level: score for level, score in found.items() if level != -9}
+    trial = assessed.trial
+    return assessed.within(levels(trial.scan.by_name[by.name])[trial.rows], FEWEST_IN_LEVEL)

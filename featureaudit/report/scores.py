@@ -2,7 +2,7 @@
 
 import math
 
-from featureaudit.phrasing import percent
+from featureaudit.phrasing import listed, percent
 from featureaudit.result import Audit, Score
 
 LEAST_GAP = 0.005
@@ -30,14 +30,16 @@ def inflated(audit: Audit) -> Score | None:
     return leaky if leaky.value > honest.value + max(honest.error, LEAST_GAP) else None
 
 
-def rare_class(score: Score) -> str:
-    """A sentence, if one class is rare or was named."""
-    if None in (score.average_precision, score.lift, score.positive_rate):
-        return ""
-    return (
-        f"For {score.positive}, on {percent(score.positive_rate or 0)} of the rows, average "
-        f"precision is {score.average_precision:.2f}, and lift in the top tenth {score.lift:.1f}."
-    )
+def measures(score: Score) -> list[str]:
+    """The figures that stand beside an AUC."""
+    found = [f"Gini {2 * score.value - 1:.3f}"] * (score.metric == "AUC")
+    if score.ks is not None:
+        found.append(f"KS {score.ks:.3f}")
+    if score.average_precision is not None and score.lift is not None:
+        rate = percent(score.positive_rate or 0)
+        found.append(f"average precision {score.average_precision:.3f} at a base rate of {rate}")
+        found.append(f"lift {score.lift:.1f}× in the top tenth")
+    return found
 
 
 def caveats(audit: Audit) -> list[str]:
@@ -51,7 +53,8 @@ def expectation(audit: Audit) -> str:
     honest, leaky = audit.scores.honest, inflated(audit)
     if honest is None:
         return ""
-    split = f", {honest.folds}" if honest.interval else ""
     contrast = f", not the {leaky.value:.3f} that the leaks give" if leaky else ""
-    sentences = [f"Expect {stated(honest)}{split}{contrast}.", rare_class(honest), *caveats(audit)]
-    return " ".join(filter(None, sentences))
+    basis = (
+        f"Cross-validated, {honest.folds}{'; ' * bool(measures(honest))}{listed(measures(honest))}."
+    )
+    return " ".join([f"Expect {stated(honest)}{contrast}.", basis, *caveats(audit)])

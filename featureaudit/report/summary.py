@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from featureaudit.config.settings import SEVERITIES
 from featureaudit.phrasing import counted, listed, lowered
-from featureaudit.report import wording
 from featureaudit.report.groups import Group, grouped, resolved_lines
 from featureaudit.report.scores import expectation, inflated
 from featureaudit.report.text import shortened
@@ -154,10 +153,7 @@ class Summary:
     @property
     def score(self) -> str:
         """The score beside the leaky one, and how it was measured; empty if no model was fitted."""
-        if (honest := self.audit.scores.honest) is None:
-            return ""
-        others = f"{listed(measures)}. " if (measures := wording.measures(honest)) else ""
-        return f"{expectation(self.audit)} {others}Cross-validated in {honest.folds}."
+        return expectation(self.audit)
 
     @cached_property
     def actions(self) -> dict[Action, list[str]]:

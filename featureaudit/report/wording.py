@@ -17,7 +17,6 @@ from featureaudit.result import (
     Grid,
     Method,
     Ranked,
-    Score,
     Stability,
     Target,
 )
@@ -83,17 +82,6 @@ def checks_run(audit: Audit) -> str:
 def scored_on_a_sample(audit: Audit) -> bool:
     honest, target = audit.scores.honest, audit.target
     return bool(honest and target and honest.rows < target.rows)
-
-
-def measures(score: Score) -> list[str]:
-    """The figures that stand beside an AUC."""
-    figures = {
-        "Gini": 2 * score.value - 1 if score.metric == "AUC" else None,
-        "KS": score.ks,
-        "average precision": score.average_precision,
-    }
-    found = [f"{name} {fixed(value)}" for name, value in figures.items() if value is not None]
-    return found if score.lift is None else [*found, f"lift {score.lift:.1f}× in the top tenth"]
 
 
 def strength(association: str) -> str:

@@ -54,7 +54,7 @@ def test_many_levels_that_help_or_only_memorise(helps, action):
     y = RNG.random(ROWS) < (RNG.random(200)[level] if helps else 0.4)
     (finding,) = found(np.char.add("v", level.astype(str)), y)
     assert finding.proposals[0].action == action
-    assert ("does tell about" in finding.message) == helps
+    assert ("do help predict" in finding.message) == helps
 
 
 def test_code_stored_as_a_number_and_a_smooth_quantity():

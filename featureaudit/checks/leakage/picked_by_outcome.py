@@ -4,7 +4,7 @@ Finds: a column that equals one column for one outcome and another for the next,
 of the product that was chosen; one that equals another column for a single outcome; and a numeric
 target that always equals one of a few columns.
 
-Why: comparing the columns gives the outcome, though each looks harmless alone.
+Why: comparing the columns gives the outcome, though each tells little alone.
 
 Wrong when: two columns agree for one outcome, and the wrong one of them is blamed. The one that
 tells more about the target is accused.

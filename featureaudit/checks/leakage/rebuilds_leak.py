@@ -56,7 +56,7 @@ def run(scan: Scan, proven: Sequence[Sequence[Column]], *, min_agreement: float 
         accused = suspects[:1] if plain else suspects
         names = listed([column.name for column in scan.columns if column in accused])
         verb = "gives" if plain else "give"
-        rule = f"{names} {verb} the leak {leak.name} back: {formula.wording}"
+        rule = f"{names} can be used to rebuild {leak.name}, which is a leak: {formula.wording}"
         severity: Severity = "high" if plain else "medium"
         reason = f"With other columns, it rebuilds the leak {leak.name}."
         yield accuse_by_rule(sample, accused, severity, rule, reason, counts)

@@ -85,9 +85,11 @@ def _relatives(
             yield accuse(sample, [column], "medium", message, f"It {claim}.", rho)
     for column in columns[: MOST_SEARCHES * (len(leaks) > 1)]:
         if formula := find_formula(column, leaks, sample.rows[: ROWS // 2], 0.9):
-            rule = f"{column.name} is made of leaks: {formula.wording}"
+            rule = f"{column.name} comes from leaks: {formula.wording}"
             counts = formula.count(sample.scan)
-            yield accuse_by_rule(sample, [column], "medium", rule, "It is made of leaks.", counts)
+            yield accuse_by_rule(
+                sample, [column], "medium", rule, "It is worked out from columns that leak.", counts
+            )
 
 
 def _given_the_target(sample: Labelled, ranks: np.ndarray) -> np.ndarray:

@@ -36,7 +36,7 @@ def run(scan: Scan, references: Sequence[Reference], *, min_share: float = 0.001
     tables = [r for r in references if r.role == "reference" and r.scan]
     if not tables or (other := tables[0].scan) is None:
         raise NotRun("No reference was given.")
-    name, group = tables[0].name, scan.group
+    name, group = "the reference table", scan.group
     common = [
         column
         for column in scan.columns

@@ -51,7 +51,8 @@ def _rows(timeline: Timeline) -> tuple[np.ndarray, Series]:
     counts, periods = timeline.time.counts.by_period, timeline.periods
     assert counts is not None
     rows = tuple(counts[:, :-1].sum(axis=0).astype(float).tolist())
-    series = Series(name=f"Rows per {periods.unit.name}", style="line", y=rows)
+    names = tuple(periods.names) if timeline.time.show.values else ()
+    series = Series(name=f"Rows per {periods.unit.name}", style="line", y=rows, periods=names)
     return periods.starts + periods.unit.seconds / 2, series
 
 
