@@ -61,13 +61,13 @@ class AuditTransformer(TransformerMixin, BaseEstimator):
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> Any:
-        return _frame_like(X, self._fit(X, y))
+        return self._frame_like(X, self._fit(X, y))
 
     def transform(self, X: Any) -> Any:
         check_is_fitted(self)
         made = self._run(*self._read(self.recipe_, _columns(X)))
         encoded = {name: encode(as_series(made[name])) for name, encode in self.encoders_.items()}
-        return _frame_like(X, self._finished(made, encoded))
+        return self._frame_like(X, self._finished(made, encoded))
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         check_is_fitted(self)
@@ -189,8 +189,23 @@ class AuditTransformer(TransformerMixin, BaseEstimator):
                 scale = self.scales_.get((name, suffix))
                 for more, final in scale(numbers) if scale else [("", numbers)]:
                     title = self._title(name + suffix + more, name, made, columns)
-                    columns[title] = pl.Series(final, nan_to_null=True)
+                    columns[title] = pl.Series(name, final, nan_to_null=True)
         return columns
+
+    def _frame_like(self, X: Any, columns: dict[str, Any]) -> Any:
+        if isinstance(X, pl.DataFrame):  # LightGBM can take no polars categories.
+            return pl.DataFrame(columns)
+        import pandas as pd
+
+        def as_array(values: pl.Series) -> Any:
+            if isinstance(codes := self.encoders_.get(values.name), Codes):
+                # Boosters split these as labels, and other models take them as numbers.
+                known = values.fill_null(-1).cast(pl.Int64).to_numpy()
+                return pd.Categorical.from_codes(known, range(len(codes.levels)))
+            return _as_array(values)
+
+        arrays = {n: as_array(v) if isinstance(v, pl.Series) else v for n, v in columns.items()}
+        return pd.DataFrame(arrays, index=X.index)
 
     def _title(self, title: str, own: str, made: dict[str, Any], taken: dict[str, Any]) -> str:
         if self.output != "labels":
@@ -226,18 +241,6 @@ def _typed(columns: dict[str, Any], options: ReadOptions) -> Table:
 
 def _is_text(values: Any) -> bool:
     return str(values.dtype).lower().startswith(("str", "object", "large_string"))
-
-
-def _frame_like(X: Any, columns: dict[str, Any]) -> Any:
-    if isinstance(X, pl.DataFrame):
-        return pl.DataFrame(columns)
-    import pandas as pd
-
-    arrays = {
-        name: _as_array(values) if isinstance(values, pl.Series) else values
-        for name, values in columns.items()
-    }
-    return pd.DataFrame(arrays, index=X.index)
 
 
 def _as_array(values: pl.Series) -> Any:

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +14,7 @@ from featureaudit.models.trial import MANY_CLASSES, Trial
 DEFAULT_ROUNDS, DEFAULT_RATE = 100, 0.1  # LightGBM's.
 # Large steps overfit few rows, or few events. Past this many, fewer and larger ones do as well.
 PLENTY = 6_000
+ROWS_PER_LEAF = 250
 FINELY_BINNED = 25  # With more columns than this, or few rows, each gets a quarter of the bins.
 
 
@@ -27,29 +30,44 @@ class Learner:
     most_columns: int  # It is given the most promising ones.
 
 
-def _boost(trial: Trial, matrix: np.ndarray, fold: Fold) -> Fit:
+def _effective_rows(trial: Trial, fold: Fold) -> int:
+    """A rare class teaches no more than twice its own rows would in a balanced table."""
+    rows, response = len(fold.train), trial.response
+    commonest = np.bincount(response.values[fold.train]).max() if response.classes else 0
+    return min(2 * (rows - int(commonest)), rows)
+
+
+def _default_steps(trial: Trial, rows: int) -> dict[str, float]:
     """LightGBM's defaults, in fewer and larger steps if the rows allow."""
+    rounds = int(
+        np.clip(DEFAULT_ROUNDS * PLENTY / rows, trial.effort.boosting_rounds, DEFAULT_ROUNDS)
+    )
+    return {
+        "num_iterations": rounds,
+        "learning_rate": DEFAULT_RATE * DEFAULT_ROUNDS / rounds,
+        "lambda_l2": float(rounds < DEFAULT_ROUNDS),  # Large steps overshoot in small leaves.
+    }
+
+
+def _cautious_steps(trial: Trial, rows: int) -> dict[str, float]:
+    leaves = int(np.clip(rows / ROWS_PER_LEAF, 6, 31))
+    return {"num_iterations": 40, "learning_rate": 0.2, "lambda_l2": 2.0, "num_leaves": leaves}
+
+
+def _boost(
+    steps: Callable[[Trial, int], dict[str, float]], trial: Trial, matrix: np.ndarray, fold: Fold
+) -> Fit:
     import lightgbm
 
     response, truth = trial.response, trial.response.values[fold.train]
     if response.classes > MANY_CLASSES:  # Boosting would grow a tree per class in each round.
         forest = trial.forest(matrix, fold.train)
         return Fit(forest.predict(matrix[fold.test]), forest.importances)
-    rows = (
-        min(2 * (len(truth) - np.bincount(truth).max()), len(truth))
-        if response.classes
-        else len(truth)
-    )
-    rounds = int(
-        np.clip(DEFAULT_ROUNDS * PLENTY / rows, trial.effort.boosting_rounds, DEFAULT_ROUNDS)
-    )
-    options = {
+    fine = len(trial.columns) <= FINELY_BINNED and len(truth) > PLENTY / 2
+    options: dict[str, Any] = steps(trial, _effective_rows(trial, fold)) | {
         "objective": "binary" if response.classes else "regression",
-        "learning_rate": DEFAULT_RATE * DEFAULT_ROUNDS / rounds,
-        "max_bin": 255 if len(trial.columns) <= FINELY_BINNED and len(truth) > PLENTY / 2 else 63,
-        "min_data_in_leaf": int(np.clip(len(fold.train) // 8, 2, 20)),
-        # Large steps overshoot in leaves of a rare class.
-        "lambda_l2": float(rounds < DEFAULT_ROUNDS),
+        "max_bin": 255 if fine else 63,
+        "min_data_in_leaf": int(np.clip(len(truth) // 8, 2, 20)),
         "bin_construct_sample_cnt": 10_000,
         "force_col_wise": True,
         "deterministic": True,
@@ -58,11 +76,11 @@ def _boost(trial: Trial, matrix: np.ndarray, fold: Fold) -> Fit:
     }
     if response.multiclass:
         options |= {"objective": "multiclass", "num_class": response.classes}
-        rounds //= 2
+        options["num_iterations"] //= 2
     matrix = np.where(matrix == MISSING, np.nan, matrix)
     weights = None if trial.weights is None else trial.weights[fold.train]
     data = lightgbm.Dataset(matrix[fold.train], truth, weight=weights)
-    model = lightgbm.train(options, data, rounds, keep_training_booster=True)
+    model = lightgbm.train(options, data, keep_training_booster=True)
     predicted = np.asarray(model.predict(matrix[fold.test], num_threads=1))
     return Fit(predicted, model.feature_importance("gain"))
 
@@ -84,5 +102,12 @@ def _ridge(trial: Trial, matrix: np.ndarray, fold: Fold) -> Fit:
     return Fit((matrix[fold.test] - middle) / scale @ slopes + usual, sizes)
 
 
-BOOSTED = Learner(_boost, most_columns=100)
+BOOSTED = Learner(partial(_boost, _default_steps), most_columns=100)
+_CAUTIOUS = Learner(partial(_boost, _cautious_steps), most_columns=100)
 LINEAR = Learner(_ridge, most_columns=1_000)
+
+
+def boosting_to_compare(trial: Trial) -> Learner:
+    """On few rows the defaults overfit, so much that even a column of noise can seem to help."""
+    plenty = _effective_rows(trial, trial.folds.each[0]) >= 2 * PLENTY
+    return BOOSTED if plenty else _CAUTIOUS

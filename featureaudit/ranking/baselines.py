@@ -30,9 +30,11 @@ def exhibit(selection: Selection) -> Exhibit:
         by_fold |= {name: np.array([each[name] for each in found]) for name in found[0]}
     by_fold["Forest"] = curve.scores[:, [curve.sizes.index(size) for size in sizes.values()]]
     scores = {name: table.mean(axis=0).tolist() for name, table in by_fold.items()}
-    for name, learner in (("Linear model", LINEAR), ("Boosting", BOOSTED)):
+    for name, learner in (("Linear model", LINEAR), ("Boosting", selection.boosting)):
         scores[name] = [selection.first(learner, size).value for size in sizes.values()]
     note = "The trivial predictor gives every row the same answer. No model is tuned."
+    if selection.boosting is not BOOSTED:
+        note += " Boosting has smaller trees here than for the score, to keep comparisons steady."
     if not trial.effort.costly:
         note += " A deep audit adds nearest neighbours, a pruned tree and naive Bayes."
     grid = Grid(

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from featureaudit.models.learners import BOOSTED
 from featureaudit.ranking.selection import Selection
 from featureaudit.ranking.vote import Vote
 from featureaudit.result import Method
@@ -17,7 +16,7 @@ METHOD = Method(
 
 
 def vote(selection: Selection) -> Vote:
-    fitted, study = selection.everything[BOOSTED], selection.study
+    fitted, study = selection.everything[selection.boosting], selection.study
     place_of = {column: place for place, column in enumerate(study.trial.columns)}
     gains = np.full((len(fitted.fits), len(place_of)), np.nan)
     for own, columns, fit in zip(gains, fitted.columns, fitted.fits, strict=True):

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from featureaudit.config.settings import Depth
 from featureaudit.errors import NotRun
-from featureaudit.models.learners import BOOSTED, LINEAR
 from featureaudit.models.quiet import load_models, quietly
 from featureaudit.models.scoring import NO_MODELS, ModelData
 from featureaudit.phrasing import counted
@@ -149,11 +148,13 @@ def _idle(standings: Standings) -> dict[str, str]:
     if not (idle and selection):
         return {}
     others = f" and {counted(len(idle.places) - 1, 'other')} like it" * (len(idle.places) > 1)
-    before, metric = selection.everything, selection.trial.response.metric
+    linear, boosted = (
+        selection.assess(learner, idle.others).value - best.value
+        for learner, best in selection.everything.items()
+    )
     reason = (
-        f"It adds little. Without it{others}, boosted trees score {metric} "
-        f"{idle.boosted.value:.3f} against {before[BOOSTED].value:.3f} on held-out rows, and a "
-        f"linear model {idle.linear.value:.3f} against {before[LINEAR].value:.3f}."
+        f"It adds little. Without it{others}, the held-out {selection.trial.response.metric} moves "
+        f"by {boosted:+.3f} for boosted trees, and {linear:+.3f} for a linear model."
     )
     return {standings.columns[place].name: reason for place in sorted(idle.places)}
 

@@ -29,9 +29,9 @@ def scores_of(selection: Selection, idle: Idle | None) -> tuple[Scores, tuple[st
     """What following the advice gives, and the parts of the time column that it adds."""
     trial, columns = selection.trial, selection.study.trial.columns
     if idle:
-        kept = idle.boosted
+        kept = selection.assess(BOOSTED, idle.others)
     elif len(columns) > BOOSTED.most_columns:  # The folds have screened them already.
-        kept = selection.everything[BOOSTED]
+        kept = selection.first(BOOSTED, None)
     else:
         kept = assess(trial, columns)
     parts, kept = _with_calendar(kept)

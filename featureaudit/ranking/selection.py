@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from featureaudit.models.assessment import Assessment
-from featureaudit.models.learners import BOOSTED, LINEAR, Learner
+from featureaudit.models.learners import LINEAR, Learner, boosting_to_compare
 from featureaudit.models.trial import Trial
 from featureaudit.ranking.curve import SizeCurve
 from featureaudit.ranking.power import is_powerful
@@ -25,7 +25,7 @@ from featureaudit.stats.counts import crosstab
 TOLERANCE = 0.007
 SELECTION_ERRORS = 0.5  # So many standard errors are added to a loss before it meets that bar.
 # Dropping must be shown to be free: this is a one-sided 95% bound on its cost.
-FREE, DROPPING_ERRORS = 0.004, 1.64
+FREE, DROPPING_ERRORS = 0.005, 1.64
 RELATED = 0.01  # A column with a smaller p-value is never idle.
 
 Choice = Callable[[FoldFit], Collection[int]]  # The places that a fold would choose.
@@ -33,11 +33,10 @@ Choice = Callable[[FoldFit], Collection[int]]  # The places that a fold would ch
 
 @dataclass(frozen=True)
 class Idle:
-    """Columns that add little, and the scores without them."""
+    """Columns that add little."""
 
     places: frozenset[int]
-    boosted: Assessment
-    linear: Assessment
+    others: Choice  # What each fold would keep.
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +47,7 @@ class Selection:
 
     def assess(self, learner: Learner, choice: Choice) -> Assessment:
         columns, sets = self.study.trial.columns, []
-        folds = self.trial.scored_folds if learner is BOOSTED else self.trial.folds.each
+        folds = self.trial.scored_folds if learner is not LINEAR else self.trial.folds.each
         for fold, run in zip(folds, self.study.runs, strict=False):
             places = run.order[np.isin(run.order, list(choice(run)))][: learner.most_columns]
             sets.append((fold, [columns[place] for place in places]))
@@ -58,8 +57,12 @@ class Selection:
         return self.assess(learner, lambda run: run.order[:size])
 
     @cached_property
+    def boosting(self) -> Learner:
+        return boosting_to_compare(self.trial)
+
+    @cached_property
     def everything(self) -> dict[Learner, Assessment]:
-        return {learner: self.first(learner, None) for learner in (LINEAR, BOOSTED)}
+        return {learner: self.first(learner, None) for learner in (LINEAR, self.boosting)}
 
     def _suffices(self, choice: Choice, bar: float, errors: float) -> bool:
         for learner, best in self.everything.items():
@@ -112,10 +115,8 @@ class Selection:
             }
             for fold, run in zip(self.trial.folds.each, self.study.runs, strict=True)
         }
-        if not self._suffices(kept.__getitem__, FREE, DROPPING_ERRORS):
-            return None
-        scores = (self.assess(learner, kept.__getitem__) for learner in (BOOSTED, LINEAR))
-        return Idle(frozenset(places), *scores)
+        free = self._suffices(kept.__getitem__, FREE, DROPPING_ERRORS)
+        return Idle(frozenset(places), kept.__getitem__) if free else None
 
     def _related(self, places: Collection[int], held_out: np.ndarray) -> set[int]:
         """Those with a link of their own to the target, in every row but these of the sample."""

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from polars.testing import assert_frame_equal
 from sklearn.base import clone
 from sklearn.compose import make_column_selector, make_column_transformer
-from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.exceptions import NotFittedError
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
@@ -109,6 +109,7 @@ def test_clear_errors(fitted, audit, fresh):
     [
         ("trees", HistGradientBoostingClassifier(max_iter=20)),
         ("trees", LGBMClassifier(n_estimators=20, n_jobs=1, verbose=-1)),
+        ("trees", RandomForestClassifier(20, min_samples_leaf=5, random_state=0)),
         ("linear", LogisticRegression()),
     ],
 )

@@ -62,7 +62,7 @@ def test_it_is_what_lightgbm_gets_on_fresh_rows(random):
     score = score_of(dict(zip("abcdef", matrix[:6_000].T, strict=True)) | {"y": y[:6_000]})
     model = LGBMClassifier(n_jobs=1, verbose=-1).fit(matrix[:4_500], y[:4_500])
     fresh = roc_auc_score(y[6_000:], model.booster_.predict(matrix[6_000:]))
-    assert score.value == pytest.approx(fresh, abs=0.015)
+    assert score.value == pytest.approx(fresh, abs=0.02)
     assert score.interval[0] < fresh < score.interval[1] < score.interval[0] + 0.04
 
 
@@ -159,7 +159,11 @@ def test_a_task_that_does_not_fit_is_refused(options, words):
 @pytest.mark.parametrize("inflates", [True, False])
 def test_the_leaks_score_is_named_only_if_it_is_higher(random, inflates):
     x, noise, other = random.normal(size=(3, 400))
-    table = {"x": x, "late": noise if inflates else other, "y": x + noise + random.normal(size=400)}
+    table = {
+        "x": x,
+        "late": noise if inflates else other,
+        "y": 2 * x + noise + random.normal(size=400),
+    }
     audit = audit_of(table, target="y", known={"late": "after"})
     assert ("that the leaks give" in expectation(audit)) == inflates
 

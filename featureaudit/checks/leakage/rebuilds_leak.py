@@ -55,7 +55,6 @@ def run(scan: Scan, proven: Sequence[Sequence[Column]], *, min_agreement: float 
         plain = suspects[0].share_explained >= leak.share_explained / 5
         accused = suspects[:1] if plain else suspects
         names = listed([column.name for column in scan.columns if column in accused])
-        verb = "gives" if plain else "give"
         rule = f"{names} can be used to rebuild {leak.name}, which is a leak: {formula.wording}"
         severity: Severity = "high" if plain else "medium"
         reason = f"With other columns, it rebuilds the leak {leak.name}."
