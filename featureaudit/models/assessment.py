@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from featureaudit.models.folds import Fold, unit_numbers
 from featureaudit.models.inputs import rank_shares
 from featureaudit.models.learners import BOOSTED, Fit, Learner
-from featureaudit.models.metrics import Roc, explained_share
+from featureaudit.models.metrics import Roc, class_weights, explained_share
 from featureaudit.models.quiet import in_parallel
 from featureaudit.models.screen import screen
 from featureaudit.models.trial import Trial
@@ -55,27 +54,28 @@ class Assessment:
 
         return replace(self, fits=in_parallel(fit, range(len(self.folds))))
 
-    @cached_property
-    def _measured(self) -> tuple[float, np.ndarray]:
+    @analysis
+    def _measured(self, steady: bool) -> tuple[float, np.ndarray]:
         """The folds' mean score, and each row's influence on it."""
         scores, influence = [], np.zeros(len(self.trial.rows))
         for fold, fit in zip(self.folds, self.fits, strict=True):
-            score, own = _measure(self.trial, fold.test, fit.predicted)
+            score, own = _measure(self.trial, fold.test, fit.predicted, steady)
             scores.append(score)
             influence[fold.test] += own
         return float(np.mean(scores)), influence / len(scores)
 
     @property
     def value(self) -> float:
-        return self._measured[0]
+        return self._measured(False)[0]
 
     @property
     def error(self) -> float:
-        return self._error(self._measured[1])
+        return self._error(self._measured(False)[1])
 
     def loss(self, other: "Assessment") -> tuple[float, float]:
         """How far it falls short of another model on the same rows, and that figure's error."""
-        return other.value - self.value, self._error(other._measured[1] - self._measured[1])
+        (own, influence), (best, rival) = self._measured(True), other._measured(True)
+        return best - own, self._error(rival - influence)
 
     def _error(self, influence: np.ndarray) -> float:
         """Rows of one group, or of one period, err together."""
@@ -159,20 +159,25 @@ def _fit(trial: Trial, learner: Learner, fold: Fold, places: tuple[int, ...]) ->
     return learner.fit(trial, matrix[:, kept], fold)
 
 
-def _measure(trial: Trial, rows: np.ndarray, predicted: np.ndarray) -> tuple[float, np.ndarray]:
+def _measure(
+    trial: Trial, rows: np.ndarray, predicted: np.ndarray, steady: bool = False
+) -> tuple[float, np.ndarray]:
+    """If `steady`, classes count by `class_weights`, and otherwise equally."""
     truth, weights = trial.response.values[rows], trial.scoring_weights[rows]
     if not trial.response.classes:
         return explained_share(truth, predicted, weights)
     counts = np.bincount(truth)
     largest = np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), MOST_CLASSES)]
+    labels = largest if trial.response.multiclass else np.array([1])
+    shares = class_weights(counts[labels]) if steady else None
     areas, influences = zip(
         *(
             Roc.of(truth == label, _shares(predicted, label), weights).auc(truth == label, weights)
-            for label in (largest if trial.response.multiclass else [1])
+            for label in labels
         ),
         strict=True,
     )
-    return float(np.mean(areas)), np.mean(influences, axis=0)
+    return float(np.average(areas, weights=shares)), np.average(influences, 0, shares)
 
 
 def _shares(predicted: np.ndarray, label: int) -> np.ndarray:

@@ -6,6 +6,16 @@ import numpy as np
 
 from featureaudit.stats.pairwise import rank_rows
 
+SURE_ROWS = 100
+
+
+def class_weights(rows: np.ndarray) -> np.ndarray:
+    """For comparing models: a class counts by its held-out rows, until they are enough.
+
+    In a plain mean, the luck of a few rows would decide.
+    """
+    return np.minimum(rows, SURE_ROWS)
+
 
 def auc(positive: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """The area under the ROC curve, along the last axis; NaN without both kinds of row."""
@@ -16,7 +26,7 @@ def auc(positive: np.ndarray, scores: np.ndarray) -> np.ndarray:
 
 
 def mean_auc(classes: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """Each class against the rest, averaged over those present. `shares` is … × rows × classes."""
+    """Each class against the rest, averaged by `class_weights`. `shares` is … × rows × classes."""
     if shares.ndim > 2:
         return np.array([mean_auc(classes, each) for each in shares])
     # Only a class's own rows need a rank, and sorting is much quicker than ranking.
@@ -29,7 +39,7 @@ def mean_auc(classes: np.ndarray, shares: np.ndarray) -> np.ndarray:
         places[rows] = rivals.searchsorted(own[rows]) + rivals.searchsorted(own[rows], "right")
     found = counts[present]
     ahead = (np.bincount(classes[order], places)[present] - found**2) / 2
-    return (ahead / (found * (len(classes) - found))).mean()
+    return np.average(ahead / (found * (len(classes) - found)), weights=class_weights(found))
 
 
 def r_squared(truth: np.ndarray, predicted: np.ndarray, guess: float) -> np.ndarray:

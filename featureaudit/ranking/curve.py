@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from featureaudit.models.metrics import class_weights
 from featureaudit.models.trial import Trial, standard_error
 from featureaudit.phrasing import counted
 from featureaudit.ranking.study import Study
@@ -78,7 +79,8 @@ class SizeCurve:
             rows, counts = len(fold.test), np.bincount(response.values[fold.test])
             counts = counts[counts > 0]
             # Of the Mann–Whitney statistic; the classes' AUCs have one degree of freedom less.
-            variance += ((rows + 1) / (12 * counts * (rows - counts))).mean() / (len(counts) - 1)
+            each, weights = (rows + 1) / (12 * counts * (rows - counts)), class_weights(counts)
+            variance += weights**2 @ each / weights.sum() ** 2 * len(counts) / (len(counts) - 1)
         return min(BEYOND_CHANCE * variance**0.5 / len(folds), 0.45)
 
 

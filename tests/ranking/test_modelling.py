@@ -30,7 +30,7 @@ def test_scores_match_scikit_learn_with_ties(random):
     assert auc(classes == 1, shares[:, 1]) == pytest.approx(
         roc_auc_score(classes == 1, shares[:, 1])
     )
-    expected = roc_auc_score(classes, shares, multi_class="ovr")
+    expected = roc_auc_score(classes, shares, multi_class="ovr", average="weighted")
     assert mean_auc(classes, np.array([shares, shares])) == pytest.approx([expected] * 2)
     truth = random.normal(size=200)
     assert r_squared(truth, truth / 2, truth.mean()) == pytest.approx(r2_score(truth, truth / 2))
