@@ -13,7 +13,7 @@ from featureaudit.reading.table import Table
 from featureaudit.reading.types import dates
 from featureaudit.reading.types.conforming import conformed, expectation
 from featureaudit.reading.types.spellings import MISSING
-from featureaudit.reading.types.values import simplified
+from featureaudit.reading.types.values import simplified, without_missing
 from featureaudit.result import Audit
 from featureaudit.result.formats import ColumnFormat
 
@@ -25,6 +25,7 @@ class Reader:
     formats: Mapping[str, ColumnFormat]
     hidden: frozenset[str]
     remedy: str
+    missing: tuple[str, ...] = ()
 
     @classmethod
     def of(
@@ -36,6 +37,8 @@ class Reader:
         remedy: str,
     ) -> "Reader":
         """For the named columns. `infer` types the new table, where the audit can't say how."""
+        missing = (*audit.provenance.settings.reading.missing, *given.missing)
+        given = replace(given, missing=missing)
         stored = (
             audit.dataset.format.columns
             if audit.dataset.format
@@ -48,10 +51,11 @@ class Reader:
             formats |= {
                 name: inferred.columns[name] for name in given.kinds.keys() & inferred.columns
             }
-        return cls(formats, frozenset(c.name for c in audit.columns if c.hidden), remedy)
+        hidden = frozenset(column.name for column in audit.columns if column.hidden)
+        return cls(formats, hidden, remedy, missing)
 
     def read(self, name: str, raw: pl.Series, rows_before: int = 0) -> pl.Series:
-        values, misfits = conformed(raw, self.formats[name])
+        values, misfits = conformed(without_missing(raw, self.missing), self.formats[name])
         if not misfits.any():
             return values
         at = misfits.arg_true()[0]

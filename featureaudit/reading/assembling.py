@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -14,6 +14,7 @@ from featureaudit.execution.workers import Workers
 from featureaudit.phrasing import listed
 from featureaudit.reading import limits, notes
 from featureaudit.reading.batches import Chunk, Source
+from featureaudit.reading.naming import with_names_in
 from featureaudit.reading.partitions import RemotePartition, Schema, StagedPartition, join_small
 from featureaudit.reading.staging import Held, Stage
 from featureaudit.reading.table import Field, Partition, Table
@@ -51,7 +52,9 @@ def assemble(
     )
     parts, candidates = _gather(workers.map(examine, source.chunks), name)
     remarks = source.notes + compare_files({p.file: set(p.names) - p.unnamed for p in parts})
-    candidates = _wanted(candidates, parts, options, name)
+    known = dict.fromkeys(column for part in parts for column in part.names)
+    options = with_names_in(options, known)
+    candidates = _wanted(candidates, known, parts, options, name)
     conventions = Conventions.of(candidates.values(), options, source.separator)
     formats = {
         column: infer_format(found, options.kinds.get(column), options, conventions)
@@ -71,15 +74,18 @@ def assemble(
     values_digest = hashlib.sha256(b"".join(part.digest for part in parts)).hexdigest()
     return Table(
         name,
-        tuple(
-            Field(column, v.storage, v.booleans or Field.spellings, v.guessed and bool(v.dates))
-            for column, v in formats.items()
-        ),
+        tuple(_field(column, found) for column, found in formats.items()),
         tuple(join_small(sized, len(formats))),
         tuple(dict.fromkeys(remarks)),
         source.checksum or (lambda: values_digest),
         TableFormat(columns=formats, encoding=source.encoding),
+        excluded=options.exclude,
     )
+
+
+def _field(name: str, found: ColumnFormat) -> Field:
+    spellings, guessed = found.booleans or Field.spellings, found.guessed and bool(found.dates)
+    return Field(name, found.storage, spellings, guessed, found.duration)
 
 
 def _examine(
@@ -87,7 +93,8 @@ def _examine(
 ) -> _Examined:
     batch = chunk.read()
     names = list(batch.columns)
-    part = _Examined(chunk, batch.rows, batch.file, names, batch.unnamed, batch.tallies)
+    options = with_names_in(options, batch.columns)
+    part = _Examined(chunk, batch.rows, batch.file, names, batch.unnamed, batch.tallies.copy())
     conventions, excluded = Conventions(options.decimal, None, separator), set(options.exclude)
     typed, digest = {}, hashlib.sha256()
     for name in names:
@@ -96,6 +103,7 @@ def _examine(
             continue
         cells = Cells(name, raw, options)
         part.candidates[name] = cells.candidates
+        part.tallies["missing"] += cells.declared_missing
         assumed = infer_format(cells.candidates, options.kinds.get(name), options, conventions)
         values = convert(cells, assumed)
         part.size += int(values.estimated_size())
@@ -152,10 +160,13 @@ def compare_files(columns: dict[str, set[str]]) -> list[str]:
 
 
 def _wanted(
-    candidates: dict[str, TypeCandidates], parts: list[_Examined], options: ReadOptions, name: str
+    candidates: dict[str, TypeCandidates],
+    known: Collection[str],
+    parts: list[_Examined],
+    options: ReadOptions,
+    name: str,
 ) -> dict[str, TypeCandidates]:
     """Without the empty, unnamed columns that spare separators make."""
-    known = dict.fromkeys(column for part in parts for column in part.names)
     for option, columns in (("--exclude", options.exclude), ("--kind", options.kinds)):
         for column in columns:
             if column not in known:

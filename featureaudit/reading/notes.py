@@ -6,7 +6,12 @@ from collections.abc import Iterator, Sequence
 from featureaudit.config.settings import ReadOptions
 from featureaudit.phrasing import counted, listed
 from featureaudit.reading.types import dates
-from featureaudit.reading.types.candidates import ADDRESS, REAL, TIMESTAMPS, TypeCandidates
+from featureaudit.reading.types.candidates import (
+    ADDRESS,
+    REAL,
+    TIMESTAMPS,
+    TypeCandidates,
+)
 from featureaudit.reading.types.inference import missing_in
 from featureaudit.result.formats import ColumnFormat
 
@@ -15,9 +20,16 @@ _ROWS = {
     "comment": ("Skipped {}.", "comment line"),
     "header": ("Skipped {} further down.", "repeated header"),
     "footer": ("Skipped {} below the table.", "footer row"),
-    "total": ("Skipped {} of totals below the table.", "row"),
+    "total": ("Skipped {} of totals or other summaries.", "row"),
+    "missing": ("Counted {} as missing, as asked (--missing).", "cell"),
+    "table": ("Skipped {} further down, with other column names (--header-row).", "table"),
     "short": ("Found {} with too few fields; the last columns are missing there.", "row"),
     "quote": ("Kept stray quotation marks as text in {}.", "cell"),
+}
+_MARKS = {
+    "scale": "Read K, M and B in {} as thousands, millions and billions (--kind).",
+    "flag": "Dropped the flags or footnote marks after the numbers in {} (--kind).",
+    "bound": "Read each bound in {}, such as a detection limit, as the number itself.",
 }
 
 
@@ -65,19 +77,25 @@ def on_columns(
 
 
 def _decisions(column: ColumnFormat, found: TypeCandidates, asked: bool) -> Iterator[str]:
-    if column.storage in ("integer", "float"):
+    if column.duration:
+        yield "Read the durations or times of day in {} as seconds (--kind)."
+    elif column.storage in ("integer", "float"):
         yield from _on_numbers(column, found)
     elif column.storage == "datetime":
         yield from _on_dates(column, found)
     elif column.storage == "label" and not asked:
-        if found.forms and len(found.units) > 1:
-            yield "Kept {} as labels: the numbers have different units or currencies (--kind)."
-        elif found.forms and ADDRESS in found.forms:
-            yield "Kept {} as labels: the values look like phone numbers or IP addresses (--kind)."
-        elif found.forms:
-            yield "Kept {} as labels: as numbers, they would lose leading zeros or digits (--kind)."
+        if not column.words and {REAL + ".", REAL + ","} & (found.forms or set()):
+            yield f"Kept {{}} as labels: {_why_no_numbers(found)} (--kind)."
         if found.missing.keys() - missing_in(column):
             yield "In {}, what elsewhere spells missing is a level like the others."
+
+
+def _why_no_numbers(found: TypeCandidates) -> str:
+    if len(found.units) > 1:
+        return "the numbers have different units or currencies"
+    if ADDRESS in (found.forms or ()):
+        return "the values look like phone numbers or IP addresses"
+    return "as numbers, they would lose leading zeros or digits"
 
 
 def _on_numbers(column: ColumnFormat, found: TypeCandidates) -> Iterator[str]:
@@ -93,10 +111,9 @@ def _on_numbers(column: ColumnFormat, found: TypeCandidates) -> Iterator[str]:
         yield "Read {} with a decimal comma (--decimal)."
     if found.units:
         yield "Dropped the currency, percent or unit sign in {}; the numbers are as written."
-    elif "formatted" + mark in found.traits and not column.guessed:
+    elif "formatted" + mark in found.traits and not (column.guessed or column.marks):
         yield "Read {} as formatted numbers, with thousands separators or other signs."
-    if "duration" in found.traits:
-        yield "Read the durations in {} as seconds."
+    yield from (_MARKS[mark] for mark in column.marks)
 
 
 def _on_dates(column: ColumnFormat, found: TypeCandidates) -> Iterator[str]:
@@ -109,6 +126,10 @@ def _on_dates(column: ColumnFormat, found: TypeCandidates) -> Iterator[str]:
         yield f"Read the dates in {{}} {column.dates} (--date-format)."
     elif column.dates == TIMESTAMPS:
         yield "Read the numbers in {} as dates, by their size (--date-format)."
+    elif column.dates == dates.YEAR_SPANS:
+        yield "Read each span of years in {} as the start of its first year (--kind)."
+    if column.past:
+        yield "Read the two-digit years in {} as lying in the past."
     if "nanoseconds" in found.traits and not column.nanoseconds:
         yield "Cut the times in {} to microseconds: nanoseconds reach only from 1678 to 2261."
     if "zoned" in found.traits:

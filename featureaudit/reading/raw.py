@@ -13,6 +13,7 @@ from featureaudit.execution.workers import Threads
 from featureaudit.reading import notes
 from featureaudit.reading.assembling import assemble, compare_files
 from featureaudit.reading.batches import Source
+from featureaudit.reading.naming import with_names_in
 from featureaudit.reading.opening import open_source
 from featureaudit.reading.sources.paths import display_name
 from featureaudit.reading.staging import Stage
@@ -45,13 +46,14 @@ class RawTable:
                 rows += batch.rows
         if not rows:
             raise InputError(f"{name} has no rows.")
-        for column in options.exclude:
+        excluded = with_names_in(options, names).exclude
+        for column in excluded:
             if column not in names:
                 raise unknown_column(column, "--exclude", names)
         skipped = [note for note in source.notes if note.startswith("Skipped")]
         return cls(
             name,
-            [column for column in names if column not in options.exclude],
+            [column for column in names if column not in excluded],
             [*skipped, *notes.on_rows(tallies), *compare_files(files)],
             replace(source, chunks=chunks),
             stage,

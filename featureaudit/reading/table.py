@@ -21,6 +21,7 @@ class Field:
     storage: Storage
     spellings: tuple[str, str] = ("false", "true")  # How the file writes a boolean.
     day_order_guessed: bool = False  # Its dates fit more than one order of day, month and year.
+    duration: bool = False  # Its numbers are seconds.
 
 
 class Partition(Protocol):
@@ -42,6 +43,7 @@ class Table:
     checksum: Callable[[], str] = str  # Waits for it, if it is still being worked out.
     format: TableFormat | None = None
     files: tuple[str, ...] = ()  # A hash of the path of each.
+    excluded: tuple[str, ...] = ()  # The columns left out, as they would have been named.
 
     @property
     def rows(self) -> int:

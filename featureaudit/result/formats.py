@@ -16,9 +16,13 @@ class ColumnFormat(Record, frozen=True, kw_only=True, omit_defaults=True):
     storage: Storage
     decimal: str | None = None  # The decimal mark, if the table or an option showed it.
     units: tuple[str, ...] = ()
-    # "unambiguous", "day first", "month first", "year first", "timestamps" or "own format".
+    marks: tuple[str, ...] = ()  # Beside its numbers: "scale" (1.2M), "flag" (5 p), "bound" (<5).
+    duration: bool = False  # Its numbers are seconds.
+    # "unambiguous", "day first", "month first", "year first", "year spans", "timestamps" or
+    # "own format".
     dates: str | None = None
     date_format: str | None = None
+    past: bool = False  # No two-digit year lies in the future.
     whole_days: bool = False
     nanoseconds: bool = False  # Otherwise times are in microseconds.
     booleans: tuple[str, str] | None = None  # How false and true are written.

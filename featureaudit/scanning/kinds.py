@@ -26,6 +26,8 @@ def kind_of(field: Field, cells: pl.Series, present: int, distinct: int) -> Kind
             decimal_mark_if_mixed(cells) or cells.str.contains(_CLOCK).all()
         )
         return "categorical" if measured else kind
+    if field.duration:
+        return "numeric"
     if distinct == 2 and set(cells.drop_nulls().unique()) == {0, 1}:
         return "boolean"
     if unique_share >= NEARLY_UNIQUE and _numbers_identify(cells):

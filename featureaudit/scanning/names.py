@@ -1,12 +1,24 @@
 """What a column's name suggests. A name may add a question or withhold a value, and no more."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 _KEYS = {"id", "uid", "uuid", "guid", "key", "pk", "index", "idx", "serial", "ref", "no", "nr"}
 _KEYS |= {"num", "number", "nbr"}
 _CODES = {"code", "zip", "zipcode", "postcode", "postal", "fips", "sku"}
 _TIMES = {"date", "time", "timestamp", "datetime", "ts", "dt", "day", "created", "epoch"}
+_CALENDAR = {
+    "year": "year yr yyyy jahr annee anno ano jaar",
+    "quarter": "quarter qtr quartal trimestre",
+    "month": "month mo mon mnth mth mm monat mois mese mes maand",
+    "week": "week wk woche kw semaine semana",
+    "day": "day dy dd dom doy dayofmonth dayofyear tag jour giorno dia dag",
+    "hour": "hour hr hh stunde heure ora hora uur",
+    "minute": "minute min minuto",
+    "second": "second sec",
+}
+_CALENDAR_UNITS = {word: unit for unit, words in _CALENDAR.items() for word in words.split()}
 _PREDICTIONS = {"pred", "predicted", "prediction", "prob", "proba", "probability", "propensity"}
 _PREDICTIONS |= {"fitted", "yhat", "hat", "oof", "logit"}
 _RATINGS = {"score", "risk", "likelihood", "estimate", "estimated", "forecast", "expected"}
@@ -67,6 +79,14 @@ def like_a_code(name: str) -> bool:
 
 def like_a_time(name: str) -> bool:
     return bool(_TIMES.intersection(words_of(name)))
+
+
+def calendar_part(name: str) -> tuple[str, tuple[str, ...]]:
+    """The unit of the calendar that it names, if any, and of what: ("day", ("arrival",))."""
+    words = words_of(unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode())
+    unit = next((_CALENDAR_UNITS[word] for word in words if word in _CALENDAR_UNITS), "")
+    fillers = _KEYS | {"of", "name", "iso"}
+    return unit, tuple(w for w in words if w not in _CALENDAR_UNITS and w not in fillers)
 
 
 def like_a_prediction(name: str) -> bool:

@@ -75,31 +75,54 @@ def inferred_time(outlines: Sequence[Outline], positions: np.ndarray) -> Outline
     """The column to use when `--time` is not given: the best filled; then one that
     the rows are sorted by; then the first.
     """
-    order = np.argsort(positions)
 
     def merit(outline: Outline) -> tuple[float, bool, bool, float]:
-        times = outline.raw[order]
-        steps = np.diff(times[~np.isnan(times)])
-        in_order = min(np.sum(steps > 0), np.sum(steps < 0)) <= 0.05 * np.count_nonzero(steps)
         filled = round(outline.present / outline.rows, 1)
-        return filled, outline.kind == "datetime", in_order, -outline.position
+        return (
+            filled,
+            outline.kind == "datetime",
+            _in_order(outline, positions),
+            -outlines.index(outline),
+        )
 
-    dates = (o for o in outlines if _could_be_the_time(o) and not holds_births(o, positions))
+    dates = (
+        o for o in outlines if _could_be_the_time(o, positions) and not holds_births(o, positions)
+    )
     return max(dates, key=merit, default=None)
 
 
-def _could_be_the_time(outline: Outline) -> bool:
+def _in_order(outline: Outline, positions: np.ndarray) -> bool:
+    times = outline.raw[np.argsort(positions)]
+    steps = np.diff(times[~np.isnan(times)])
+    return min(np.sum(steps > 0), np.sum(steps < 0)) <= 0.05 * np.count_nonzero(steps)
+
+
+def _could_be_the_time(outline: Outline, positions: np.ndarray) -> bool:
     if outline.role != "feature" or outline.distinct < 3 or outline.present < 0.8 * outline.rows:
         return False
     if outline.personal or outline.field.day_order_guessed:
         return False
     if outline.kind == "datetime":
         return outline.ordered
-    # A number that reads as a date may be anything, so only its name can raise the question.
+    # A number that reads as a date may be anything, so its name asks and its values must agree.
     if not (outline.ordered and names.like_a_time(outline.name)):
         return False
     values = outline.levels[np.isfinite(outline.levels)]
-    return len(values) > 0 and clock_of(outline, values).form in ("epoch", "digits", "serial")
+    form = clock_of(outline, values).form if len(values) else None
+    return form == "digits" or (
+        form in ("epoch", "serial") and (_in_order(outline, positions) or _ends_abruptly(outline))
+    )
+
+
+def _ends_abruptly(outline: Outline) -> bool:
+    """Times stop on the day of the extract, where a measurement of their size would tail off.
+
+    The last tenth spans a quarter of the four tenths before it if even, and as much if normal.
+    """
+    finite = np.isfinite(outline.levels)
+    shares = equal_shares(outline.levels[finite], outline.level_rows[finite], 200)
+    middle, late, last = shares[[100, 180, 199]]
+    return last - late <= 0.6 * (late - middle)
 
 
 def plan_periods(time: Outline, placeholders: tuple[float, ...]) -> Periods:

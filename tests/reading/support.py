@@ -2,7 +2,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from featureaudit.config.settings import ReadOptions
+from featureaudit.config.settings import ReadRequest
 from featureaudit.reading import open_table
 from featureaudit.reading.table import Table, key
 from featureaudit.reading.types.inference import dtype_of
@@ -24,7 +24,7 @@ class Read:
 
 def read(data, workers=None, **options):
     """Read it all, and hold each partition to the contract on the way."""
-    with open_table(data, ReadOptions(**options), workers) as table:
+    with open_table(data, ReadRequest(**options), workers) as table:
         frames = [partition.load() for partition in table.partitions]
         schema = {key(at): dtype_of(f) for at, f in enumerate(table.format.columns.values())}
         for frame, partition in zip(frames, table.partitions, strict=True):

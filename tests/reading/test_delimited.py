@@ -1,6 +1,9 @@
 import pytest
+import zstandard
 
 from featureaudit.errors import InputError
+from featureaudit.reading import limits
+from featureaudit.reading.text import streams
 from tests.reading.support import read
 
 CLEAN = "id,town,size\n1,Oslo,2.5\n2,Lima,4\n3,Pune,1.5\n4,Oslo,8\n"
@@ -32,6 +35,17 @@ TWINS = {
     "export details": "Exported,2024-01-31\nBy,Ann\nRows,4\n\n" + CLEAN,
     "comments": "# made by a, b, c\n# units: none\n" + CLEAN.replace("3,P", "# a, b, c, d\n3,P"),
     "NumPy header": "# " + CLEAN,
+    "NumPy header with spaces": "# " + CLEAN.replace(",", " "),
+    "NumPy header under a comment": "# made by me\n# on a rainy Sunday\n# "
+    + CLEAN.replace(",", " "),
+    "comment mark as a field": "#\t" + CLEAN.replace(",", "\t"),
+    "MATLAB header": "% " + CLEAN.replace(",", " "),
+    "spaces, then a tab": "id town size\n1 Oslo\t2.5\n2  Lima\t\t4\n3 Pune 1.5\n4 Oslo\t8\n",
+    "questions and import keys": f"{HEADER}\nNumber,Where?,How large?\n{{a}},{{b}},{{c}}\n{BODY}",
+    "table below": CLEAN + "\nland,people\nPeru,34\nChad,19\n",
+    "wider table below": CLEAN + ",,\nLands\nland,people,area,rank\nPeru,34,1.2,1\n",
+    "table of the same shape below": CLEAN + "\nrank,land,area\n1,Peru,1.2\n2,Chad,1.3\n",
+    "legend below": CLEAN + "\ncode,meaning\nA,Arctic\nB,Baltic\n",
     "group names": "Place,,Measures\n" + CLEAN,
     "units": f"{HEADER}\n,,[km]\n{BODY}",
     "one unit": f"{HEADER}\n,,km\n{BODY}",
@@ -83,7 +97,15 @@ def test_twins_of_a_clean_file(saved, text):
         ("x,x\n1,2\n5,7\n", {"x": [1, 5], "x_2": [2, 7]}),
         ("land,2024-01-01\nPeru,5\n", {"land": ["Peru"], "2024-01-01": [5]}),
         ("gene,5\na,0.5\nb,0.1\nc,0.3\n", {"gene": ["a", "b", "c"], "5": [0.5, 0.1, 0.3]}),
-        ("a,b\n1,x\n2,y\n\nc,d\n5,6\n", {"a": ["1", "2", "c", "5"], "b": ["x", "y", "d", "6"]}),
+        ("a,b\n1,x\n2,y\n\nc,d\n5,6\n", {"a": [1, 2], "b": ["x", "y"]}),
+        ("a,b\nv,1\nw,1\nx,1\n\ny,no\nz,3\n", {"a": [*"vwxyz"], "b": [*"111", "no", "3"]}),
+        ("a,b\n1,1\n2,1\n\na,b\n3,3\n", {"a": [1, 2, 3], "b": [1, 1, 3]}),
+        ("# who n\n1 Al 5\n2 Bo 7\n", {"#": [1, 2], "who": ["Al", "Bo"], "n": [5, 7]}),
+        (
+            '0  3.5\t"a b"\n1  2.5\t"c"\n',
+            {"column_1": [0, 1], "column_2": [3.5, 2.5], "column_3": ["a b", "c"]},
+        ),
+        ("full name\tn\nAl Li\t5\nBo Wu\t7\n", {"full name": ["Al Li", "Bo Wu"], "n": [5, 7]}),
         ("a,b\nx^2,1\n", {"a": ["x^2"], "b": [1]}),
         ('a,b\n"Big" Joe,1\n', {"a": ['"Big" Joe'], "b": [1]}),
         ('a,b\n"x \\"y\\", z",1\n', {"a": ['x "y", z'], "b": [1]}),
@@ -98,6 +120,14 @@ def test_layouts(saved, text, columns):
     ("encoding", "word"),
     [
         ("cp1252", "Málaga, São João y Köln €"),
+        ("cp1252", "café"),
+        ("cp1252", "£5"),
+        ("cp1252", "½ × 3° µg/m³ ÄÖÜ ÉÈ"),
+        ("latin-1", "Renée, Zoë, André, JosÃ© and Ã\x81lvaro Núñez"),
+        ("cp1251", "Москва"),
+        ("gb18030", "北京市 上海市"),
+        ("cp949", "서울특별시 부산"),
+        ("utf-16", "東京都"),
         ("utf-16", "Málaga"),
         ("utf-16-le", "Málaga"),
         ("utf-16-be", "Málaga"),
@@ -114,6 +144,36 @@ def test_encodings(saved, encoding, word):
 def test_an_accent_far_down_the_file(saved):
     text = "id,town\n" + "1,Oslo\n" * 200_000 + "2,Málaga\n"
     assert read(saved(text.encode("cp1252"))).columns["town"][-1] == "Málaga"
+
+
+def test_a_table_far_below_is_not_read(saved, monkeypatch):
+    monkeypatch.setattr(limits, "PARTITION_ROWS", 100)
+    path = saved("n,x\n" + "".join(f"{n},5\n" for n in range(300)) + "\nk,v,w\n" + "a,1,2\n" * 300)
+    for piece in (64, 333, 1 << 20):
+        monkeypatch.setattr(streams, "PIECE", piece)
+        found = read(path)
+        assert found.columns["n"] == list(range(300)) and "1 table further down" in found.notes
+    assert list(read(path, header_row=303).columns) == ["k", "v", "w"]
+
+
+def test_rows_that_are_all_short_are_refused_unless_the_header_is_given(saved):
+    path = saved("a,b,c\n1,2\n3,4\n")
+    with pytest.raises(InputError, match=r"fewer fields.*--header-row"):
+        read(path)
+    assert read(path, header_row=1).columns == {"a": [1, 3], "b": [2, 4], "c": [None, None]}
+
+
+def test_partitions_of_long_rows_are_bounded_in_bytes(saved, monkeypatch):
+    monkeypatch.setattr(limits, "PARTITION_BYTES", 50_000)
+    monkeypatch.setattr(streams, "PIECE", 5_000)
+    table = read(saved("n,text\n" + f"1,{'x' * 1_000}\n" * 500)).table
+    assert table.rows == 500 and max(part.rows for part in table.partitions) <= 100
+
+
+def test_zstd_with_a_long_window(saved):
+    long = zstandard.ZstdCompressionParameters(window_log=28)
+    packer = zstandard.ZstdCompressor(compression_params=long).compressobj()
+    assert read(saved(packer.compress(CLEAN.encode()) + packer.flush())).columns == COLUMNS
 
 
 def test_overrides(saved):

@@ -73,6 +73,41 @@ def test_redaction_keeps_a_header_that_is_shown_to_be_one(saved, rows, options):
     assert tuple(result.columns["name"]) == rows[0]
 
 
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        ("id,y,Rate,,|,Response,Speed,Price,Staff", "id,y,Rate Speed,Rate Price,Rate Staff"),
+        ("id,y,z,Rate,|,Response,Response,Speed,Price", "id,y,z,Rate Speed,Rate Price"),
+        (",Q1,,Q2,|id,min,max,min,max", "id,Q1 min,Q1 max,Q2 min,Q2 max"),
+        ("id,Q1,,Q2,|,min,max,min,max", "id,Q1 min,Q1 max,Q2 min,Q2 max"),
+        (",a,a,b,b|,x,y,x,y|id,,,,", "id,a x,a y,b x,b y"),
+        ("id,In,,Out,|,2019,2020,2019,2020", "id,In 2019,In 2020,Out 2019,Out 2020"),
+        ("Who,,Sums,,|id,y,a,b,c", "id,y,a,b,c"),
+        ("Report,,,,|,y,a,a,c", "column_1,y,a,a_2,c"),
+        ("id,y,a,b,c|Row,Did you?,How much?,How far?,When?|{1},{2},{3},{4},{5}", "id,y,a,b,c"),
+    ],
+)
+def test_a_header_of_several_rows(saved, header, names):
+    body = [[str(n * k % 7 + 1) for k in (1, 2, 3, 4, 5)] for n in range(40)]
+    rows = [*(row.split(",") for row in header.split("|")), *body]
+    for content in (text(rows), workbook(Data=rows)):
+        found = read(saved(content), named=("y",) * ("Response" in header))
+        assert (",".join(found.columns), found.table.rows) == (names, 40)
+
+
+def test_a_name_as_it_stands_in_the_file(saved, tmp_path):
+    path = saved(
+        text([("TOTAL VALUE ", " n", "x "), *((f"{n % 2}", f"{n}", "a") for n in range(40))])
+    )
+    options = {"target": "TOTAL VALUE ", "kinds": {" n": "categorical"}, "exclude": "x "}
+    result = featureaudit.audit(path, depth="quick", known={" n": "before"}, **options).audit
+    assert [(c.name, c.role, c.kind) for c in result.columns] == [
+        ("TOTAL VALUE", "target", "boolean"),
+        ("n", "feature", "categorical"),
+    ]
+    assert result.provenance.settings.reading.exclude == ("x",)
+
+
 def test_the_options_settle_it(saved):
     rows = [(), ("a", "b"), (), ("1", "2"), ("3", "4")]
     for content in (text(rows), workbook(Data=rows)):

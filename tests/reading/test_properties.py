@@ -16,7 +16,8 @@ from tests.reading.support import read
 quick = settings(max_examples=120, deadline=None, derandomize=True, database=None)
 
 WORDS = st.text('abé ,;|\t\n"', max_size=8).map(lambda inner: f"x{inner}z")
-MOMENTS = st.datetimes(datetime(1970, 1, 1), datetime(2060, 1, 1)).map(
+YEAR = datetime.now().year  # Two-digit years are read by their distance from it.
+MOMENTS = st.datetimes(datetime(YEAR - 45, 1, 1), datetime(YEAR + 30, 1, 1)).map(
     lambda moment: moment.replace(day=13 + moment.day % 15, microsecond=0)
 )
 VALUES = [
@@ -83,7 +84,8 @@ def test_any_dialect_reads_back_the_same_values(tmp_path_factory, columns, diale
 
 
 CELLS = """1 007 2.5 1.234 1,234 2,5 $3 €3 1e3 inf NaN NA None - + yes no True DE word 01/02/2024
-13/02/2024 02/13/2024 2024-01-02 99999999999999999999"""
+13/02/2024 02/13/2024 2024-01-02 99999999999999999999 1.2M 5K <5 $- 12E3 0:10:00 12:30 5m
+24/04/65 24/04/35 2010-11 2012-13 Dec-31 Dec-11"""
 
 
 @quick

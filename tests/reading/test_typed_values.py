@@ -111,6 +111,22 @@ def test_nanoseconds(saved, any_partitioning):
         assert values.to_physical().to_list() == stamps
 
 
+@pytest.mark.parametrize("freq", ["Y", "Y-JUN", "Q", "Q-MAR", "M", "W", "W-WED", "D", "h", "min"])
+def test_periods_in_parquet_start_as_pandas_says(tmp_path, freq):
+    periods = pd.PeriodIndex(["1965-03-04 05:06", "2024-11-30 23:59"], freq=freq)
+    pd.DataFrame({"x": periods}).to_parquet(tmp_path / "t.parquet")
+    assert read(tmp_path / "t.parquet").columns["x"] == list(periods.start_time)
+
+
+def test_an_unnamed_index_is_kept_if_it_holds_times(tmp_path):
+    days = pd.to_datetime(["2024-01-01", "2024-03-01"])
+    for index, kept in [(days, list(days)), (days.to_period("M"), list(days)), ([5, 3], None)]:
+        frame = pd.DataFrame({"x": [1, 2]}, index=index)
+        frame.to_parquet(tmp_path / "t.parquet")
+        for data in (frame, tmp_path / "t.parquet"):
+            assert read(data).columns.get("index") == kept
+
+
 def test_the_years_of_int96(tmp_path, any_partitioning):
     moments = [datetime(1, 1, 1), datetime(9999, 12, 31, 23, 59, 59), datetime(2024, 1, 31), None]
     table = pa.table({"x": pa.array(moments, pa.timestamp("us")), "n": [1, 2, 3, 4]})

@@ -1,5 +1,6 @@
-from datetime import datetime
+from datetime import date, datetime
 
+import polars as pl
 import pytest
 
 from featureaudit.errors import InputError
@@ -26,6 +27,22 @@ INF = float("inf")
         (["12.5%", "7 %"], "float", [12.5, 7]),
         (["−7.5", "3-", "１２", "1e-3"], "float", [-7.5, -3, 12, 0.001]),
         (["5 kg", "7.5 kg"], "float", [5, 7.5]),
+        ([" $-   ", "$1,280.11", "$ -"], "float", [0, 1280.11, 0]),
+        (["- €", "3,5 €"], "float", [0, 3.5]),
+        (["1.20M", "850K", "-2.5B", "900"], "float", [1.2e6, 8.5e5, -2.5e9, 900]),
+        (["3M", "250k"], "float", [3e6, 2.5e5]),
+        (["£1.5m", "£2bn", "£40k", "(£3m)"], "float", [1.5e6, 2e9, 4e4, -3e6]),
+        (["1,5 Mio. €", "2 Mrd. €"], "float", [1.5e6, 2e9]),
+        (["51.2 p", "48 ep", "7*", "3 (e)", ": c", ":"], "float", [51.2, 48, 7, 3, None, None]),
+        (["1.2E3", "1E+05", "2e-3"], "float", [1200, 1e5, 0.002]),
+        (["00:12:30", "26:00:01.5", "59:30", "-0:00:30"], "float", [750, 93601.5, 3570, -30]),
+        (["1 days 02:03:04", "0 days", "-1 days +23:00:00"], "float", [93784, 0, -3600]),
+        (["2 days, 0:00:01", "1.02:03:04", "NaT"], "float", [172801, 93784, None]),
+        (["1h 20m", "45m", "2 hours, 5 seconds"], "float", [4800, 2700, 7205]),
+        (["PT1H20M", "P1DT0.5S", "P2W"], "float", [4800, 86400.5, 1209600]),
+        (["5 min", "2 h"], "float", [300, 7200]),
+        (["5 min", "7 min"], "integer", [5, 7]),
+        (["#SPILL!", "1"], "integer", [None, 1]),
         (["9223372036854775807", "1"], "integer", [2**63 - 1, 1]),
         (["3.2e+20", "1"], "float", [3.2e20, 1]),
         (["-999", "5"], "integer", [-999, 5]),
@@ -75,7 +92,20 @@ def test_cells_are_typed_from_all_rows(column, cells, storage, values):
         ["2021-02-28", "2021-02-28 25:00"],
         ["13/01/2024", "01/13/2024"],
         ["750-67-8428", "226-31-3081"],
-        ["2010-11", "2012-13"],
+        ["1990-1999", "2000-2009"],
+        ["Jan-05", "Mar-31"],
+        ["2023-W54", "2023-W01"],
+        ["12E3", "120E2"],
+        ["1E3", "2E5"],
+        ["0.3", "<0.05"],
+        ["None", "1", "3+"],
+        ["12B", "3B", "7"],
+        ["5K", "10K"],
+        ["273.1 K", "280.5 K"],
+        ["5 d", "3 h"],
+        ["5m", "1h"],
+        ["P1D", "P2D"],
+        ["PT1H", "P1M"],
         ["May", "March"],
     ],
 )
@@ -172,6 +202,11 @@ def test_notes_count_missing_cells_and_quote_none(column):
     [
         (["007", "12"], "numeric", [7, 12]),
         (["yes", "no"], "numeric", [1, 0]),
+        (["<0.05", "> 9", "10+", "0.3"], "numeric", [0.05, 9, 10, 0.3]),
+        (["5K", "12E3"], "numeric", [5000, 12000]),
+        (["45:12", "3:00"], "numeric", [2712, 180]),
+        (["00:12:30", "1.2M"], "categorical", ["00:12:30", "1.2M"]),
+        (["1950-1955", "1955-1960"], "datetime", [datetime(1950, 1, 1), datetime(1955, 1, 1)]),
         (["1", "0", ""], "boolean", [True, False, None]),
         (["1.50", "2", "NA"], "categorical", ["1.50", "2", None]),
         (["yes", "no"], "categorical", ["yes", "no"]),
@@ -234,11 +269,61 @@ def test_a_zone_never_moves_a_date_off_the_calendar(column):
     assert found.columns["x"] == [datetime.max, datetime.min]
 
 
+@pytest.mark.parametrize(
+    ("cells", "starts"),
+    [
+        (["2023-W05", "2020W53", "2021-W01-3"], ["2023-01-30", "2020-12-28", "2021-01-06"]),
+        (["2023-01-02/2023-01-08"], ["2023-01-02"]),
+        (["2010H2", "2011-S1"], ["2010-07-01", "2011-01-01"]),
+        (["Dec-11", "Jan-12"], ["2011-12-01", "2012-01-01"]),
+        (["2003-2004", "1999/00", "FY 2012–13"], ["2003-01-01", "1999-01-01", "2012-01-01"]),
+        (["2010-11", "2012-13"], ["2010-01-01", "2012-01-01"]),
+        (["2010-11", "2010-12"], ["2010-11-01", "2010-12-01"]),
+    ],
+)
+def test_a_period_is_its_first_day(column, cells, starts):
+    assert column(cells).columns["x"] == list(map(datetime.fromisoformat, starts))
+
+
+@pytest.mark.parametrize("options", [{}, {"date_format": "%d/%m/%y"}])
+@pytest.mark.parametrize("offsets", [(-82, -60, -28, -95, 0), (-3, 1, 30), (-40, -2, 5)])
+def test_two_digit_years_keep_births_past_and_due_dates_ahead(column, offsets, options):
+    years = [date.today().year + offset for offset in offsets]
+    found = column([f"24/04/{year % 100:02}" for year in years], **options)
+    assert [moment.year for moment in found.columns["x"]] == years
+
+
+def test_a_year_written_in_full_never_moves(column):
+    found = column(["24/04/2065", "24/04/65 10:00 +0100", "Fri Apr 24 10:00:00 2065"])
+    assert found.columns["x"][0].year == found.columns["x"][2].year == 2065
+
+
+def test_the_users_own_spellings_of_missing(column):
+    found = column(["1", " k.A.", "-999.0", "2"], missing=("k.A.", "-999"))
+    assert found.columns["x"] == [1, None, None, 2] and "2 cells" in found.notes
+    assert column(["red", "?!"], missing=("?!",)).columns["x"] == ["red", None]
+    typed = read(pl.DataFrame({"x": [1, -999], "l": [[1], [2]]}), missing=("-999",))
+    assert typed.columns["x"] == [1, None]
+
+
 def test_billions_are_no_addresses(column):
     assert column(["1.200.100.200", "7.900.000.000"]).columns["x"] == [1200100200, 7900000000]
     assert column(["555 123 456", "55 123 456"]).columns["x"] == [555123456, 55123456]
 
 
-@pytest.mark.parametrize("spelled", ["1998 Q2", "1998Q2", "1998-q2", "Q2 1998", "1998 Apr"])
+@pytest.mark.parametrize(
+    "spelled",
+    [
+        "1998 Q2",
+        "1998Q2",
+        "1998-q2",
+        "Q2 1998",
+        "1998 Apr",
+        "Apr-98",
+        "Apr '98",
+        "1998M04",
+        "1998m4",
+    ],
+)
 def test_a_quarter_or_a_month_is_its_first_day(column, spelled):
     assert column([spelled]).columns["x"] == [datetime(1998, 4, 1)]

@@ -3,9 +3,12 @@
 import re
 import zipfile
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from featureaudit.config.settings import ReadRequest
@@ -15,17 +18,22 @@ from featureaudit.reading import limits
 from featureaudit.reading.batches import Batch, Chunk, blaming
 from featureaudit.reading.table import key
 from featureaudit.reading.text import margins
-from featureaudit.reading.text.layout import HEAD_ROWS, Layout, check_header_row, find_layout
+from featureaudit.reading.text.layout import (
+    GAP_ROWS,
+    HEAD_ROWS,
+    MOST_GAPS,
+    Layout,
+    check_header_row,
+    find_layout,
+    starts_table,
+)
 from featureaudit.reading.text.streams import DAMAGE, PIECE, Stream
+from featureaudit.reading.types.numbers import EXACT_IN_FLOAT, as_text
 from featureaudit.reading.types.spellings import tidy
 from featureaudit.reading.types.values import mixed
 
 _DIMENSION = re.compile(rb'dimension ref="\w+:([A-Z]+)([0-9]+)"')
 _FILLED_CELL = re.compile(rb'c r="([A-Z]+)([0-9]+)"[^>/]*>')
-# A spreadsheet has no type for a time of day: it is a moment on day zero.
-_DAY_ZERO = r"^1899-12-3[01] "
-# Beside such text, a typed number would not be read back from its spelling.
-_MISLEADING = r"^[^\pL]*(?:[0-9],[0-9]|\.[0-9]*0$|\.[0-9]{3}\.|[0-9]{17})|[0-9],[0-9]+ ?\pL{1,4}$"
 
 
 @dataclass(frozen=True)
@@ -41,28 +49,24 @@ class _Rows:
 
 
 def sheet_chunks(stream: Stream, options: ReadRequest) -> tuple[list[Chunk], list[str]]:
-    import fastexcel
+    from python_calamine import CalamineError, CalamineWorkbook
 
-    with blaming(stream.name, "a workbook", fastexcel.FastExcelError, ValueError, *DAMAGE):
+    with blaming(stream.name, "a workbook", CalamineError, ValueError, *DAMAGE):
         _check_size(stream)
-        book = fastexcel.read_excel(stream.path.read_bytes())
+        with stream.path.open("rb") as file:  # Given a path, it would go by the extension.
+            book = CalamineWorkbook.from_filelike(file)
         sheet = _chosen(book, options.sheet, stream.name)
-        skipped = options.header_row and options.header_row - 1
-        frame, typed = _cells(
-            book, sheet, skipped, options.decimal == "," or bool(options.expected)
-        )
-    head = [[cell or "" for cell in row] for row in frame.head(HEAD_ROWS).iter_rows()]
+        text, typed = _cells(sheet, options.header_row)
+    head = _as_rows(text.head(HEAD_ROWS))
     check_header_row(head, options, stream.name)
     if not any(tidy(cell) for row in head for cell in row):
         raise InputError(f"Sheet {sheet.name!r} of {stream.name} has no rows.")
-    layout, tallies = find_layout(head, options), Counter[str]()
-    frame = frame.slice(layout.first_row)
-    frame = frame.head(margins.table_end(frame, tallies))
-    filler = margins.filler_rows(frame, layout.header, tallies)
-    if typed is not None:
-        pairs = zip(frame, typed.slice(layout.first_row, frame.height), strict=True)
-        frame = pl.DataFrame({text.name: mixed(text, numbers) for text, numbers in pairs})
-    frame = margins.without_rows(frame, filler)
+    layout = find_layout(head, options)
+    rows = slice(layout.first_row, _table_end(text, layout))
+    tallies = Counter(table=int(rows.stop < text.height))
+    data = margins.data_rows(text[rows], layout, tallies, first=True, last=True)
+    pairs = zip(margins.only(text[rows], data), margins.only(typed[rows], data), strict=True)
+    frame = pl.DataFrame({cells.name: _values(cells, numbers) for cells, numbers in pairs})
     others = [repr(name) for name in book.sheet_names if name != sheet.name]
     note = f"Read sheet {sheet.name!r}" + (f", not {listed(others)} (--sheet)." if others else ".")
     slices = frame.iter_slices(limits.partition_rows(frame.width))
@@ -72,17 +76,31 @@ def sheet_chunks(stream: Stream, options: ReadRequest) -> tuple[list[Chunk], lis
     ], [note, *layout.notes]
 
 
-def _load(book: Any, name: str, kind: str, skipped: int | None = None) -> Any:
-    """By default, from the first row that is not blank."""
-    return book.load_sheet(name, header_row=None, skip_rows=skipped, dtypes=kind)
+def _as_rows(text: pl.DataFrame) -> list[list[str]]:
+    return [[cell or "" for cell in row] for row in text.iter_rows()]
+
+
+def _table_end(text: pl.DataFrame, layout: Layout) -> int:
+    """The row at which another table starts, or the sheet ends."""
+    blank = np.flatnonzero(
+        text.select(pl.all_horizontal(pl.all().is_null())).to_series().to_numpy()
+    )
+    gaps = islice(map(int, blank[blank > layout.first_row]), MOST_GAPS)
+    ends = (gap for gap in gaps if starts_table(_as_rows(text.slice(gap, GAP_ROWS)), layout))
+    return next(ends, text.height)
+
+
+def _load(book: Any, name: str) -> Any:
+    return book.get_sheet_by_name(name, load_merged_cells=True)
 
 
 def _chosen(book: Any, asked: str | None, file: str) -> Any:
     """The sheet asked for by name or number; else the first, unless it is only a cover."""
     names = book.sheet_names
     if asked is None:
-        sheets = [_load(book, name, "string") for name in names]
-        shown = [sheet for sheet in sheets if sheet.visible == "visible"] or sheets
+        sheets = [s for s in book.sheets_metadata if s.typ == type(s.typ).WorkSheet]
+        visible = [s for s in sheets if s.visible == type(s.visible).Visible]
+        shown = [_load(book, sheet.name) for sheet in visible or sheets]
         if not shown:
             raise InputError(f"{file} has no sheets.")
         most = max(sheet.height * sheet.width for sheet in shown)
@@ -95,40 +113,43 @@ def _chosen(book: Any, asked: str | None, file: str) -> Any:
             did_you_mean(asked, names) or f" Its sheets are {listed(list(map(repr, names)), 12)}."
         )
         raise InputError(f"{file} has no sheet {asked!r} (given as --sheet).{hint}")
-    return _load(book, name, "string")
+    return _load(book, name)
 
 
-def _cells(
-    book: Any, sheet: Any, skipped: int | None, always_typed: bool
-) -> tuple[pl.DataFrame, pl.DataFrame | None]:
-    """Every cell as text and, where that could matter, those that are typed as fractions."""
+def _cells(sheet: Any, header_row: int | None) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Every cell as text, and those typed as numbers; from the header, or the first filled row."""
+    from python_calamine import MergedCellsNotSupported
 
-    def loaded(kind: str) -> pl.DataFrame:
-        return _load(book, sheet.name, kind, None if skipped is None else 0).to_polars()[skipped:]
-
-    if not sheet.height:
-        return pl.DataFrame(), None
-    text, exact = sheet.to_polars() if skipped is None else loaded("string"), loaded("float")
-    cell, number = pl.col("cell"), pl.col("number")
-    # As text, numbers come rounded to nine decimals, and dates with a time that nobody typed.
-    rounded = cell.cast(pl.Float64, strict=False) != number
-    restored = pl.when(rounded).then(number.cast(pl.String)).otherwise(cell)
-    restored = restored.str.replace(_DAY_ZERO, "").str.replace(r"^([0-9-]{10}) 00:00:00$", "$1")
-    text = _by_column(restored, cell=text, number=exact)
-    if not (always_typed or any(values.str.contains(_MISLEADING).any() for values in text)):
-        return text, None
-    # Text is parsed when loaded as floats, but not as booleans. Each load parses the sheet again.
-    is_fraction = (number != number.floor()) | (number.abs() >= 2.0**63)
-    fractions = pl.when(pl.col("flag").is_not_null() & is_fraction).then(number)
-    return text, _by_column(fractions, flag=loaded("boolean"), number=exact)
+    rows, (top, left) = sheet.to_python(empty_as_none=True), sheet.start or (0, 0)
+    with suppress(MergedCellsNotSupported):
+        # Only the first cell of a merged range holds its value, which is that of each of its rows.
+        for (first, place), (last, _) in sheet.merged_cell_ranges:
+            if first >= top and 0 <= place - left < sheet.width:
+                for row in rows[first - top + 1 : last - top + 1]:
+                    row[place - left] = rows[first - top][place - left]
+    if header_row:
+        rows = rows[header_row - 1 - top :] if header_row > top else []
+    text, typed = {}, {}
+    for place in range(sheet.width):
+        cells = [row[place] for row in rows]
+        numbers = pl.Series([c if type(c) is float else None for c in cells], dtype=pl.Float64)
+        others = [None if c is None or type(c) is float else _spelled(c) for c in cells]
+        text[key(place)] = as_text(numbers).fill_null(pl.Series(others, dtype=pl.String))
+        typed[key(place)] = numbers
+    return pl.DataFrame(text), pl.DataFrame(typed)
 
 
-def _by_column(work: pl.Expr, **frames: pl.DataFrame) -> pl.DataFrame:
-    """`work` for each column of the sheet, over its versions in the named frames."""
-    sets = (dict(zip(frames, same, strict=True)) for same in zip(*frames.values(), strict=True))
-    return pl.DataFrame(
-        {key(at): pl.DataFrame(same).select(work).to_series() for at, same in enumerate(sets)}
-    )
+def _spelled(cell: object) -> str | None:
+    """Dates, times and durations are spelt in forms that have one reading."""
+    return str(cell).lower() if type(cell) is bool else str(cell) or None
+
+
+def _values(text: pl.Series, typed: pl.Series) -> pl.Series:
+    """A fraction keeps its type, since beside 2,5 its spelling would be read another way."""
+    is_whole = (typed == typed.floor()) & (typed.abs() < EXACT_IN_FLOAT)
+    if typed.null_count() == text.null_count():
+        return typed.cast(pl.Int64) if is_whole.all() else typed
+    return mixed(text, typed.set(is_whole, None))
 
 
 def _check_size(stream: Stream) -> None:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, islice, pairwise
 
 import numpy as np
 import polars as pl
@@ -12,8 +12,9 @@ from featureaudit.errors import InputError
 from featureaudit.reading import limits
 from featureaudit.reading.batches import Batch, blaming
 from featureaudit.reading.table import key
-from featureaudit.reading.text import margins, records
+from featureaudit.reading.text import margins, records, summaries
 from featureaudit.reading.text.dialect import Dialect, too_long
+from featureaudit.reading.text.layout import GAP_ROWS, MOST_GAPS, starts_table
 from featureaudit.reading.text.streams import Stream
 from featureaudit.reading.types.spellings import tidy
 
@@ -27,6 +28,7 @@ class TextChunk:
     line: int
     last: bool = False
     multiline: bool = False  # Whether some row spans lines.
+    table_below: bool = False
 
     def read(self) -> Batch:
         layout = self.dialect.layout
@@ -41,13 +43,12 @@ class TextChunk:
                 " truncated."
             )
         block, strays = records.regular(block, separator)
-        tallies = Counter(quote=strays)
+        tallies = Counter(quote=strays, table=int(self.table_below))
         if self.multiline:
             block, freed = records.unswallowed(block, separator, len(layout.names))
             tallies["quote"] += freed
         with blaming(self.stream.name, "delimited text"):
             frame = self._frame(block, tallies)
-        frame = margins.without_rows(frame, margins.filler_rows(frame, layout.header, tallies))
         columns = dict(zip(layout.names, frame.get_columns(), strict=True))
         return Batch(columns, self.stream.name, layout.unnamed, tallies)
 
@@ -57,9 +58,17 @@ class TextChunk:
             regular = not frame.to_series(-1).null_count() or self._all_full(block, frame)
         except (pl.exceptions.ComputeError, pl.exceptions.SchemaError):
             frame, regular = self._parse(block, truncate=True), False
-        if self.last:
-            frame = frame.head(margins.table_end(frame, tallies))
-        return frame if regular else self._settle_odd_rows(block, frame, tallies)
+        first = self.start == self.dialect.start
+        data = margins.data_rows(frame, self.dialect.layout, tallies, first, self.last)
+        if not regular:
+            data &= ~self._odd_rows(block, frame, data, tallies)
+        if first and tallies["short"] == data.sum() > 1 and not self.dialect.header_given:
+            raise InputError(
+                f"The rows of {self.stream.name} all have fewer fields than the {frame.width} names"
+                " above them, so the names may not belong to these columns. Give --separator or"
+                " --no-header; or --header-row, if the last columns are merely empty."
+            )
+        return margins.only(frame, data)
 
     def _parse(self, block: bytes, truncate: bool) -> pl.DataFrame:
         keys = [key(place) for place in range(len(self.dialect.layout.names))]
@@ -81,38 +90,40 @@ class TextChunk:
         separators = np.count_nonzero(np.frombuffer(block, np.uint8) == self.dialect.separator[0])
         return separators == frame.height * (frame.width - 1)
 
-    def _settle_odd_rows(
-        self, block: bytes, frame: pl.DataFrame, tallies: Counter[str]
-    ) -> pl.DataFrame:
-        """Deal with rows of too few or too many fields, which polars pads or cuts in silence."""
+    def _odd_rows(
+        self, block: bytes, frame: pl.DataFrame, data: np.ndarray, tallies: Counter[str]
+    ) -> np.ndarray:
+        """Which rows to skip for their number of fields, which polars pads or cuts in silence."""
         separator, width = self.dialect.separator, frame.width
         ends, counts = records.field_counts(block, separator)
         starts = np.concatenate([[0], ends[:-1]])[: frame.height]
         counts = counts[: frame.height]
         first_bytes = np.frombuffer(block, np.uint8)[starts]
-        if width == 1:
-            blank = np.flatnonzero(np.isin(first_bytes, list(b"\r\n")))
-            tallies["blank"] += len(blank)
-        comments = (counts != width) & (first_bytes == ord("#"))
+        blank = np.isin(first_bytes, list(b"\r\n")) & (width == 1)
+        comments = data & (counts != width) & (first_bytes == ord("#"))
         for row in np.flatnonzero(comments):
             # "#1042" starts a row of data, and "# note" a comment.
             comments[row] = counts[row] == 1 or block[starts[row] + 1] in b" #"
+        totals = np.zeros(frame.height, bool)
         for row in np.flatnonzero((counts > width) & ~comments):
             text = block[starts[row] : ends[row]]
-            extra = int(counts[row]) - width
-            if text.rstrip(b"\r\n").endswith(separator * extra):
+            if text.rstrip(b"\r\n").endswith(separator * (int(counts[row]) - width)):
                 continue
-            if any(map(tidy, records.fields(text, separator)[width:])):
+            extra = list(filter(tidy, records.fields(text, separator)[width:]))
+            if len(extra) == 1 and summaries.is_label(extra[0]) and not frame[int(row), 0]:
+                totals[row] = data[row]  # Its label stands beside the table.
+            elif extra and (data[row] or not frame[int(row), 0]):
                 raise self._wrong_count(block, starts[row], counts[row])
         filled = (frame.to_series(0).str.strip_chars().fill_null("") != "").to_numpy()
         named = max(
             (at for at, name in enumerate(self.dialect.layout.header) if name), default=width - 1
         )
-        short = np.flatnonzero((counts <= named) & ~comments & (filled | (counts > 1)))
+        short = np.flatnonzero(data & (counts <= named) & ~comments & (filled | (counts > 1)))
         if self.last and short.tolist() == [len(ends) - 1] and not block.endswith(b"\n"):
             raise self._wrong_count(block, starts[-1], counts[-1])
-        tallies.update(short=len(short), comment=int(comments.sum()))
-        return margins.without_rows(frame, blank if width == 1 else np.flatnonzero(comments))
+        skipped = {"blank": blank, "comment": comments, "total": totals}
+        tallies.update({what: int(rows.sum()) for what, rows in skipped.items()}, short=len(short))
+        return blank | comments | totals
 
     def _wrong_count(self, block: bytes, offset: int, count: int) -> InputError:
         line, width = self.line + block.count(b"\n", 0, offset), len(self.dialect.layout.names)
@@ -131,8 +142,12 @@ def cut(stream: Stream, dialect: Dialect) -> Iterator[TextChunk]:
     """The chunks, each as soon as it is known, so that parsing starts before the cutting ends."""
     most_rows = limits.partition_rows(len(dialect.layout.names))
     chunk, rows, lines = TextChunk(stream, dialect, dialect.start, 0, dialect.line), 0, 0
-    full = None
-    for length, more_rows, more_lines in _runs(stream, dialect, most_rows):
+    full, table_below = None, False
+    for run in _runs(stream, dialect, most_rows):
+        if run is None:
+            table_below = True
+            break
+        length, more_rows, more_lines = run
         if rows and (rows + more_rows > most_rows or chunk.length >= limits.PARTITION_BYTES):
             if full:
                 yield full
@@ -147,11 +162,13 @@ def cut(stream: Stream, dialect: Dialect) -> Iterator[TextChunk]:
         multiline = full.multiline or chunk.multiline
         chunk = replace(full, length=full.length + chunk.length, multiline=multiline)
     if chunk.length:
-        yield replace(chunk, last=True)
+        yield replace(chunk, last=True, table_below=table_below)
 
 
-def _runs(stream: Stream, dialect: Dialect, most_rows: int) -> Iterator[tuple[int, int, int]]:
-    """The bytes, rows and lines of consecutive runs of whole rows."""
+def _runs(
+    stream: Stream, dialect: Dialect, most_rows: int
+) -> Iterator[tuple[int, int, int] | None]:
+    """The bytes, rows and lines of consecutive runs of whole rows; None at another table."""
     skip, line, rest = dialect.start, dialect.line, b""
     for piece in chain(stream.pieces(), [None]):
         complete, piece = piece is None, piece or b""
@@ -161,6 +178,7 @@ def _runs(stream: Stream, dialect: Dialect, most_rows: int) -> Iterator[tuple[in
         ends = records.row_ends(block, dialect.separator, complete)
         if (ends[0] if len(ends) else len(block)) > limits.MOST_ROW_BYTES:
             raise too_long(stream.name, line)
+        ends, ended = _own_rows(block, ends, dialect, complete)
         begin, step, quoted = 0, max(most_rows // 10, 1), b'"' in block
         for first in range(0, len(ends), step):
             rows = min(step, len(ends) - first)
@@ -168,4 +186,25 @@ def _runs(stream: Stream, dialect: Dialect, most_rows: int) -> Iterator[tuple[in
             lines = block.count(b"\n", begin, end - 1) + 1 if quoted else rows
             yield end - begin, rows, lines
             begin, line = end, line + lines
+        if ended:
+            yield None
         rest = raw[begin:]
+
+
+def _own_rows(
+    block: bytes, ends: records.Offsets, dialect: Dialect, complete: bool
+) -> tuple[records.Offsets, bool]:
+    """The ends of the rows known to be this table's, and whether another table follows them."""
+    separator, edges = dialect.separator, np.append(0, ends)
+    first_bytes = np.frombuffer(block, np.uint8)[edges[:-1]]
+    short = np.diff(edges) <= len(dialect.layout.names) + 2
+    maybe = np.flatnonzero(short & np.isin(first_bytes, list(separator + b" \r\n")))
+    gaps = (at for at in maybe if not block[edges[at] : edges[at + 1]].strip(separator + b" \r\n"))
+    for gap in islice(gaps, MOST_GAPS):
+        if gap + GAP_ROWS > len(ends) and not complete:
+            return ends[:gap], False  # The rows that will tell are in the next piece.
+        below = (block[begin:end] for begin, end in pairwise(edges[gap : gap + GAP_ROWS + 1]))
+        rows = (records.fields(records.regular(row, separator)[0], separator) for row in below)
+        if starts_table(rows, dialect.layout):
+            return ends[:gap], True
+    return ends, False

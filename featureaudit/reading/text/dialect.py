@@ -27,6 +27,7 @@ _SPOKEN = {name: mark for mark, name in SEPARATORS.items()} | {"\\t": b"\t", "sp
 NO_SEPARATOR = b"\x1f"  # For a single column, whose cells may then hold commas.
 _HEAD_BYTES = 1 << 19
 _LEAST_ROWS = 6
+_COMMENT_MARKS = ("#", "##", "%", "//")
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Dialect:
     layout: Layout
     start: int  # The offset of the first row of data.
     line: int  # Its line, counted from 1.
+    header_given: bool
 
     @property
     def note(self) -> str:
@@ -63,6 +65,7 @@ def find_dialect(stream: Stream, options: ReadRequest) -> Dialect | None:
         if row.count(separator) >= limits.MOST_COLUMNS:
             limits.check_columns(records.field_counts(row, separator)[1].max(), stream.name)
         rows.append(records.fields(row, separator))
+    rows = _with_comment_marks_joined(rows)
     check_header_row(rows, options, stream.name)
     if not any(tidy(cell) for row in rows for cell in row):
         if complete and edges[-1] == len(text):
@@ -79,7 +82,18 @@ def find_dialect(stream: Stream, options: ReadRequest) -> Dialect | None:
         note = f"The header is one name short, as R writes it; the row names are {names[0]!r}."
         layout = replace(layout, names=names, unnamed=unnamed, notes=(*layout.notes, note))
     start += edges[layout.first_row]
-    return Dialect(separator, layout, start, head.count(b"\n", 0, start) + 1)
+    return Dialect(
+        separator, layout, start, head.count(b"\n", 0, start) + 1, bool(options.header_row)
+    )
+
+
+def _with_comment_marks_joined(rows: list[list[str]]) -> list[list[str]]:
+    """In `# a b c` above rows of three fields, the mark is no field of its own."""
+    widths = Counter(len(row) for row in rows if any(row) and row[0] not in _COMMENT_MARKS)
+    usual = max(widths, key=lambda width: widths[width], default=0)
+    if not any(row[0] in _COMMENT_MARKS and len(row) == usual + 1 for row in rows):
+        return rows
+    return [["# " + "".join(r[1:2]), *r[2:]] if r[0] in _COMMENT_MARKS else r for r in rows]
 
 
 def too_long(name: str, line: int) -> InputError:
@@ -123,9 +137,22 @@ def _likeliest(text: bytes, complete: bool) -> bytes:
                 continue
             usual, agreeing = split.most_common(1)[0]
             scores[separator] = (agreeing + split.total()) / len(rows) + (widths[0] >= usual) / 2
-    if scores:
-        return max(scores, key=lambda separator: scores[separator])
-    return b" " if _is_spaced(_rows(text, b" ", complete)) else NO_SEPARATOR
+    best = max(scores, key=lambda separator: scores[separator], default=NO_SEPARATOR)
+    if best == NO_SEPARATOR or (best == b"\t" and _pads_with_tabs(text, complete)):
+        return b" " if _is_spaced(_rows(text, b" ", complete)) else best
+    return best
+
+
+def _pads_with_tabs(text: bytes, complete: bool) -> bool:
+    """Whether tabs only help spaces to line up the columns, as in `1  2.5<tab>"name"`."""
+    rows = _rows(text, b"\t", complete)
+    if len({width for _, width in _rows(text, b" ", complete)}) > 1:
+        return False
+    cells = [records.fields(row, b"\t") for row, _ in rows]
+    return len({width for _, width in rows}) > 1 or all(
+        any(shape(c) == "word" and {*map(shape, c.split())} <= {"figure", ""} for c in row)
+        for row in cells[1:]
+    )
 
 
 def _rows(text: bytes, separator: bytes, complete: bool) -> list[tuple[bytes, int]]:
@@ -135,7 +162,7 @@ def _rows(text: bytes, separator: bytes, complete: bool) -> list[tuple[bytes, in
     ends, widths = records.field_counts(block, separator)
     rows = [block[begin:end].strip() for begin, end in pairwise([0, *ends.tolist()])]
     found = [(row, int(width)) for row, width in zip(rows, widths, strict=True) if row]
-    return [(row, width) for row, width in found if not row.startswith(b"#")] or found
+    return [(row, width) for row, width in found if not row.startswith((b"#", b"% "))] or found
 
 
 def _is_one_column(rows: list[tuple[bytes, int]], split: int) -> bool:

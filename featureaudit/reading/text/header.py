@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from featureaudit.reading.types import dates, numbers
+from featureaudit.reading.types import dates, durations, numbers
 from featureaudit.reading.types.spellings import MISSING
 
 Row = Sequence[str]
@@ -21,10 +21,12 @@ _NUMBERED = re.compile(r"^\W*\d|\d{3}")
 
 @lru_cache(maxsize=4096)
 def shape(cell: str) -> str:
-    """One of "", "figure" (a number or a date) and "word"."""
+    """One of "", "figure" (a number, a date or a time) and "word"."""
     if cell in MISSING:
         return ""
-    return "figure" if numbers.may_be_numbers([cell]) or dates.may_be_dates([cell]) else "word"
+    timed = ":" in cell and durations.may_be_durations([cell])
+    is_figure = timed or numbers.may_be_numbers([cell]) or dates.may_be_dates([cell])
+    return "figure" if is_figure else "word"
 
 
 def figure_columns(body: Sequence[Row]) -> list[int]:

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, dropwhile, islice, takewhile
 
 from featureaudit.config.settings import ReadRequest
 from featureaudit.errors import InputError
@@ -18,9 +19,13 @@ from featureaudit.reading.text.header import (
     is_year,
     shape,
 )
+from featureaudit.reading.text.summaries import is_label
 from featureaudit.reading.types.spellings import tidy
 
 HEAD_ROWS = 120
+# Another table is sought in so many rows after a blank one, and after so many blank ones at once.
+GAP_ROWS, MOST_GAPS = 10, 20
+_MOST_SUBHEADINGS = 4
 _MOST_TITLE_ROWS = 60
 _BODY_ROWS = 30
 _LONGEST_UNIT = 6
@@ -35,6 +40,7 @@ class Layout:
     header: tuple[str, ...]  # As written; empty without one.
     first_row: int
     notes: tuple[str, ...]
+    figures: frozenset[int]  # The places of the columns of numbers or dates.
 
 
 def check_header_row(rows: Sequence[Row], options: ReadRequest, name: str) -> None:
@@ -46,9 +52,9 @@ def check_header_row(rows: Sequence[Row], options: ReadRequest, name: str) -> No
 
 def find_layout(rows: Sequence[Row], options: ReadRequest) -> Layout:
     """From the first rows, of which at least one is not blank. They start at `--header-row`."""
-    cut = [[tidy(cell) for cell in row[:_COLUMNS_JUDGED]] for row in rows]
+    cut = [["" if cell in options.missing else cell for cell in _judged(row)] for row in rows]
     at = 0 if options.header_row else _header_row(cut)
-    known = {*options.named, *options.expected}
+    known = {*map(tidy, options.named), *options.expected}
     if not (options.header_row or options.no_header):
         at = _row_with_names(cut, known, at)
     header = [tidy(cell) for cell in rows[at]]
@@ -66,21 +72,84 @@ def find_layout(rows: Sequence[Row], options: ReadRequest) -> Layout:
         names = tuple(f"column_{place}" for place in range(1, width + 1))
         holds = "holds data, not names" if odds < 1 else "may hold data, which --redact withholds"
         notes.append(f"The first row {holds}; the columns are column_1 and so on (--header-row).")
-        return Layout(names, frozenset(names), (), at, tuple(notes))
+        return Layout(names, frozenset(names), (), at, tuple(notes), _figures(cut[at:]))
     if odds < LIKELY:
         notes.append(
             "The first row is much like the others, and was taken for names (--no-header)."
         )
-    first = at + 1
-    while first < min(at + 3, len(cut)) and _is_subheading(cut[first], _body(cut, first)):
-        first += 1
+    first, written = at + 1 + _subheadings(cut, at), tuple(header)
     if first > at + 1:
         notes.append(f"Skipped {counted(first - at - 1, 'row')} of units or captions.")
-    written = tuple(header)
     if len(header) > 1:
         header[0] = re.sub(r"^# +(?!of )", "", header[0])  # As NumPy writes a header.
+    plain = header
+    for below in range(at + 1, first):
+        if not options.redact or header_odds(cut[below], _body(cut, first - 1)) >= CERTAIN:
+            header = _completed(header, upper=header, lower=list(map(tidy, rows[below])))
+    if at and sum(map(bool, cut[at - 1])) > 1 and not _is_comment(cut[at - 1]):
+        header = _completed(header, upper=list(map(tidy, rows[at - 1])), lower=header)
+    if header != plain:
+        notes.append("Completed blank or repeated names from the header's other rows.")
     names, unnamed, renamed = unique_names(header)
-    return Layout(names, unnamed, written, first, (*notes, *renamed))
+    return Layout(names, unnamed, written, first, (*notes, *renamed), _figures(cut[first:]))
+
+
+def starts_table(rows: Iterable[Row], layout: Layout) -> bool:
+    """Whether the rows after a blank one are another table: new names, with rows below them."""
+    filled = (row for row in map(_judged, rows) if sum(map(bool, row)) > 1)  # Less any title.
+    names = next(filled, [])
+    words = [cell for cell in names if cell]
+    if len(set(words)) < len(words) or set(words) <= set(layout.header[: len(names)]):
+        return False
+    if any(shape(cell) != "word" and not is_year(cell) for cell in words):
+        return False
+    body = list(filled)
+    figures = set(figure_columns(body))
+    # One word among figures may be a remark, unless the columns change with it.
+    needed = 1 + (figures == layout.figures)
+    return bool(body) and len(_words_at(names, figures | layout.figures)) >= needed
+
+
+def _figures(rows: Sequence[Row]) -> frozenset[int]:
+    """Judged by the rows up to the first gap, less any totals."""
+    unbroken = takewhile(any, dropwhile(lambda row: not any(row), rows))
+    plain = [row for row in islice(unbroken, _BODY_ROWS) if not any(map(is_label, row[:3]))]
+    return frozenset(figure_columns(plain))
+
+
+def _judged(row: Row) -> list[str]:
+    return [tidy(cell) for cell in row[:_COLUMNS_JUDGED]]
+
+
+def _words_at(row: Row, places: Iterable[int]) -> list[str]:
+    cells = (row[place] for place in places if place < len(row))
+    return [cell for cell in cells if shape(cell) == "word" and cell.lower() not in PLACEHOLDERS]
+
+
+def _completed(names: list[str], upper: Row, lower: Row) -> list[str]:
+    """`names`, which is one of two rows of a header, with the other telling its columns apart.
+
+    A name in the upper row spans the blanks after it.
+    """
+    upper, lower = ([*row, *[""] * len(names)][: len(names)] for row in (upper, lower))
+    groups = list(accumulate(upper, lambda before, cell: cell or before))
+    groups = [
+        own or group * bool(cell) for own, group, cell in zip(upper, groups, lower, strict=True)
+    ]
+    spans, uses = Counter(groups), Counter(lower)
+    joined = [
+        group
+        if spans[group] == 1 and group
+        else " ".join(dict.fromkeys(filter(None, [group, cell])))
+        for group, cell in zip(groups, lower, strict=True)
+    ]
+    # A lower row of captions, such as "Response", names no column well.
+    if names == lower and not any(
+        spans[group] == 1 and cell and uses[cell] > 1
+        for group, cell in zip(groups, lower, strict=True)
+    ):
+        joined = [c if c and uses[c] == 1 else new for c, new in zip(lower, joined, strict=True)]
+    return joined if len({*joined} - {""}) > len({*names} - {""}) else names
 
 
 def unique_names(header: Sequence[str]) -> tuple[tuple[str, ...], frozenset[str], list[str]]:
@@ -107,7 +176,10 @@ def unique_names(header: Sequence[str]) -> tuple[tuple[str, ...], frozenset[str]
 def _row_with_names(rows: Sequence[Row], names: set[str], likeliest: int) -> int:
     """The first row with the most of the names. One alone may be a title, or a value."""
     found = [len(names.intersection(row)) for row in rows]
-    return found.index(max(found)) if max(found) > max(found[likeliest], 1) else likeliest
+    if max(found) > max(found[likeliest], 1):
+        return found.index(max(found))
+    in_upper_row = likeliest and found[likeliest - 1] > found[likeliest]
+    return likeliest - bool(in_upper_row and _fullness(rows[likeliest - 1]) > 2)
 
 
 def _body(rows: Sequence[Row], header: int, most: int = _BODY_ROWS) -> list[Row]:
@@ -143,6 +215,10 @@ def _outranks(rows: Sequence[Row], at: int, best: int) -> bool:
     row, earlier, body = rows[at], rows[best], _body(rows, at)
     if not body:
         return False
+    upper = _body(rows[:at], best, HEAD_ROWS)
+    heads_table = len(upper) > 2 and _words_at(earlier, figure_columns(upper))
+    if heads_table and len(upper) > len(_body(rows, at, HEAD_ROWS)):
+        return False  # Of two tables, the longer is meant.
     fullness, rival = _fullness(row), _fullness(earlier)
     usual_width = Counter(map(len, body)).most_common(1)[0][0]
     if any(shape(cell) == "figure" for cell in row):
@@ -153,6 +229,8 @@ def _outranks(rows: Sequence[Row], at: int, best: int) -> bool:
         return True
     if _is_comment(earlier) and len(earlier) != usual_width and not _is_comment(row):
         return True
+    if _is_comment(earlier) and _is_comment(row):  # The last that fits, unless it holds units.
+        return len(row) == usual_width > 1 and not any(cell.endswith((")", "]")) for cell in row)
     if _is_comment(row) or any(shape(cell) == "figure" and not is_year(cell) for cell in row):
         return False
     figures = figure_columns(body)
@@ -164,10 +242,32 @@ def _outranks(rows: Sequence[Row], at: int, best: int) -> bool:
     )
     set_apart = not any(rows[at - 1]) or _is_comment(earlier)
     if heads_figures:
-        upper = _body(rows[:at], best)
         is_table = len(upper) > len(body) or (len(upper) > 2 and figure_columns(upper))
         return fullness > rival or (set_apart and fullness == rival and not is_table)
     return fullness > rival and len(earlier) < len(row) == usual_width and set_apart
+
+
+def _subheadings(rows: Sequence[Row], at: int) -> int:
+    """How many rows under the names belong to the header, judged by the rows below them all."""
+    names = rows[at]
+    open_places = [p for p, name in enumerate(names) if p and (not name or names[p - 1] == name)]
+    for count in range(min(_MOST_SUBHEADINGS, len(rows) - at - 1), 0, -1):
+        body = _body(rows, at + count)
+        if all(
+            _is_subheading(row, body) or _names_parts(row, body, open_places)
+            for row in rows[at + 1 : at + 1 + count]
+        ):
+            return count
+    return 0
+
+
+def _names_parts(row: Row, body: Sequence[Row], places: Sequence[int]) -> bool:
+    """Whether it names columns that the row above leaves unnamed, as under a group's name."""
+    return (
+        any(row[place] for place in places if place < len(row))
+        and all(shape(cell) != "figure" or is_year(cell) for cell in row)
+        and header_odds(row, body) >= CERTAIN
+    )
 
 
 def _is_subheading(row: Row, body: Sequence[Row]) -> bool:
@@ -177,13 +277,8 @@ def _is_subheading(row: Row, body: Sequence[Row]) -> bool:
     if len(body) < 3 or any(shape(cell) == "figure" for cell in row):
         return False
     figures = [place for place in figure_columns(body) if place < len(row)]
-    words = [
-        row[place]
-        for place in figures
-        if shape(row[place]) == "word"
-        and row[place].lower() not in PLACEHOLDERS
-        and all(shape(other[place]) != "word" for other in body if place < len(other))
-    ]
+    pure = (p for p in figures if not any(_words_at(other, [p]) for other in body))
+    words = _words_at(row, pure)
     filled = sum(cell not in ("", "-", "–") for cell in row)  # A dash is for "no unit".
     if len(set(words)) == 1 and len(words) < filled and words[0][0] not in "[(":
         return False  # One word across a row of data, such as "absent".

@@ -74,7 +74,8 @@ def regular(block: bytes, separator: bytes) -> tuple[bytes, int]:
     if b"\0" in block:
         block = block.replace(b"\0", b"")
     if separator == b" ":
-        block = re.sub(rb'(?m)("[^"\n]*")|^[ \t]+|[ \t]+(?=\r?$)|( )[ \t]+', rb"\1\2", block)
+        block = block.replace(b"\t", b" ")
+        block = re.sub(rb'(?m)("[^"\n]*")|^ +| +(?=\r?$)|( ) +', rb"\1\2", block)
     if b"\r" in block and b'"' in block:
         block = block.replace(b"\r\n", b"\n")
     quotes = _regular_quotes(block, separator)

@@ -8,6 +8,7 @@ import lzma
 import re
 import zipfile
 import zlib
+from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
@@ -27,13 +28,11 @@ _PACKINGS = {
     rb"\xfd7zXZ": "xz",
 }
 DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError)
-_MARKS = [
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-]
-_LIKELY_ENCODINGS = ["cp1252", "cp1251", "cp932", "gb18030", "cp949"]
+_ENCODINGS = ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"]
+_ENCODINGS += ["cp1252", "cp1251", "cp932", "gb18030", "cp949"]
+_THIN_EVIDENCE = 0.05  # Below this confidence, a few accents pass for Cyrillic or Japanese.
+# Windows reads the five bytes that cp1252 leaves undefined as Latin-1 does.
+codecs.register_error("latin-1", lambda e: (chr(e.object[e.start]), e.start + 1))  # type: ignore[attr-defined]
 
 
 @dataclass(frozen=True)
@@ -51,10 +50,11 @@ class Stream:
         return not self.packing and self.encoding == "utf-8"
 
     def pieces(self) -> Generator[bytes, None, None]:
-        if self.encoding == "utf-8":
-            yield from self._unpacked()
-            return
-        decoder, line = codecs.getincrementaldecoder(self.encoding)(), 1
+        return self._unpacked() if self.encoding == "utf-8" else self.transcoded()
+
+    def transcoded(self) -> Generator[bytes, None, None]:
+        errors = "latin-1" if self.encoding == "cp1252" else "strict"
+        decoder, line = codecs.getincrementaldecoder(self.encoding)(errors), 1
         try:
             for piece in self._unpacked():
                 text = decoder.decode(piece)
@@ -63,7 +63,10 @@ class Stream:
             yield decoder.decode(b"", final=True).encode()
         except UnicodeError as error:
             line += getattr(error, "object", b"")[: getattr(error, "start", 0)].count(b"\n")
-            raise _wrong_encoding(self.name, line, self.encoding) from error
+            raise InputError(
+                f"Line {line} of {self.name} is not valid {self.encoding}. Give its encoding with"
+                " --encoding; a file that mixes encodings must be saved again in one."
+            ) from error
 
     def read(self, start: int, length: int) -> bytes:
         if self.is_plain:
@@ -83,7 +86,7 @@ class Stream:
         """The same bytes in a plain file, which can be read from any offset."""
         return self if self.is_plain else Stream(spool(self.pieces(), stage), self.name)
 
-    def _unpacked(self) -> Iterator[bytes]:
+    def _unpacked(self) -> Generator[bytes, None, None]:
         form = f"a {self.packing} archive" if self.packing else "a file"
         with blaming(self.name, form, *DAMAGE), ExitStack() as stack:
             packed = stack.enter_context(self.path.open("rb"))
@@ -109,7 +112,7 @@ def _zstd_pieces(packed: IO[bytes]) -> Iterator[bytes]:
     """The library's own reader takes a truncated file for a complete one."""
     import zstandard
 
-    context = zstandard.ZstdDecompressor()
+    context = zstandard.ZstdDecompressor(max_window_size=1 << 31)  # As `zstd --long=31` writes.
     frame = context.decompressobj()
     try:
         while data := packed.read(2048):  # So few bytes cannot unpack to more than 70 MB.
@@ -143,34 +146,20 @@ def checksum(path: Path) -> str:
 
 
 def decoded(stream: Stream, asked: str | None, usual: str | None) -> Stream:
-    """The stream with its encoding: that asked for, marked, usual or likeliest."""
-    head = stream.read(0, 4096)
-    encoding = _known(asked) if asked else unicode_form(head)
-    if encoding in ("", "utf-8") and (fault := _first_not_utf8(stream)):
-        line, piece = fault
-        foreign = [text for text in piece.splitlines() if not text.isascii()]
-        valid = sum(text.decode(errors="ignore").encode() == text for text in foreign)
-        if encoding or 2 * valid > len(foreign) or head.startswith(codecs.BOM_UTF8):
-            raise _wrong_encoding(stream.name, line, "utf-8")
-        if usual:
-            return replace(stream, encoding=_known(usual))
-        import chardet
+    """The stream with its encoding: that asked for, UTF-8 if it is valid, or the likeliest."""
+    if asked and _known(asked) != "utf-8":
+        return replace(stream, encoding=_known(asked))
+    head, foreign = stream.read(0, 4096), _foreign_words(stream)
+    is_wide = b"\0" in head  # As UTF-16 and UTF-32 are.
+    if foreign and not is_wide and (asked or 2 * sum(map(_is_utf8, foreign)) > len(foreign)):
+        deque(stream.transcoded(), maxlen=0)  # Refuses it, with the line at fault.
+    if not is_wide and (usual or not foreign):
+        return replace(stream, encoding=_known(usual) if usual and foreign else "utf-8")
+    import chardet
 
-        guess = chardet.detect(b"\n".join(foreign), include_encodings=_LIKELY_ENCODINGS)
-        encoding = _known(guess["encoding"] or "cp1252")
-    return replace(stream, encoding=encoding or "utf-8")
-
-
-def unicode_form(head: bytes) -> str:
-    """UTF-16 or UTF-32, if the first bytes say so; else nothing."""
-    for mark, encoding in _MARKS:
-        if head.startswith(mark):
-            return encoding
-    # Without its mark, UTF-16 has a zero in most odd bytes or most even ones, not in both.
-    even, odd = head[::2].count(0), head[1::2].count(0)
-    if max(even, odd) > max(len(head) / 5, 5 * min(even, odd)):
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return ""
+    guess = chardet.detect(head if is_wide else b" ".join(foreign), include_encodings=_ENCODINGS)
+    sure = guess["confidence"] >= _THIN_EVIDENCE and guess["encoding"]
+    return replace(stream, encoding=_known(sure or ("cp1252" if foreign else "utf-8")))
 
 
 def _known(encoding: str) -> str:
@@ -183,28 +172,19 @@ def _known(encoding: str) -> str:
     return codecs.lookup(encoding).name.removesuffix("-sig")
 
 
-def _first_not_utf8(stream: Stream) -> tuple[int, bytes] | None:
-    """The line of the first byte that is not UTF-8, and the text round it."""
-    decoder, at = codecs.getincrementaldecoder("utf-8")(), 0
-    piece = b""
+def _foreign_words(stream: Stream) -> list[bytes]:
+    """The words beyond ASCII in the first piece that is not UTF-8; none if all of it is."""
+    decoder = codecs.getincrementaldecoder("utf-8")()
     try:
         for piece in stream.pieces():
             if not piece.isascii() or decoder.getstate()[0]:
                 decoder.decode(piece)
-            at += len(piece)
         decoder.decode(b"", final=True)
     except UnicodeDecodeError as error:
-        lines = piece[: error.start].count(b"\n") + 1
-        for earlier in stream.pieces():
-            if at <= 0:
-                break
-            lines, at = lines + earlier.count(b"\n"), at - len(earlier)
-        return lines, piece
-    return None
+        words = re.split(rb"[\s,;]+", error.object)
+        return [word for word in words if not word.isascii()]
+    return []
 
 
-def _wrong_encoding(name: str, line: int, encoding: str) -> InputError:
-    return InputError(
-        f"Line {line} of {name} is not valid {encoding}. Give its encoding with --encoding;"
-        " a file that mixes encodings must be saved again in one."
-    )
+def _is_utf8(word: bytes) -> bool:
+    return word.decode(errors="ignore").encode() == word

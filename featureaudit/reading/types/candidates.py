@@ -7,12 +7,18 @@ import polars as pl
 
 from featureaudit.config.settings import ReadOptions
 from featureaudit.reading import limits
-from featureaudit.reading.types import dates, numbers, spellings
-from featureaudit.reading.types.values import is_declared_label, is_nested, simplified, unmixed
+from featureaudit.reading.types import dates, durations, numbers, spellings, timestamps
+from featureaudit.reading.types.values import (
+    is_declared_label,
+    is_nested,
+    simplified,
+    unmixed,
+    without_missing,
+)
 
 # A form is a way to read text; those of numbers end in their decimal mark.
 WHOLE, REAL = "whole", "real"
-OWN_FORMAT, TIMESTAMPS, ADDRESS = "own format", "timestamps", "address"
+OWN_FORMAT, TIMESTAMPS, ADDRESS, DURATION = "own format", "timestamps", "address", "duration"
 _REAL_FORMS = frozenset({REAL + ".", REAL + ","})
 _NUMBER_FORMS = _REAL_FORMS | {WHOLE + ".", WHOLE + ","}
 _DATE_FORMS = frozenset(dates.ORDERS)
@@ -27,9 +33,10 @@ class TypeCandidates:
     words: frozenset[str] | None = frozenset()  # Its values; None if many, or if any is a number.
     missing: dict[str, int] = field(default_factory=dict)  # Cells by their spelling of missing.
     units: frozenset[str] = frozenset()
-    # Of any column: text, nested, declared. Of dates: zoned, dotted, ends_in_30, timed, far,
-    # nanoseconds. Of numbers: duration, comma, point, trailing_zero, bare, wide, padded, unpadded,
-    # not_version; and code or formatted with a mark.
+    # Of any column: text, nested, declared. Of dates: zoned, timed, far, nanoseconds, those of
+    # `dates.Dates`, and past with a form. Of numbers: duration, comma, point, trailing_zero, bare,
+    # wide, padded, unpadded, not_version, their marks and `scale_traits`; and code or formatted
+    # with a decimal mark.
     traits: frozenset[str] = frozenset()
 
     def merge(self, other: "TypeCandidates") -> "TypeCandidates":
@@ -54,7 +61,9 @@ class Cells:
     """One column of one chunk, examined. What was parsed on the way is kept for converting."""
 
     def __init__(self, name: str, raw: pl.Series, options: ReadOptions) -> None:
-        self.name = name
+        self.name, written = name, raw
+        raw = without_missing(raw, options.missing)
+        self.declared_missing = raw.null_count() - written.null_count()
         self.values, typed = (raw, None) if raw.dtype == pl.String else unmixed(raw)
         self.parsed: dict[str, pl.Series] = {}
         self._options = options
@@ -105,6 +114,8 @@ class Cells:
             self._traits.add("declared")
         elif raw.dtype == pl.Duration:
             self._traits.add("duration")
+            self._accept({DURATION}, self.values)
+            return True
         elif getattr(raw.dtype, "time_zone", None):
             self._traits.add("zoned")
         kind = self.values.dtype
@@ -171,6 +182,7 @@ class Cells:
                 if numbers.may_be_numbers(probe, mark):
                     self._try_numbers(present, mark, probe)
             self._try_dates(present, probe)
+            self._try_durations(present, probe)
         return True
 
     def _check_length(self) -> None:
@@ -196,6 +208,8 @@ class Cells:
         found, plain = numbers.parse(present, mark, probe)
         if found.values.null_count() == present.null_count():
             self._offer(found, plain, mark, probe)
+            if "scale" in found.marks:
+                self._traits |= numbers.scale_traits(present)
             if mark == "," and REAL + "." in self._forms:
                 marks = {"comma": ",", "point": "."}.items()
                 self._traits |= {t for t, m in marks if present.str.contains(m, literal=True).any()}
@@ -217,20 +231,32 @@ class Cells:
         whole = found.values.dtype == pl.Int64
         self._accept({REAL + mark, WHOLE + mark} if whole else {REAL + mark}, found.values)
         self._units |= found.units
+        self._traits |= found.marks
         if found.formatted:
             self._traits.add("formatted" + mark)
+
+    def _try_durations(self, present: pl.Series, probe: list[str]) -> None:
+        if durations.may_be_durations(probe):
+            seconds = durations.parse(present)
+            if seconds.null_count() == present.null_count():
+                self._accept({DURATION}, seconds)
+                if present.str.contains(durations.CERTAIN).any():
+                    self._traits.add("duration")
 
     def _try_dates(self, present: pl.Series, probe: list[str]) -> None:
         candidates = {}
         if self._options.date_format:
             candidates[OWN_FORMAT] = dates.parse_format(present, self._options.date_format)
         if self._asked == "datetime":
-            candidates[TIMESTAMPS] = dates.parse_timestamps(present)
+            candidates[TIMESTAMPS] = timestamps.parse(present)
         if dates.may_be_dates(probe):
             found = dates.parse(present, probe)
             candidates |= found.by_order
-            self._traits |= {t for t in ("zoned", "dotted", "ends_in_30") if getattr(found, t)}
+            self._traits |= found.traits
+        if dates.may_be_spans(probe):
+            candidates[dates.YEAR_SPANS] = dates.parse_spans(present, self._asked == "datetime")
         refined: dict[int, pl.Series] = {}  # Most dates are one series in every order.
+        past: dict[int, bool] = {}
         for form, moments in candidates.items():
             if moments.null_count() == present.null_count():
                 if id(moments) not in refined:
@@ -238,6 +264,8 @@ class Cells:
                         moments, present, form == TIMESTAMPS
                     )
                     self._examine_moments(refined[id(moments)])
+                    past[id(moments)] = dates.look_back(moments, present)
+                self._traits |= {f"past {form}"} if past[id(moments)] else set()
                 self._accept({form}, refined[id(moments)])
 
     def _examine_moments(self, moments: pl.Series) -> None:

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from featureaudit.reading.types import dates, numbers, spellings
+from featureaudit.reading.types import dates, durations, numbers, spellings, timestamps
 from featureaudit.reading.types.candidates import TIMESTAMPS
 from featureaudit.reading.types.inference import dtype_of, missing_in
 from featureaudit.reading.types.values import simplified, unmixed
@@ -44,6 +44,8 @@ def expectation(column: ColumnFormat) -> str:
     if column.storage == "datetime":
         form = column.date_format or column.dates
         return f"a date ({form}, to the {'nano' if column.nanoseconds else 'micro'}second)"
+    if column.duration:
+        return "a duration, such as 01:30:00, or a number of seconds"
     marks = {".": "a decimal point", ",": "a decimal comma", None: "no comma"}
     unit = f"the unit {' or '.join(column.units)}" if column.units else "no unit"
     return f"a number with {marks[column.decimal]} and {unit}"
@@ -60,22 +62,27 @@ def _parsed(text: pl.Series, column: ColumnFormat) -> pl.Series:
     probe = text.drop_nulls().head(8).to_list()
     if column.storage == "datetime":
         return _moments(text, column, probe)
+    if column.duration:
+        return durations.parse(text).fill_null(text.cast(pl.Float64, strict=False)).fill_nan(None)
     if column.decimal is None:
         text = text.set(text.str.contains("[,，]"), None)
     found = numbers.parse(text, column.decimal or ".", probe)[0]
+    values = found.values
+    for mark in found.marks.difference(column.marks):
+        values = values.set(text.str.contains(numbers.MARKS[mark]), None)
     if foreign := found.units.difference(column.units):
-        return found.values.set(numbers.units_of(text).is_in(list(foreign)), None)
-    return found.values
+        return values.set(numbers.units_of(text).is_in(list(foreign)), None)
+    return values
 
 
 def _moments(text: pl.Series, column: ColumnFormat, probe: list[str]) -> pl.Series:
     """Whatever the format, a date that can be read in only one way is read in that way."""
     if column.date_format:
         moments = dates.parse_format(text, column.date_format)
+    elif column.dates == dates.YEAR_SPANS:
+        moments = dates.parse_spans(text)
     else:
-        moments = (
-            dates.parse_timestamps(text) if column.dates == TIMESTAMPS else text.clear(len(text))
-        )
+        moments = timestamps.parse(text) if column.dates == TIMESTAMPS else text.clear(len(text))
     moments = moments.cast(dates.MOMENT)
     if moments.null_count() > text.null_count():
         by_order = dates.parse(text, probe).by_order
@@ -86,6 +93,7 @@ def _moments(text: pl.Series, column: ColumnFormat, probe: list[str]) -> pl.Seri
         else:
             others = by_order.get(column.dates or "", by_order[dates.ANY_ORDER])
         moments = moments.fill_null(others)
+    moments = dates.in_century(moments, text, column.past)
     return dates.with_nanoseconds(moments, text, column.dates == TIMESTAMPS)
 
 

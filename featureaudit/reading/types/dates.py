@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 
 import polars as pl
 
@@ -13,6 +13,7 @@ MOMENT, FINE_MOMENT = pl.Datetime("us"), pl.Datetime("ns")
 ANY_ORDER, DAY_FIRST, MONTH_FIRST = "unambiguous", "day first", "month first"
 YEAR_FIRST = "year first"  # Of two digits, as in 24/01/31.
 ORDERS = (ANY_ORDER, DAY_FIRST, MONTH_FIRST, YEAR_FIRST)
+YEAR_SPANS = "year spans"  # Such as the season 2003/04.
 
 _MONTH_NAMES = [
     "jan january januar janvier janv enero ene janeiro gennaio januari",
@@ -28,19 +29,24 @@ _MONTH_NAMES = [
     "nov november novembre noviembre novembro",
     "dec december dezember dez décembre déc diciembre dic dezembro dicembre",
 ]
-_MONTHS = {name: at for at, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
-_QUARTERS = {"q1": 1, "q2": 4, "q3": 7, "q4": 10}
+MONTHS = {name: at for at, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+_QUARTERS_AND_HALVES = {"q1": 1, "q2": 4, "q3": 7, "q4": 10, "h1": 1, "h2": 7, "s1": 1, "s2": 7}
 _ZONE_HOURS = {"z": 0, "utc": 0, "gmt": 0, "bst": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3}
 _ZONE_HOURS |= {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8}
 _ZONE_HOURS |= {"pdt": -7, "jst": 9, "aest": 10, "aedt": 11}
 
-_NAME = f"(?:{'|'.join(_MONTHS)})"
+_NAME = f"(?:{'|'.join(MONTHS)})"
 _WEEKDAY = r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +"
 _YEAR = "([0-9]{4}|[0-9]{2})"
 _DAY = "([0-9]{1,2})(?:st|nd|rd|th)?"
 _REST = "($|[ t,:_].*)"
+_FULL_YEAR = "((?:1[89]|20)[0-9]{2})"
+_MONTH_AND_YEAR = rf"^({_NAME})\.?(?:[-/]| ?['’])([0-9]{{2}})$"
+_WEEK = rf"^{_FULL_YEAR}[-/ ]?w([0-9]{{1,2}})(?:-?([1-7]))?$"
+_SPAN = rf"^(?:FY ?)?{_FULL_YEAR} ?[-–/] ?((?:1[89]|2[01])?[0-9]{{2}})$"
 # Each rewrites one way to spell a date as year~month~day, or as year?either?either.
 _REWRITES = [
+    (r"^([0-9]{4})-([0-9]{2})-([0-9]{2})/[0-9]{4}-[0-9]{2}-[0-9]{2}$", "$1~$2~$3"),
     (r"^([0-9]{4})[-/.年년] ?([0-9]{1,2})[-/.月월] ?([0-9]{1,2})[日일]?" + _REST, "$1~$2~$3$4"),
     (r"^([0-9]{1,2})[-/]([0-9]{1,2})[-/]" + _YEAR + _REST, "$3?$1?$2$4"),
     (r"^([0-9]{1,2})\. ?([0-9]{1,2})\. ?([0-9]{4})" + _REST, "$3?$1?$2$4"),
@@ -50,8 +56,12 @@ _REWRITES = [
     (rf"^({_NAME})\.?[-/ ]+{_DAY}(?:, ?|[-/ ]){_YEAR}{_REST}", "$3~$1~$2$4"),
     (rf"^([0-9]{{4}})[-/ ]({_NAME})[-/ ]{_DAY}{_REST}", "$1~$2~$3$4"),
     (rf"^({_NAME})\.?[-/ ]([0-9]{{4}})$", "$2~$1~1"),
-    (rf"^((?:1[89]|20)[0-9]{{2}})(?:[-/ ]({_NAME})|[-/ ]?(q[1-4]))$", "$1~$2$3~1"),
-    (r"^(q[1-4])[-/ ]?((?:1[89]|20)[0-9]{2})$", "$2~$1~1"),
+    (_MONTH_AND_YEAR, "$2~$1~1"),
+    (
+        rf"^{_FULL_YEAR}(?:[-/ ]({_NAME})|[-/ ]?(?:(q[1-4]|[hs][12])|m([0-9]{{1,2}})))$",
+        "$1~$2$3$4~1",
+    ),
+    (rf"^(q[1-4]|h[12])[-/ ]?{_FULL_YEAR}$", "$2~$1~1"),
     (r"^((?:19|20)[0-9]{2})[-/]([0-9]{2})$", "$1~$2~1"),
     (r"^([0-9]{2})/((?:19|20)[0-9]{2})$", "$2~$1~1"),
     (r"^([0-9]{4})([0-9]{2})([0-9]{2})t([0-9]{2})([0-9]{2})([0-9]{2})(z?)$", "$1~$2~$3 $4:$5:$6$7"),
@@ -65,19 +75,23 @@ _PARTS = (
     r"(?: utc|\[[a-z_/]+\]| \([a-z ]+\))?$"
 )
 _ISO = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:([T ])[0-9]{2}:[0-9]{2}(:[0-9]{2}[.0-9]*)?(Z)?)?")
-_DOTTED = r"^[0-9]{1,2}\.[ 0-9]"
-_ENDS_IN_30 = r"^[0-9]{2}[-/.][0-9]{2}[-/.]3[01]\b"
+_TRAITS = {
+    "dotted": r"^[0-9]{1,2}\.[ 0-9]",
+    # A last number of 30 or 31 is likelier the end of a month than a year.
+    "ends_in_30": r"^[0-9]{2}[-/.][0-9]{2}[-/.]3[01]\b",
+    "month_and_30": r"^\pL+\.?[-/]3[01]$",
+    "month_and_year": r"^\pL+\.?[-/](?:00|3[2-9]|[4-9][0-9])$",
+}
 _NANOSECONDS = r":[0-9]{2}[.,][0-9]{6}([0-9]{1,3})"
 _YEAR_1000 = datetime(1000, 1, 1)
-_TWO_DIGIT_PIVOT = 69  # As in POSIX: 68 is 2068, and 69 is 1969.
+_TWO_DIGIT_PIVOT = 69  # As in POSIX: 68 is 2068, and 69 is 1969, until `in_century`.
+_YEARS_AHEAD = 30  # The term of a mortgage.
 
 
 @dataclass(frozen=True)
 class Dates:
     by_order: dict[str, pl.Series]  # Null where the text is no date in that order.
-    zoned: bool = False
-    dotted: bool = False
-    ends_in_30: bool = False  # Which is likelier the end of a month than the year 2030.
+    traits: frozenset[str] = frozenset()
 
 
 def may_be_dates(probe: Sequence[str]) -> bool:
@@ -90,7 +104,7 @@ def may_be_dates(probe: Sequence[str]) -> bool:
 def _rewrite_of(text: str) -> bool:
     text = re.sub(_WEEKDAY, "", text)
     has_digit = text[-1:].isdigit() or any(map(str.isdigit, text))
-    return has_digit and any(re.match(pattern, text) for pattern, _ in _REWRITES)
+    return has_digit and any(re.match(form, text) for form in (_WEEK, *dict(_REWRITES)))
 
 
 def parse(text: pl.Series, probe: Sequence[str]) -> Dates:
@@ -103,15 +117,46 @@ def parse(text: pl.Series, probe: Sequence[str]) -> Dates:
             moments = moments.dt.replace_time_zone(None)
             # The parser also takes a year of fewer digits, which 01-02-03 does not start with.
             if moments.null_count() == text.null_count() and (moments >= _YEAR_1000).all():
-                return Dates(dict.fromkeys(ORDERS, moments), bool(zone))
+                return Dates(dict.fromkeys(ORDERS, moments), frozenset(["zoned"] * len(zone)))
     distinct = text.drop_nulls().unique()
     parsed = _parse_distinct(distinct)
     by_order = {
         order: text.replace_strict(distinct, parsed[order], default=None, return_dtype=MOMENT)
         for order in ORDERS
     }
-    dotted, ends_in_30 = (bool(distinct.str.contains(p).any()) for p in (_DOTTED, _ENDS_IN_30))
-    return Dates(by_order, bool(parsed["zoned"].any()), dotted, ends_in_30)
+    traits = [trait for trait, form in _TRAITS.items() if distinct.str.contains(form).any()]
+    return Dates(by_order, frozenset(traits + ["zoned"] * parsed["zoned"].any()))
+
+
+def may_be_spans(probe: Sequence[str]) -> bool:
+    return all(re.match(_SPAN, text) for text in probe)
+
+
+def parse_spans(text: pl.Series, any_length: bool = True) -> pl.Series:
+    """The start of the first year. A span of more than two years may be a band of numbers."""
+    first, last = (text.str.extract(_SPAN, group).cast(pl.Int64) for group in (1, 2))
+    starts = first.cast(pl.String).str.to_datetime("%Y", time_unit="us")
+    return starts if any_length else starts.set((last - first) % 100 != 1, None)
+
+
+def look_back(moments: pl.Series, text: pl.Series) -> bool:
+    """Whether some two-digit years are 50 to 70 years back, as among the births of adults."""
+    ahead = (moments.dt.year() - date.today().year) % 100
+    return _of_two_digits(text, (ahead > _YEARS_AHEAD) & (ahead <= 50)).any()
+
+
+def in_century(moments: pl.Series, text: pl.Series, past: bool) -> pl.Series:
+    """With the two-digit years that lie too far ahead moved back a century."""
+    ahead = moments.dt.year() > date.today().year + (0 if past else _YEARS_AHEAD)
+    moved = _of_two_digits(text, ahead)
+    return moments.dt.offset_by("-100y").zip_with(moved, moments) if moved.any() else moments
+
+
+def _of_two_digits(text: pl.Series, among: pl.Series) -> pl.Series:
+    if not among.any() or text.dtype != pl.String:
+        return among.clear(len(among))
+    # Four digits in a row are a year, unless they follow a time as its fraction or its zone.
+    return (among & ~text.str.contains("^[^:]*[0-9]{4}| [0-9]{4}$")).fill_null(False)
 
 
 def are_whole_days(moments: pl.Series) -> bool:
@@ -138,12 +183,16 @@ def with_nanoseconds(moments: pl.Series, text: pl.Series, timestamps: bool = Fal
 
 def _parse_distinct(text: pl.Series) -> pl.DataFrame:
     text = text.str.to_lowercase().str.replace(_WEEKDAY, "")
+    if text.str.contains(_WEEK).any():
+        year, week, day = (text.str.extract(_WEEK, group) for group in (1, 2, 3))
+        days = (year + " " + week + " " + day.fill_null("1")).str.to_date("%G %V %u", strict=False)
+        text = days.cast(pl.String).fill_null(text)
     for pattern, spelling in _REWRITES:
         text = text.str.replace(pattern, re.sub(r"\$(\d)", r"${\1}", spelling))
         if text.str.contains("[~?]").all():
             break
     parts = text.str.extract_groups(_PARTS).struct.unnest()
-    first = pl.coalesce(_whole("first"), _looked_up("first", _MONTHS | _QUARTERS))
+    first = pl.coalesce(_whole("first"), _looked_up("first", MONTHS | _QUARTERS_AND_HALVES))
     parts = parts.select(
         year=_year("year"),
         leading_year=pl.when(pl.col("first").str.len_bytes() == 2).then(_year("first")),
@@ -221,34 +270,3 @@ def order_of(layout: str) -> str:
     if min(day, month) < 0 or layout.startswith("%Y"):
         return ANY_ORDER
     return YEAR_FIRST if year == 0 else DAY_FIRST if day < month else MONTH_FIRST
-
-
-def parse_timestamps(text: pl.Series) -> pl.Series:
-    """Numbers that the user says are dates; their size tells how they count."""
-    cell = pl.col("cell")
-    number = cell.cast(pl.Float64, strict=False)
-    digits = cell.str.strip_suffix(".0")
-    whole = digits.cast(pl.Int64, strict=False)
-
-    def spelled(layout: str) -> pl.Expr:
-        return digits.str.to_datetime(layout, time_unit="us", strict=False)
-
-    def counted(microseconds: pl.Expr) -> pl.Expr:
-        return microseconds.round().cast(pl.Int64, strict=False).cast(MOMENT)
-
-    spreadsheet_days = ((number - 25_569) * 86_400).round() * 1e6
-    ways = [
-        (1e3, 3e3, spelled("%Y")),
-        (1e4, 8e4, counted(spreadsheet_days)),
-        (1e5, 3e5, spelled("%Y%m")),
-        (1e7, 3e7, spelled("%Y%m%d")),
-        (1e8, 5e9, counted(number * 1e6)),
-        (1e11, 5e12, counted(number * 1e3)),
-        (1e13, 3e13, spelled("%Y%m%d%H%M%S")),
-        (1e14, 5e15, counted(number)),
-        (1e17, 5e18, counted(pl.coalesce(whole // 1000, number / 1e3))),
-    ]
-    moments = pl.coalesce(
-        pl.when(number.is_between(low, high)).then(way) for low, high, way in ways
-    )
-    return text.to_frame("cell").select(moments).to_series()

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import polars as pl
 
 from featureaudit.config.settings import Kind, ReadOptions
-from featureaudit.reading.types import dates, spellings
+from featureaudit.reading.types import dates, numbers, spellings
 from featureaudit.reading.types.candidates import (
     ADDRESS,
+    DURATION,
     OWN_FORMAT,
     REAL,
     TIMESTAMPS,
@@ -55,6 +56,7 @@ def is_compatible(assumed: ColumnFormat, final: ColumnFormat, spelled: frozenset
         (widens or assumed.storage == final.storage)
         and (any_order or assumed.dates == final.dates)
         and assumed.decimal in (None, final.decimal)
+        and (assumed.duration, assumed.past) == (final.duration, final.past)
     )
 
 
@@ -100,17 +102,21 @@ def infer_format(
         # Beside words, the user's say settles the spellings that could go either way.
         doubtful = () if column.forms or _boolean(column, None) else ("NA", "-", "--", "?")
         return _label(column, doubtful)
-    moments = _dates(column, options, conventions) if asked not in ("numeric", "boolean") else None
+    # Dec-11 may be a day, as it is where the numbers reach 30 and no further than 31.
+    days = "month_and_30" in column.traits and "month_and_year" not in column.traits
+    dated = asked == "datetime" or not (days or asked in ("numeric", "boolean"))
+    moments = _dates(column, options, conventions) if dated else None
     return (
         _boolean(column, asked)
         or moments
         or _numbers(column, asked, options, conventions)
+        or _durations(column, asked)
         or _label(column)
     )
 
 
 def _label(column: TypeCandidates, also_kept: Collection[str] = ()) -> ColumnFormat:
-    if column.forms:
+    if column.forms and column.forms != {DURATION} and column.traits.isdisjoint(numbers.MARKS):
         return ColumnFormat(storage="label")
     levels = spellings.not_missing_beside(column.words or frozenset()).union(also_kept)
     return ColumnFormat(storage="label", words=True, not_missing=tuple(sorted(levels)))
@@ -140,6 +146,7 @@ def _dates(
         storage="datetime",
         dates=form,
         date_format=options.date_format if form == OWN_FORMAT else None,
+        past=f"past {form}" in column.traits,
         whole_days="timed" not in column.traits,
         nanoseconds="nanoseconds" in column.traits and "far" not in column.traits,
         guessed=guessed,
@@ -151,7 +158,7 @@ def _date_form(column: TypeCandidates, conventions: Conventions) -> tuple[str | 
     forms = column.forms or frozenset()
     if OWN_FORMAT in forms and "text" in column.traits:
         return OWN_FORMAT, False
-    for form in (dates.ANY_ORDER, OWN_FORMAT):
+    for form in (dates.ANY_ORDER, OWN_FORMAT, dates.YEAR_SPANS):
         if form in forms:
             return form, False
     orders = [order for order in _DAY_ORDERS if order in forms]
@@ -175,7 +182,7 @@ def _numbers(
     mark = decimal or "."
     whole = WHOLE + mark in forms
     if asked != "numeric" and (
-        len(column.units) > 1
+        _has_doubtful_marks(column)
         or ADDRESS in forms
         or "code" + mark in traits
         or ("wide" in traits and not whole)
@@ -186,8 +193,23 @@ def _numbers(
         storage="integer" if whole else "float",
         decimal=decimal,
         units=tuple(sorted(column.units)),
+        marks=tuple(mark for mark in numbers.MARKS if mark in traits),
         guessed=guessed,
     )
+
+
+def _has_doubtful_marks(column: TypeCandidates) -> bool:
+    """Whether what stands beside its numbers leaves their values open."""
+    traits = column.traits
+    is_amount = "amounts" in traits or traits >= {"thousands", "millions"}
+    several_units = len(column.units) + ("flag" in traits) > 1
+    return several_units or "bound" in traits or ("scale" in traits and not is_amount)
+
+
+def _durations(column: TypeCandidates, asked: Kind | None) -> ColumnFormat | None:
+    if DURATION in (column.forms or ()) and ("duration" in column.traits or asked == "numeric"):
+        return ColumnFormat(storage="float", duration=True)
+    return None
 
 
 def _decimal_mark(
@@ -212,8 +234,9 @@ def convert(cells: Cells, column: ColumnFormat) -> pl.Series:
     kind = dtype_of(column)
     is_number = column.storage in ("integer", "float") and not column.booleans
     form = REAL + (column.decimal or ".") if is_number else column.dates
-    if form in cells.parsed:
-        values = cells.parsed[form]
+    if (values := cells.parsed.get(DURATION if column.duration else form or "")) is not None:
+        if column.dates:
+            values = dates.in_century(values, cells.values, column.past)
         return values if values.dtype == kind else values.cast(kind)
     if cells.candidates.forms is None and column.storage != "label":
         return pl.Series(dtype=kind).extend_constant(None, len(cells.values))

@@ -8,7 +8,7 @@ from decimal import Decimal
 import numpy as np
 import polars as pl
 
-from featureaudit.reading.types.spellings import MISSING
+from featureaudit.reading.types.spellings import FLAGS, MISSING
 
 _SPACES = " \xa0\u202f\u2009"
 _CURRENCY = (
@@ -18,10 +18,23 @@ _CURRENCY = (
 _MEASURES = "mg|kg|lbs?|oz|mm|cm|km/h|km|mph|ml|kWh|kW|min|ms|kr|zł|Kč"
 _UNIT = f"{_CURRENCY}|[%‰]|°[CF]?|{_MEASURES}"
 _AFTER = f"(?:[{_SPACES}]?(?:{_UNIT})|[{_SPACES}][gmlLsht])"
+_POWERS = {"thousand": 3, "million": 6, "billion": 9, "mn": 6, "bn": 9, "Mio": 6, "Mrd": 9}
+# After a space, K, M and T are units; and m is for millions only in an amount of money.
+_SCALE = rf"(?:[{_SPACES}]?(?:{'|'.join(_POWERS)})\.?|[kKMBT])"
+_POWERS |= {"k": 3, "K": 3, "m": 6, "M": 6, "B": 9, "T": 12}
+_FLAG = rf"(?: [{FLAGS}]{{1,3}}| ?[*†‡]{{1,3}}| ?[(\[][a-z][)\]])"
+_BOUND = "(?:[<>]=?|[≤≥~]) ?"
+# What may stand beside a number, other than a unit.
+MARKS = {
+    "scale": rf"[0-9]({_SCALE})(?:[^A-Za-z]|$)|[$€£].*[0-9](m)\)?$",
+    "flag": f"{_FLAG}$",
+    "bound": rf"^{_BOUND}|\+$",
+}
 _FULL_WIDTH = dict(zip("０１２３４５６７８９．，－＋％−–", "0123456789.,-+%--", strict=True))
 _TO_ASCII = str.maketrans(_FULL_WIDTH)
-# Zeros in front, or the plus of a telephone number, would be lost in a number.
-_CODE = r"^(?:0[0-9]|\+[1-9][0-9]{8,}$)"
+# Zeros in front, or the plus of a telephone number, would be lost in a number. And no program
+# writes a number as 120e2 or 1E3.
+_CODE = r"^(?:0[0-9]|\+[1-9][0-9]{8,}$|(?:[0-9]+E|[0-9]{2,}e)[0-9]+$)"
 _BYTE = r"(?:25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])"
 IP_ADDRESS = rf"^(?:{_BYTE}\.){{3}}{_BYTE}$"
 NINE_DIGIT_PHONE = r"^[0-9]{3} [0-9]{3} [0-9]{3}$"  # Programs group amounts by unbreakable spaces.
@@ -42,10 +55,11 @@ def _pattern(mark: str) -> str:
     lakhs = "|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}" if mark == "." else ""
     digits = f"(?:(?:{grouped}{lakhs}|[0-9]+)(?:{point}[0-9]*)?|{point}[0-9]+)(?:[eE][+-]?[0-9]+)?"
     before = f"(?:(?:{_CURRENCY})[{_SPACES}]*)"
-    amount = f"{before}?{digits}{_AFTER}?"
+    amount = f"(?:{before}?{digits}{_SCALE}?{_AFTER}?|[$€£]{digits}m)"
+    zero = f"{before}-|-[{_SPACES}]*(?:{_CURRENCY})"  # As accountants write it.
     return (
-        rf"^(?:[+-]?{amount}|{before}[+-]{digits}|\({amount}\)|{before}\({digits}\)|{amount}-"
-        r"|[+-]?(?i:inf|infinity))$"
+        rf"^(?:(?:{_BOUND})?[+-]?{amount}(?:{_FLAG}|\+)?|{before}[+-]{digits}{_SCALE}?|\({amount}\)"
+        rf"|{before}\({digits}\)|{amount}-|{zero}|[+-]?(?i:inf|infinity))$"
     )
 
 
@@ -58,6 +72,7 @@ class Numbers:
     values: pl.Series  # Int64 or Float64; null where the text is no number.
     units: frozenset[str] = frozenset()
     formatted: bool = False
+    marks: frozenset[str] = frozenset()
 
 
 def are_plain(probe: Sequence[str]) -> bool:
@@ -160,6 +175,13 @@ def units_of(text: pl.Series) -> pl.Series:
     return text.str.replace("％", "%", literal=True).str.extract(f"({_UNIT}|[gmlLsht]$)")
 
 
+def scale_traits(text: pl.Series) -> set[str]:
+    """12B may be a flat and 5K a race, but not 1.2B or $5K, nor 5K beside 12M."""
+    scaled = text.filter(text.str.contains(MARKS["scale"]))
+    patterns = {"amounts": r"[^0-9kKMBT]", "thousands": "[kK]", "millions": "M"}
+    return {trait for trait, pattern in patterns.items() if scaled.str.contains(pattern).any()}
+
+
 def are_addresses(text: pl.Series) -> bool:
     """192.168.100.200 and 555 123 456 look like thousands, but amounts vary more in form."""
     return bool(text.str.contains(f"{IP_ADDRESS}|{NINE_DIGIT_PHONE}").all())
@@ -183,17 +205,25 @@ def parse(text: pl.Series, mark: str, probe: Sequence[str]) -> tuple[Numbers, pl
         values = cast_plain(plain, [value.replace(",", ".") for value in probe])
         if values.null_count() == text.null_count():
             return Numbers(values), plain
-    plain, units = _unformatted(text, mark)
-    return Numbers(cast_plain(plain, ()), units, formatted=True), plain
+    return _unformatted(text.str.replace_many(_FULL_WIDTH), mark)
 
 
-def _unformatted(text: pl.Series, mark: str) -> tuple[pl.Series, frozenset[str]]:
-    cell = pl.col("cell")
-    negative = r"\(|-$|^[^0-9]*-"
-    ornaments = f"{_UNIT}|[{_SPACES}][gmlLsht]$|[()'’{_SPACES}{',' if mark == '.' else '.'}]"
+def _unformatted(text: pl.Series, mark: str) -> tuple[Numbers, pl.Series]:
+    text = text.set(~text.str.contains(_FORMATTED[mark]).fill_null(True), None)
+    marks = frozenset(name for name, form in MARKS.items() if text.str.contains(form).any())
+    cell, exponent = pl.col("cell"), pl.lit("")
+    if marks:
+        text = text.str.replace_all(f"{MARKS['flag']}|{MARKS['bound']}", "")
+    if "scale" in marks:
+        scale = pl.coalesce(cell.str.extract(MARKS["scale"], group) for group in (1, 2))
+        powers = {word: f"e+{power}" for word, power in _POWERS.items()}
+        exponent = scale.str.strip_chars(f"{_SPACES}.").replace_strict(powers, default="")
+    ornaments = f"{_UNIT}|[{_SPACES}][gmlLsht]$" + f"|{_SCALE}|m" * ("scale" in marks)
+    ornaments += f"|[()'’{_SPACES}{',' if mark == '.' else '.'}]"
     digits = cell.str.replace_all(ornaments, "").str.strip_chars("+-").str.replace(",", ".")
-    minus = pl.when(cell.str.contains(negative)).then(pl.lit("-"))
+    minus = pl.when(cell.str.contains(r"\(|-$|^[^0-9]*-")).then(pl.lit("-"))
     sign = minus.when(cell.str.starts_with("+")).then(pl.lit("+")).otherwise(pl.lit(""))
-    frame = text.str.replace_many(_FULL_WIDTH).to_frame("cell")
-    plain = frame.select(pl.when(cell.str.contains(_FORMATTED[mark])).then(sign + digits))
-    return plain.to_series(), frozenset(units_of(text).drop_nulls().unique())
+    spelled = (sign + digits + exponent).replace("-", "0")
+    plain = text.to_frame("cell").select(spelled).to_series()
+    units = frozenset(units_of(text).drop_nulls().unique())
+    return Numbers(cast_plain(plain, ()), units, True, marks), plain

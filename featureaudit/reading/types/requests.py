@@ -12,12 +12,12 @@ from featureaudit.reading.batches import Chunk
 from featureaudit.reading.types import dates, numbers
 from featureaudit.reading.types.candidates import OWN_FORMAT, TIMESTAMPS, TypeCandidates
 from featureaudit.reading.types.conforming import conformed
-from featureaudit.reading.types.values import simplified
+from featureaudit.reading.types.values import simplified, without_missing
 from featureaudit.result.formats import ColumnFormat
 
 _STORAGES = {"numeric": ("integer", "float"), "datetime": ("datetime",), "boolean": ("boolean",)}
 _WANTED = {
-    "numeric": ("a number", "Correct the cell, or check --decimal."),
+    "numeric": ("a number", "Correct the cell, name it with --missing, or check --decimal."),
     "datetime": ("a date", "Correct the cell, or give --date-format."),
     "boolean": ("yes or no, true or false, 1 or 0", "Use the kind categorical instead."),
 }
@@ -50,7 +50,7 @@ def _first_misfit(name: str, kind: str, options: ReadOptions, chunks: Sequence[C
     for chunk in chunks:
         batch = chunk.read()
         if name in batch.columns:
-            raw = batch.columns[name]
+            raw = without_missing(batch.columns[name], options.missing)
             unread = (conformed(raw, way)[1] for way in _ways(raw, kind, options.date_format))
             if len(misfits := reduce(and_, unread).arg_true()):
                 return before + misfits[0] + 1
@@ -63,9 +63,11 @@ def _ways(raw: pl.Series, kind: str, date_format: str | None) -> list[ColumnForm
         return [ColumnFormat(storage="boolean", booleans=("no", "yes"))]
     if kind == "numeric":
         units = tuple(numbers.units_of(simplified(raw).cast(pl.String)).drop_nulls().unique())
-        return [ColumnFormat(storage="float", decimal=mark, units=units) for mark in ".,"]
-    timestamps = ColumnFormat(storage="datetime", dates=TIMESTAMPS)
-    return [timestamps] + [
+        return [ColumnFormat(storage="float", duration=True)] + [
+            ColumnFormat(storage="float", decimal=mark, units=units, marks=tuple(numbers.MARKS))
+            for mark in ".,"
+        ]
+    return [
         ColumnFormat(storage="datetime", dates=order, date_format=date_format)
-        for order in dates.ORDERS
+        for order in (*dates.ORDERS, dates.YEAR_SPANS, TIMESTAMPS)
     ]

@@ -10,13 +10,17 @@ import polars as pl
 PADDING = " \t\r\n\x00\x0b\x0c\xa0\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 
 _SPREADSHEET_ERRORS = "#N/A #NA #NULL! #DIV/0! #VALUE! #REF! #NUM! #NAME? #NV #WERT! #ZAHL!"
+_SPREADSHEET_ERRORS += " #SPILL! #CALC! #FIELD! #BLOCKED! #CONNECT! #BUSY! #UNKNOWN! #GETTING_DATA"
 _ANYWHERE = r"NA N/A n/a N/a n.a. N.A. <NA> NULL null Null (null) <null> \N NaN nan NaT ? - -- — –"
 MISSING_AMONG_WORDS = frozenset(["", *_ANYWHERE.split(), *_SPREADSHEET_ERRORS.split()])
 # Among words these can be levels: None is an answer, Na is sodium, Nan is a name.
 _AMONG_NUMBERS = (
-    "None NONE na Na Nan NAN -nan -NaN +nan nil undefined . .. ... --- ?? n.d. 0000-00-00"
+    "None NONE na Na Nan NAN -nan -NaN +nan nil undefined . .. ... --- ?? n.d. 0000-00-00 : …"
 )
-MISSING = MISSING_AMONG_WORDS | {*_AMONG_NUMBERS.split(), "0000-00-00 00:00:00"}
+FLAGS = "bcdefnpruz"  # Statistical offices put them after a number: p is for provisional.
+MISSING = MISSING_AMONG_WORDS.union(
+    _AMONG_NUMBERS.split(), ["0000-00-00 00:00:00"], (f": {flag}" for flag in FLAGS)
+)
 
 # ISO 3166-1, then the regions and unofficial codes that are found beside it.
 _PLACE_CODES = """

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from featureaudit.reading.types import numbers
+from featureaudit.reading.types import numbers, periods, spellings
 from featureaudit.reading.types.dates import FINE_MOMENT, MOMENT
 
 _NESTED = (list, tuple, dict, set, frozenset, bytes, bytearray, memoryview, np.ndarray)
@@ -52,6 +52,18 @@ def unmixed(values: pl.Series) -> tuple[pl.Series, pl.Series | None]:
     return text, typed
 
 
+def without_missing(raw: pl.Series, texts: Sequence[str]) -> pl.Series:
+    """With the values that the user calls missing made null; -999 also matches -999.0."""
+    if not texts or is_nested(raw):
+        return raw
+    given = spellings.tidy_all(pl.Series(texts, dtype=pl.String))
+    cells = spellings.tidy_all(numbers.as_text(simplified(raw)))
+    found = cells.is_in(given.to_list())
+    if amounts := given.cast(pl.Float64, strict=False).drop_nulls().to_list():
+        found |= cells.cast(pl.Float64, strict=False).is_in(amounts)
+    return raw.clear(len(raw)).zip_with(found.fill_null(False), raw) if found.any() else raw
+
+
 def untouched(values: pl.Series) -> pl.Series:
     """As the source holds them; Python objects of several types become text."""
     return simplified(values) if values.dtype in (_MIXED, _OBJECTS) else values
@@ -88,7 +100,9 @@ def simplified(values: pl.Series) -> pl.Series:
     if kind.is_nested():
         return pl.Series([_as_json(value) for value in values.to_list()], dtype=pl.String)
     if isinstance(kind, pl.BaseExtension):
-        return simplified(values.ext.storage())
+        stored = values.ext.storage()
+        is_period = kind.ext_name() == "pandas.period"
+        return simplified(periods.starts(stored, kind.ext_metadata()) if is_period else stored)
     return values.cast(pl.String)
 
 
