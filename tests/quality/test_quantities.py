@@ -55,7 +55,7 @@ def test_labels_are_not_mixed(values):
         [0, 1] * 180 + [45, 40, 42, 167],
         [0, 1] * 180 + [2],
         [0.0, 1.0] * 300 + [n + 0.5 for n in range(12)],
-        ["won", "lost"] * 100 + ["wno"],
+        ["won", "lost"] * 8_000 + ["wno"] * 12,
     ],
 )
 def test_a_binary_target_with_strays(values):
@@ -68,11 +68,12 @@ def test_a_binary_target_with_strays(values):
     [
         [0, 1] * 100,
         [0] * 900 + [1] * 90 + [2] * 6 + [3],
-        ["won", "lost"] * 200 + ["drawn"] * 15,
-        ["a"] * 500 + ["b"] * 9 + ["c"] * 8,
-        ["a", "b"] * 50 + [*"cdefgh"] * 2,
+        [0, 1] * 200 + [5] * 15,
+        [0] * 500 + [3] * 9 + [7] * 8,
+        [0, 1] * 50 + [*range(5, 11)] * 2,
+        ["won", "lost"] * 100 + ["drawn"],
     ],
-    ids=["binary", "a count", "a small class", "two small classes", "many others"],
+    ids=["binary", "a count", "a small class", "two small classes", "many others", "a tiny class"],
 )
 def test_targets_without_strays(values):
     assert findings_of("quality/stray-target", {"y": values}, target="y") == []

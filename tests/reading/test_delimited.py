@@ -39,6 +39,8 @@ TWINS = {
     "NumPy header under a comment": "# made by me\n# on a rainy Sunday\n# "
     + CLEAN.replace(",", " "),
     "comment mark as a field": "#\t" + CLEAN.replace(",", "\t"),
+    "NumPy footer": "# " + CLEAN.replace(",", " ") + "# the end\n",
+    "a logger's line": "TOA5,station,model,serial,os\n" + CLEAN,
     "MATLAB header": "% " + CLEAN.replace(",", " "),
     "spaces, then a tab": "id town size\n1 Oslo\t2.5\n2  Lima\t\t4\n3 Pune 1.5\n4 Oslo\t8\n",
     "questions and import keys": f"{HEADER}\nNumber,Where?,How large?\n{{a}},{{b}},{{c}}\n{BODY}",
@@ -121,7 +123,8 @@ def test_layouts(saved, text, columns):
     [
         ("cp1252", "Málaga, São João y Köln €"),
         ("cp1252", "café"),
-        ("cp1252", "£5"),
+        ("cp1252", "£5 each"),
+        ("cp1252", "à"),
         ("cp1252", "½ × 3° µg/m³ ÄÖÜ ÉÈ"),
         ("latin-1", "Renée, Zoë, André, JosÃ© and Ã\x81lvaro Núñez"),
         ("cp1251", "Москва"),

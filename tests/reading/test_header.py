@@ -95,6 +95,13 @@ def test_a_header_of_several_rows(saved, header, names):
         assert (",".join(found.columns), found.table.rows) == (names, 40)
 
 
+def test_questions_above_answers_in_words(saved):
+    rows = [(str(n), ["good", "bad"][n % 2], ["tea", "milk", "rum"][n % 3]) for n in range(40)]
+    header = [("id", "q1", "q2"), ("Number", "How are you?", "What do you drink?")]
+    assert read(saved(text([*header, *rows]))).columns["id"] == list(range(40))
+    assert read(saved(text([header[0], ("none yet", "good", "tea"), *rows]))).table.rows == 41
+
+
 def test_a_name_as_it_stands_in_the_file(saved, tmp_path):
     path = saved(
         text([("TOTAL VALUE ", " n", "x "), *((f"{n % 2}", f"{n}", "a") for n in range(40))])

@@ -55,6 +55,7 @@ SUMMARIES = {
     "total first": [summary("Total"), *ROWS],
     "total with a remark": [*ROWS, summary("Total (120 shops)"), ["Source: a survey"]],
     "no label": [*ROWS, summary(None)],
+    "subtotals without labels": grouped(""),
     "an unknown word": [summary("Yhteensä"), *ROWS],
     "in bold": [*ROWS, summary("**Total**"), summary("**Average**", how=np.mean)],
 }
@@ -67,6 +68,7 @@ LOOK_ALIKES = {
         for score, grade in enumerate(["Bad", "Poor", "Average", "Good", "Best"], 1)
     ]
     * 9,
+    "missing labels": with_label("", [9, 50, 119]),
     "a product": with_label("east Total", [7]),
     "films": with_label("Total Recall", [0, 60, 119]),
     "a first name": with_label("Max", [0, 119]),

@@ -64,6 +64,18 @@ def test_an_error_cell_is_missing(saved, error):
     assert read(saved(zipped(parts))).columns == {"n": [1, 2], "x": [5, None]}
 
 
+def test_an_open_document_sheet(saved):
+    cell = '<table:table-cell office:value-type="{0}" office:{1}value="{2}"/>'
+    cells = [cell.format("string", "string-", "x"), cell.format("float", "", 2.5)]
+    rows = "".join(f"<table:table-row>{each}</table:table-row>" for each in cells)
+    parts = {
+        "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+        "META-INF/manifest.xml": "<manifest:manifest/>",
+        "content.xml": f'<table:table table:name="Data">{rows}</table:table>',
+    }
+    assert read(saved(zipped(parts))).columns == {"x": [2.5]}
+
+
 def test_a_table_below_is_not_read(saved):
     rows = [["n", "x"], *([n, 2.5] for n in range(70)), [], ["Rates"], ["k", "v", "w"], ["a", 1, 2]]
     found = read(saved(workbook(Data=rows)))

@@ -2,7 +2,7 @@
 
 Finds: A target in which two values fill all but `max_share` of the rows, and each other value is
 rare: under `rows` rows, or one in a thousand. A count that tails off, with fewer twos than ones and
-fewer threes than twos, is left alone.
+fewer threes than twos, is left alone. So are labels under `rows` rows, which are tiny classes.
 
 Why: The target is then taken for several classes or for a quantity, so every score and ranking
 answers the wrong question. Such values often come from rows of totals, or from typing errors.
@@ -28,7 +28,7 @@ def run(scan: Scan, *, max_share: float = 0.05, rows: float = 10) -> Facts:
     yield f"The two commonest values fill {percent(1 - count / sizes.sum())} of the rows."
     if not 0 < count <= min(max_share * sizes.sum(), smaller / 4):
         return
-    if sizes[strays[0]] >= max(rows, sizes.sum() / 1000):
+    if not (0 if target.ordered else rows) <= sizes[strays[0]] < max(rows, sizes.sum() / 1000):
         return
     # After n zeros and m ones, a Poisson count has m² / 2n twos, and most counts have more.
     expected = sizes[usual[1]] ** 2 / (2 * sizes[usual[0]])

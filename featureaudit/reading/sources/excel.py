@@ -91,7 +91,12 @@ def _table_end(text: pl.DataFrame, layout: Layout) -> int:
 
 
 def _load(book: Any, name: str) -> Any:
-    return book.get_sheet_by_name(name, load_merged_cells=True)
+    from python_calamine import MergedCellsNotSupported
+
+    try:
+        return book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:  # In ods files.
+        return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
 def _chosen(book: Any, asked: str | None, file: str) -> Any:

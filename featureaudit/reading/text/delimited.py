@@ -60,7 +60,7 @@ class TextChunk:
             frame, regular = self._parse(block, truncate=True), False
         first = self.start == self.dialect.start
         data = margins.data_rows(frame, self.dialect.layout, tallies, first, self.last)
-        if not regular:
+        if not regular or (self.dialect.separator == b" " and b"#" in block):
             data &= ~self._odd_rows(block, frame, data, tallies)
         if first and tallies["short"] == data.sum() > 1 and not self.dialect.header_given:
             raise InputError(
@@ -100,7 +100,7 @@ class TextChunk:
         counts = counts[: frame.height]
         first_bytes = np.frombuffer(block, np.uint8)[starts]
         blank = np.isin(first_bytes, list(b"\r\n")) & (width == 1)
-        comments = data & (counts != width) & (first_bytes == ord("#"))
+        comments = data & ((counts != width) | (separator == b" ")) & (first_bytes == ord("#"))
         for row in np.flatnonzero(comments):
             # "#1042" starts a row of data, and "# note" a comment.
             comments[row] = counts[row] == 1 or block[starts[row] + 1] in b" #"

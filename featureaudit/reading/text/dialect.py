@@ -65,7 +65,7 @@ def find_dialect(stream: Stream, options: ReadRequest) -> Dialect | None:
         if row.count(separator) >= limits.MOST_COLUMNS:
             limits.check_columns(records.field_counts(row, separator)[1].max(), stream.name)
         rows.append(records.fields(row, separator))
-    rows = _with_comment_marks_joined(rows)
+    rows = _with_comment_marks_joined(rows, separator)
     check_header_row(rows, options, stream.name)
     if not any(tidy(cell) for row in rows for cell in row):
         if complete and edges[-1] == len(text):
@@ -87,13 +87,18 @@ def find_dialect(stream: Stream, options: ReadRequest) -> Dialect | None:
     )
 
 
-def _with_comment_marks_joined(rows: list[list[str]]) -> list[list[str]]:
+def _with_comment_marks_joined(rows: list[list[str]], separator: bytes) -> list[list[str]]:
     """In `# a b c` above rows of three fields, the mark is no field of its own."""
-    widths = Counter(len(row) for row in rows if any(row) and row[0] not in _COMMENT_MARKS)
-    usual = max(widths, key=lambda width: widths[width], default=0)
-    if not any(row[0] in _COMMENT_MARKS and len(row) == usual + 1 for row in rows):
+    width = max((len(row) for row in rows if row[0] not in _COMMENT_MARKS), default=0)
+    marked = {len(row) for row in rows if row[0] in _COMMENT_MARKS}
+    if width + 1 not in marked and (width in marked or separator != b" "):
         return rows
-    return [["# " + "".join(r[1:2]), *r[2:]] if r[0] in _COMMENT_MARKS else r for r in rows]
+    return [
+        ["# " + "".join(row[1:2]).rstrip(","), *(cell.rstrip(",") for cell in row[2:])]
+        if row[0] in _COMMENT_MARKS
+        else row
+        for row in rows
+    ]
 
 
 def too_long(name: str, line: int) -> InputError:

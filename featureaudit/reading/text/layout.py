@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, dropwhile, islice, takewhile
+from itertools import dropwhile, islice, takewhile
 
 from featureaudit.config.settings import ReadRequest
 from featureaudit.errors import InputError
@@ -86,7 +86,8 @@ def find_layout(rows: Sequence[Row], options: ReadRequest) -> Layout:
     for below in range(at + 1, first):
         if not options.redact or header_odds(cut[below], _body(cut, first - 1)) >= CERTAIN:
             header = _completed(header, upper=header, lower=list(map(tidy, rows[below])))
-    if at and sum(map(bool, cut[at - 1])) > 1 and not _is_comment(cut[at - 1]):
+    above_names = cut[at - 1] if at else []
+    if sum(map(bool, above_names)) > 1 and _is_wordy(above_names) and not _is_comment(above_names):
         header = _completed(header, upper=list(map(tidy, rows[at - 1])), lower=header)
     if header != plain:
         notes.append("Completed blank or repeated names from the header's other rows.")
@@ -101,13 +102,15 @@ def starts_table(rows: Iterable[Row], layout: Layout) -> bool:
     words = [cell for cell in names if cell]
     if len(set(words)) < len(words) or set(words) <= set(layout.header[: len(names)]):
         return False
-    if any(shape(cell) != "word" and not is_year(cell) for cell in words):
+    if not _is_wordy(names):
         return False
     body = list(filled)
-    figures = set(figure_columns(body))
-    # One word among figures may be a remark, unless the columns change with it.
-    needed = 1 + (figures == layout.figures)
-    return bool(body) and len(_words_at(names, figures | layout.figures)) >= needed
+    width = max(
+        (at + 1 for row in (names, *body) for at, cell in enumerate(row) if cell), default=0
+    )
+    # One word among figures may be a remark, unless the width changes with it.
+    needed = 1 + (width == len(layout.names[:_COLUMNS_JUDGED]))
+    return bool(body) and len(_words_at(names, {*figure_columns(body), *layout.figures})) >= needed
 
 
 def _figures(rows: Sequence[Row]) -> frozenset[int]:
@@ -121,6 +124,11 @@ def _judged(row: Row) -> list[str]:
     return [tidy(cell) for cell in row[:_COLUMNS_JUDGED]]
 
 
+def _is_wordy(row: Row) -> bool:
+    """Whether it could hold names: it has no figures, other than years."""
+    return all(shape(cell) != "figure" or is_year(cell) for cell in row)
+
+
 def _words_at(row: Row, places: Iterable[int]) -> list[str]:
     cells = (row[place] for place in places if place < len(row))
     return [cell for cell in cells if shape(cell) == "word" and cell.lower() not in PLACEHOLDERS]
@@ -132,10 +140,10 @@ def _completed(names: list[str], upper: Row, lower: Row) -> list[str]:
     A name in the upper row spans the blanks after it.
     """
     upper, lower = ([*row, *[""] * len(names)][: len(names)] for row in (upper, lower))
-    groups = list(accumulate(upper, lambda before, cell: cell or before))
-    groups = [
-        own or group * bool(cell) for own, group, cell in zip(upper, groups, lower, strict=True)
-    ]
+    groups, group = [], ""
+    for own, cell in zip(upper, lower, strict=True):
+        group = own or group
+        groups.append(group if own or cell else "")
     spans, uses = Counter(groups), Counter(lower)
     joined = [
         group
@@ -143,11 +151,11 @@ def _completed(names: list[str], upper: Row, lower: Row) -> list[str]:
         else " ".join(dict.fromkeys(filter(None, [group, cell])))
         for group, cell in zip(groups, lower, strict=True)
     ]
-    # A lower row of captions, such as "Response", names no column well.
-    if names == lower and not any(
-        spans[group] == 1 and cell and uses[cell] > 1
-        for group, cell in zip(groups, lower, strict=True)
-    ):
+    # Under a column's own name stands a caption, such as "Response"; under a group's, a name.
+    captions = [
+        low for own, low in zip(groups, lower, strict=True) if low and own and spans[own] == 1
+    ]
+    if names == lower and len(captions) < 2:
         joined = [c if c and uses[c] == 1 else new for c, new in zip(lower, joined, strict=True)]
     return joined if len({*joined} - {""}) > len({*names} - {""}) else names
 
@@ -231,7 +239,7 @@ def _outranks(rows: Sequence[Row], at: int, best: int) -> bool:
         return True
     if _is_comment(earlier) and _is_comment(row):  # The last that fits, unless it holds units.
         return len(row) == usual_width > 1 and not any(cell.endswith((")", "]")) for cell in row)
-    if _is_comment(row) or any(shape(cell) == "figure" and not is_year(cell) for cell in row):
+    if _is_comment(row) or not _is_wordy(row):
         return False
     figures = figure_columns(body)
     named = [place for place in figures if place < len(row) and shape(row[place])]
@@ -243,6 +251,8 @@ def _outranks(rows: Sequence[Row], at: int, best: int) -> bool:
     set_apart = not any(rows[at - 1]) or _is_comment(earlier)
     if heads_figures:
         is_table = len(upper) > len(body) or (len(upper) > 2 and figure_columns(upper))
+        if rival > max(map(len, body)) == len(row):
+            return True  # The earlier row has more names than there are columns.
         return fullness > rival or (set_apart and fullness == rival and not is_table)
     return fullness > rival and len(earlier) < len(row) == usual_width and set_apart
 
@@ -250,24 +260,24 @@ def _outranks(rows: Sequence[Row], at: int, best: int) -> bool:
 def _subheadings(rows: Sequence[Row], at: int) -> int:
     """How many rows under the names belong to the header, judged by the rows below them all."""
     names = rows[at]
-    open_places = [p for p, name in enumerate(names) if p and (not name or names[p - 1] == name)]
+    unnamed = [p for p, name in enumerate(names) if p and (not name or names[p - 1] == name)]
     for count in range(min(_MOST_SUBHEADINGS, len(rows) - at - 1), 0, -1):
         body = _body(rows, at + count)
         if all(
-            _is_subheading(row, body) or _names_parts(row, body, open_places)
+            _is_subheading(row, body) or _is_second_header(row, body, unnamed)
             for row in rows[at + 1 : at + 1 + count]
         ):
             return count
     return 0
 
 
-def _names_parts(row: Row, body: Sequence[Row], places: Sequence[int]) -> bool:
-    """Whether it names columns that the row above leaves unnamed, as under a group's name."""
-    return (
-        any(row[place] for place in places if place < len(row))
-        and all(shape(cell) != "figure" or is_year(cell) for cell in row)
-        and header_odds(row, body) >= CERTAIN
-    )
+def _is_second_header(row: Row, body: Sequence[Row], unnamed: Sequence[int]) -> bool:
+    """Whether it names columns that are unnamed so far, or is very unlike the rows below."""
+    if not _is_wordy(row):
+        return False
+    if any(row[place] for place in unnamed if place < len(row)):
+        return header_odds(row, body) >= CERTAIN
+    return bool(_words_at(row, figure_columns(body))) and header_odds(row, body) >= 100 * CERTAIN
 
 
 def _is_subheading(row: Row, body: Sequence[Row]) -> bool:

@@ -30,9 +30,16 @@ _PACKINGS = {
 DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError)
 _ENCODINGS = ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"]
 _ENCODINGS += ["cp1252", "cp1251", "cp932", "gb18030", "cp949"]
-_THIN_EVIDENCE = 0.05  # Below this confidence, a few accents pass for Cyrillic or Japanese.
-# Windows reads the five bytes that cp1252 leaves undefined as Latin-1 does.
-codecs.register_error("latin-1", lambda e: (chr(e.object[e.start]), e.start + 1))  # type: ignore[attr-defined]
+# With less confidence or fewer bytes beyond ASCII, a few accents pass for Cyrillic or Japanese.
+_LEAST_CONFIDENCE, _FEWEST_BYTES = 0.05, 4
+
+
+def _as_latin_1(error: Any) -> tuple[str, int]:
+    """Windows reads the five bytes that cp1252 leaves undefined as Latin-1 does."""
+    return chr(error.object[error.start]), error.start + 1
+
+
+codecs.register_error("featureaudit.latin-1", _as_latin_1)
 
 
 @dataclass(frozen=True)
@@ -53,7 +60,7 @@ class Stream:
         return self._unpacked() if self.encoding == "utf-8" else self.transcoded()
 
     def transcoded(self) -> Generator[bytes, None, None]:
-        errors = "latin-1" if self.encoding == "cp1252" else "strict"
+        errors = "featureaudit.latin-1" if self.encoding == "cp1252" else "strict"
         decoder, line = codecs.getincrementaldecoder(self.encoding)(errors), 1
         try:
             for piece in self._unpacked():
@@ -150,16 +157,26 @@ def decoded(stream: Stream, asked: str | None, usual: str | None) -> Stream:
     if asked and _known(asked) != "utf-8":
         return replace(stream, encoding=_known(asked))
     head, foreign = stream.read(0, 4096), _foreign_words(stream)
-    is_wide = b"\0" in head  # As UTF-16 and UTF-32 are.
-    if foreign and not is_wide and (asked or 2 * sum(map(_is_utf8, foreign)) > len(foreign)):
+    wide = _guessed(head) if b"\0" in head and not asked else None
+    if wide and _known(wide).startswith(("utf-16", "utf-32")):
+        encoding = wide
+    elif asked or not foreign or 2 * sum(map(_is_utf8, foreign)) > len(foreign):
+        encoding = "utf-8"
+    else:
+        words = b"".join(word + b" " for word in dict.fromkeys(foreign))
+        is_thin = sum(byte > 127 for byte in words) < _FEWEST_BYTES
+        encoding = usual or (None if is_thin else _guessed(words)) or "cp1252"
+    stream = replace(stream, encoding=_known(encoding))
+    if foreign and stream.encoding == "utf-8":
         deque(stream.transcoded(), maxlen=0)  # Refuses it, with the line at fault.
-    if not is_wide and (usual or not foreign):
-        return replace(stream, encoding=_known(usual) if usual and foreign else "utf-8")
+    return stream
+
+
+def _guessed(evidence: bytes) -> str | None:
     import chardet
 
-    guess = chardet.detect(head if is_wide else b" ".join(foreign), include_encodings=_ENCODINGS)
-    sure = guess["confidence"] >= _THIN_EVIDENCE and guess["encoding"]
-    return replace(stream, encoding=_known(sure or ("cp1252" if foreign else "utf-8")))
+    guess = chardet.detect(evidence, include_encodings=_ENCODINGS)
+    return guess["encoding"] if guess["confidence"] >= _LEAST_CONFIDENCE else None
 
 
 def _known(encoding: str) -> str:

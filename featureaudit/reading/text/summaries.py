@@ -33,6 +33,7 @@ _WHOLE_TABLE = ("", "grand", "overall", "general", "général")
 _COLUMNS_JUDGED = 60
 _MOST_FIGURE_COLUMNS = 12
 _LABEL_CELLS = 100_000  # Labels are sought in so many cells, or in the likeliest three columns.
+_MOST_REPORT_ROWS = 20_000  # Past it, a blank label alone is not worth parsing the figures for.
 _FEWEST_ROWS = 8  # Fewer may add up to their neighbour by chance.
 
 
@@ -69,6 +70,7 @@ def summary_rows(
             beside = table.plain_before[group.rows]
             found[group.rows] |= 2 * np.isin(beside, table.plain_before[found]).sum() > len(beside)
     if first and last:
+        found[table.unlabelled_subtotals(data & ~found)] = True
         found[table.unlabelled_totals(data & ~found)] = True
     return found
 
@@ -87,8 +89,12 @@ class _Table:
         return [[tidy(cell or "")[:100] for cell in row] for row in rows]
 
     @cached_property
+    def filled(self) -> list[int]:
+        return [at for at in range(self.frame.width) if any(row[at] for row in self.head)]
+
+    @cached_property
     def nominees(self) -> list[_Nominees]:
-        filled = [at for at in range(self.frame.width) if any(row[at] for row in self.head)]
+        filled = self.filled
         places = dict.fromkeys(
             [*filled[:1], *(at for at in filled if at not in self.figures), *filled]
         )
@@ -193,6 +199,18 @@ class _Table:
             averages = np.abs(cells - mean) < spread / 100
             fits = (adds_up | averages | (cells == count)) & (cells != 0) & (count > 1)
             yield (fits & beyond).any(axis=1) | _half(fits, cells)
+
+    def unlabelled_subtotals(self, data: np.ndarray) -> np.ndarray:
+        """The rows that leave the first column of labels blank, if most sum up their neighbours."""
+        place = next((at for at in self.filled if at not in self.figures), None)
+        if place is None or self.frame.height > _MOST_REPORT_ROWS:
+            return np.empty(0, int)
+        blank = data & _are_blank(self.frame.to_series(place))
+        rows = np.flatnonzero(blank)
+        if not 1 < len(rows) <= data.sum() / 4:
+            return rows[:0]
+        shown = np.any(list(self._matches(rows, data & ~blank)), axis=0)
+        return rows[shown] if 2 * shown.sum() > len(rows) else rows[:0]
 
     def unlabelled_totals(self, data: np.ndarray) -> list[int]:
         """The first or the last row, whatever it is called, if it is the sum of all the others."""

@@ -202,7 +202,8 @@ def _has_doubtful_marks(column: TypeCandidates) -> bool:
     """Whether what stands beside its numbers leaves their values open."""
     traits = column.traits
     is_amount = "amounts" in traits or traits >= {"thousands", "millions"}
-    several_units = len(column.units) + ("flag" in traits) > 1
+    # Beside other flags, s is one more and not seconds.
+    several_units = bool(column.units - {"s"}) if "flag" in traits else len(column.units) > 1
     return several_units or "bound" in traits or ("scale" in traits and not is_amount)
 
 

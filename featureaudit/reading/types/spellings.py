@@ -19,7 +19,9 @@ _AMONG_NUMBERS = (
 )
 FLAGS = "bcdefnpruz"  # Statistical offices put them after a number: p is for provisional.
 MISSING = MISSING_AMONG_WORDS.union(
-    _AMONG_NUMBERS.split(), ["0000-00-00 00:00:00"], (f": {flag}" for flag in FLAGS)
+    _AMONG_NUMBERS.split(),
+    ["0000-00-00 00:00:00"],
+    (f": {a}{b}" for a in FLAGS for b in ["", *FLAGS]),
 )
 
 # ISO 3166-1, then the regions and unofficial codes that are found beside it.
