@@ -69,6 +69,13 @@ LOOK_ALIKES = {
     ]
     * 9,
     "missing labels": with_label("", [9, 50, 119]),
+    "a missing label that adds up by chance": [
+        *ROWS[:2],
+        summary("", ROWS[:2]),
+        *with_label("", [50, 90]),
+    ],
+    "a company with a gap": [*ROWS[:60], ["Total", None, 3, 1], *ROWS[60:]],
+    "a word among numbers": [*ROWS[:60], ["east", "max", 3, 1], *ROWS[60:]],
     "a product": with_label("east Total", [7]),
     "films": with_label("Total Recall", [0, 60, 119]),
     "a first name": with_label("Max", [0, 119]),
@@ -104,8 +111,10 @@ def test_summaries_of_rows_in_other_partitions(saved, monkeypatch, name):
     assert read(saved(as_text(SUMMARIES[name]))).table.rows == len(ROWS)
 
 
-def test_a_total_beside_a_level_named_average(saved):
-    rows = with_label("Average", range(4, 100, 5))
+@pytest.mark.parametrize(
+    "rows", [with_label("Average", range(4, 100, 5)), with_label("Total Recall", [119])]
+)
+def test_a_total_below_look_alikes(saved, rows):
     assert read(saved(as_text([*rows, summary("Total")]))).table.rows == len(ROWS)
 
 

@@ -48,6 +48,7 @@ def test_parts_that_are_inferred(columns, unit):
         {"year": T.year()},
         {"year": T.year(), "month": DRAW.integers(1, 60, 600)},
         {"year": T.year() - 2015, "month": T.month()},
+        {"year": T.year(), "month": T.month(), "day": DRAW.integers(1, 35, 600)},
         {"year_built": T.year(), "month_sold": T.month()},
         {f"birth_{unit}": values for unit, values in YMD.items()},
     ],

@@ -56,13 +56,8 @@ def summary_rows(
     found = np.zeros(frame.height, bool)
     if frame.width < 2 or data.sum() < 3:
         return found
-    table = _Table(
-        frame[:, :_COLUMNS_JUDGED],
-        data,
-        sorted(at for at in figures if at < frame.width),
-        first,
-        last,
-    )
+    judged = sorted(at for at in figures if at < frame.width)
+    table = _Table(frame[:, :_COLUMNS_JUDGED], data, judged, first, last)
     for group in table.nominees:
         found[group.rows] = 2 * table.confirms(group, found).sum() > len(group.rows)
     for group in table.nominees:  # A median needs no proof beside a total.
