@@ -92,8 +92,9 @@ def test_every_row_is_counted_though_the_sample_is_a_part(monkeypatch):
 
 @pytest.mark.parametrize("time", [None, "year,month,day"])
 def test_drift_is_dated_and_the_parts_stay_features(tmp_path, time):
-    load = DRAW.normal(size=600) + 3 * (np.arange(600) >= 400)
-    frame = pl.DataFrame(YMD | {"load": load, "y": DRAW.integers(0, 2, 600)})
+    draw = np.random.default_rng(1)
+    load = draw.normal(size=600) + 3 * (np.arange(600) >= 400)
+    frame = pl.DataFrame(YMD | {"load": load, "y": draw.integers(0, 2, 600)})
     frame = frame.filter(~pl.int_range(600).is_between(100, 200))
     outputs = [tmp_path / f"audit.{suffix}" for suffix in ("html", "md")]
     audit = featureaudit.audit(frame, target="y", time=time, depth="quick", outputs=outputs).audit

@@ -162,7 +162,7 @@ class _Table:
             others = self.data & ~found
             others[rows] = False
             for counted in (self.plain, others):
-                for matches in self._matches(rows, counted):
+                for matches in self._matches(rows, counted, group.is_total):
                     shown |= matches
         return shown
 
@@ -173,7 +173,9 @@ class _Table:
                 found |= blank & ~_are_blank(cells)[self.plain].any()
         return found
 
-    def _matches(self, rows: np.ndarray, counted: np.ndarray) -> Iterator[np.ndarray]:
+    def _matches(
+        self, rows: np.ndarray, counted: np.ndarray, is_total: bool
+    ) -> Iterator[np.ndarray]:
         """Whether each row sums up the run above it; then the same for the run below, and all."""
         cells, size = self.values[rows], len(counted)
         known = np.where(counted[:, None], self.values, np.nan)
@@ -191,8 +193,8 @@ class _Table:
             # Of a run that goes on in another partition, a part of the sum is all that is known.
             is_cut = ((start == 0) & (not self.first)) | ((stop == size) & (not self.last))
             adds_up |= is_cut[:, None] & (count >= _FEWEST_ROWS) & beyond & (np.abs(cells) >= bulk)
-            averages = np.abs(cells - mean) < spread / 100
-            fits = (adds_up | averages | (cells == count)) & (cells != 0) & (count > 1)
+            averages_or_counts = (np.abs(cells - mean) < spread / 100) | (cells == count)
+            fits = (adds_up if is_total else averages_or_counts) & (cells != 0) & (count > 1)
             yield (fits & beyond).any(axis=1) | _half(fits, cells)
 
     def unlabelled_subtotals(self, data: np.ndarray) -> np.ndarray:
@@ -204,7 +206,7 @@ class _Table:
         rows = np.flatnonzero(blank)
         if not 1 < len(rows) <= data.sum() / 4:
             return rows[:0]
-        shown = np.any(list(self._matches(rows, data & ~blank)), axis=0)
+        shown = np.any(list(self._matches(rows, data & ~blank, is_total=True)), axis=0)
         return rows[shown] if 2 * shown.sum() > len(rows) else rows[:0]
 
     def unlabelled_totals(self, data: np.ndarray) -> list[int]:
