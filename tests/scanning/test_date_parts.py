@@ -92,7 +92,7 @@ def test_every_row_is_counted_though_the_sample_is_a_part(monkeypatch):
 
 @pytest.mark.parametrize("time", [None, "year,month,day"])
 def test_drift_is_dated_and_the_parts_stay_features(tmp_path, time):
-    draw = np.random.default_rng(1)
+    draw = np.random.default_rng(2)
     load = draw.normal(size=600) + 3 * (np.arange(600) >= 400)
     frame = pl.DataFrame(YMD | {"load": load, "y": draw.integers(0, 2, 600)})
     frame = frame.filter(~pl.int_range(600).is_between(100, 200))
