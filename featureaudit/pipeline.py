@@ -25,6 +25,7 @@ from featureaudit.exhibits import associations, components, drift
 from featureaudit.ranking.ranking import rank_features, unranked
 from featureaudit.reading import open_table
 from featureaudit.reading.dictionary import declarations, read_dictionary
+from featureaudit.reading.naming import settings_for
 from featureaudit.reading.sources.paths import files_of, path_hash
 from featureaudit.result import Audit, CheckRun, Exhibit, Provenance
 from featureaudit.result.judgement import judged
@@ -50,11 +51,13 @@ def run_audit(
     """Audit `data`. A reference is anything that `data` can be, an audit's JSON, or an `Audit`."""
     now = now or datetime.now(UTC)
     validate_options(settings)
-    described, as_given = read_dictionary(dictionary), recorded(settings)
+    described = read_dictionary(dictionary)
     with ExitStack() as stack:
         workers = stack.enter_context(workers_at(settings.scheduler))
         progress("Reading", 0.0)
         table = stack.enter_context(open_table(data, settings.read_request(), workers))
+        settings = settings_for(table, settings)
+        as_given = recorded(settings)
         progress("Counting", 0.25)
         scan = scan_table(table, settings, workers)
         others = [open_reference(*each, scan, settings, stack) for each in references]

@@ -43,15 +43,16 @@ def redrawn(scan: Scan, may_read: bool) -> Scan:
     wanted = uniform | (drawn < _rates(scan)[classes])
     # Extra rows drew higher lots than any of the uniform draw, so they come last.
     positions = positions[wanted][np.argsort(drawn[wanted], kind="stable")]
-    found, frames = zip(*scan.table.map(columns, partial(_taken, np.sort(positions))), strict=True)
+    loaded = list(dict.fromkeys([*columns, *filter(None, [scan.time])]))  # It may be derived.
+    found, frames = zip(*scan.table.map(loaded, partial(_taken, np.sort(positions))), strict=True)
     places = np.concatenate(found)
     order = np.argsort(places)
     cells = pl.concat(frames)[order[np.searchsorted(places, positions, sorter=order)]]
-    new = {c: replace(c, cells=s, raw=c.encoder(s)) for c, s in zip(columns, cells, strict=True)}
+    new = {c: replace(c, cells=s, raw=c.encoder(s)) for c, s in zip(loaded, cells, strict=True)}
     return replace(
         scan,
         table=replace(scan.table, whole=positions if scan.complete else None),
-        columns=tuple(new.values()),
+        columns=tuple(new[column] for column in columns),
         target=new[target],
         time=scan.time and new[scan.time],
         group=scan.group and new[scan.group],

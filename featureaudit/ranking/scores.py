@@ -46,7 +46,7 @@ def _with_calendar(plain: Assessment) -> tuple[tuple[str, ...], Assessment]:
     """A month can be related to the target only as the name of a past stretch, and then harms."""
     scan = plain.trial.scan
     best: tuple[tuple[str, ...], Assessment] = ((), plain)
-    parts = tuple(telling_parts(scan, scan.time)) if scan.time else ()
+    parts = tuple(telling_parts(scan, scan.time)) if scan.time and scan.time in scan.columns else ()
     for tried in filter(None, dict.fromkeys([tuple(p for p in parts if p != "month"), parts])):
         loss, error = (richer := _adding(plain, tried)).loss(best[1])
         if loss + error < 0:

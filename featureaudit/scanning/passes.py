@@ -12,10 +12,11 @@ from featureaudit.execution.workers import Workers
 from featureaudit.reading.table import Table
 from featureaudit.result import Role
 from featureaudit.scanning.column import Column
+from featureaudit.scanning.date_parts import given_parts, time_axis
 from featureaudit.scanning.disclosure import Disclosure
 from featureaudit.scanning.first_pass import placed, survey
 from featureaudit.scanning.outline import Outline
-from featureaudit.scanning.periods import inferred_time, plan_periods
+from featureaudit.scanning.periods import plan_periods
 from featureaudit.scanning.personal import why_private
 from featureaudit.scanning.placeholders import find_placeholders
 from featureaudit.scanning.plan import ColumnPlan, plan_column, real_levels
@@ -36,9 +37,12 @@ def scan_table(table: Table, settings: Settings, workers: Workers) -> Scan:
     task = task_of(target, placeholders[target.position], settings.task) if target else None
     if time:
         _check_time(time)
+    else:
+        time, table = time_axis(table, outlines, found.positions, settings.time)
+    if time and time.position == len(outlines):  # It is put together from several columns.
+        outlines, placeholders = [*outlines, time], [*placeholders, ()]
     if weight := _with_role(outlines, "weight"):
         _check_weight(weight)
-    time = time or inferred_time(outlines, found.positions)
 
     classes = target.distinct if target and task != "regression" else settings.bins
     plans = [plan_column(o, placeholders[o.position], settings, classes) for o in outlines]
@@ -53,7 +57,7 @@ def scan_table(table: Table, settings: Settings, workers: Workers) -> Scan:
         periods=plan_periods(time, placeholders[time.position]) if time else None,
         rate=found.rate,
         class_rates=_class_rates(target, plans, found.rate) if target and tops_up else None,
-        compared=[o.position for o in outlines if not o.like_a_key and o is not target],
+        compared=[o.position for o in found.outlines if not o.like_a_key and o is not target],
         hash_share=hash_share(table.rows),
     )
     counts: list[ColumnCounts] = []
@@ -72,7 +76,7 @@ def scan_table(table: Table, settings: Settings, workers: Workers) -> Scan:
     complete = len(found.positions) == table.rows
     return Scan(
         table=Rereader(table, workers, found.positions if complete else None),
-        columns=columns,
+        columns=columns[: len(table.fields)],
         target=columns[target.position] if target else None,
         task=task,
         time=columns[time.position] if time else None,
@@ -89,7 +93,7 @@ def scan_table(table: Table, settings: Settings, workers: Workers) -> Scan:
 def _roles(table: Table, settings: Settings) -> dict[int, Role]:
     named: dict[Role, str | None] = {
         "target": settings.target,
-        "time": settings.time,
+        "time": None if given_parts(table, settings.time) else settings.time,
         "group": settings.group,
         "weight": settings.weight,
     }

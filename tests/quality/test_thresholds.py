@@ -61,6 +61,10 @@ CASES = {
         lambda n: {"x": labels(np.where(row < 40 * n, row // n, -1))}, (30, 50), (5, 3),
     ),
     "quality/skew:skewness": (lambda s: {"x": 100 * np.exp(s * noise(1))}, (0.5, 1), (1.2, 30)),
+    "quality/stray-target:max_share": (
+        lambda n: {"y": np.where(row < n, row + 5, row % 2)}, (300, 0.1), (100, 0.01)
+    ),
+    "quality/stray-target:rows": (lambda n: {"y": np.where(row < n, 7, row % 2)}, (30, 50), (5, 3)),
     "quality/tiny-classes:rows": (lambda n: {"y": row < n}, (30, 50), (5, 3)),
     "quality/too-few-rows:rows": (lambda n: {"x": noise(1, n)}, (80, 100), (30, 20)),
     "quality/too-few-rows:rows_per_feature": (

@@ -225,7 +225,7 @@ def test_excel_as_people_lay_it_out(saved):
     path = saved(workbook(Cover=[["Read me"]], Data=rows, Other=[["k"], [5]]), "book.xlsx")
     assert read(path).columns == {
         "day": [datetime(2024, 1, 31), datetime(2024, 2, 1, 8, 15)],
-        "at": ["09:30:00", "10:00:00"],
+        "at": [34_200, 36_000],
         "code": ["007", "12"],
         "rate": [1.234567890123e-7, 0.1],
         "paid": [True, False],

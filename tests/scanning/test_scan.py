@@ -168,7 +168,7 @@ def test_years_and_finishing_times_are_no_identifiers():
     times = [f"02:{row // 60:02}:{row % 60:02}" for row in range(100)]
     columns = {"Year": range(1900, 2000), "year_id": range(100), "finish": times}
     kinds = [column.kind for column in scan_of(columns).columns]
-    assert kinds == ["numeric", "identifier", "categorical"]
+    assert kinds == ["numeric", "identifier", "numeric"]
 
 
 @pytest.mark.parametrize("name", ["volume", "order_no", "x"])

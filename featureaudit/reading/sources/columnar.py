@@ -9,11 +9,12 @@ import polars as pl
 
 from featureaudit.reading import limits
 from featureaudit.reading.batches import Batch, Chunk, blaming
-from featureaudit.reading.sources.frames import frame_source
+from featureaudit.reading.sources.frames import TIME_INDEX, frame_source
 from featureaudit.reading.staging import Stage
 from featureaudit.reading.text.layout import unique_names
 from featureaudit.reading.text.streams import Stream
 from featureaudit.reading.types.dates import FINE_MOMENT, MOMENT
+from featureaudit.reading.types.values import simplified
 
 _UNNAMED_INDEX = "__index_level_"  # What pandas calls the row numbers that it saves.
 
@@ -38,13 +39,21 @@ class RowRange:
                     schema=dict(frame.schema) | dict.fromkeys(far, MOMENT),
                     cast_options=pl.ScanCastOptions(datetime_cast="nanosecond-downcast"),
                 )
-        columns = [values for values in frame if not values.name.startswith(_UNNAMED_INDEX)]
+        columns = [
+            values for values in map(_dated, frame) if not values.name.startswith(_UNNAMED_INDEX)
+        ]
         names, _, _ = unique_names([values.name for values in columns])
         return Batch(dict(zip(names, columns, strict=True)), self.stream.name)
 
     def _collect(self, **options: Any) -> pl.DataFrame:
         scan = _scan(self.stream.path, self.form, **options)
         return scan.slice(self.start, self.length).collect()
+
+
+def _dated(values: pl.Series) -> pl.Series:
+    """An unnamed index is kept if it holds times."""
+    is_time = values.name.startswith(_UNNAMED_INDEX) and simplified(values).dtype == pl.Datetime
+    return values.alias(TIME_INDEX) if is_time else values
 
 
 def _overflows(values: pl.Series) -> bool:

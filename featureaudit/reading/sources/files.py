@@ -15,7 +15,7 @@ from featureaudit.reading.sources.paths import is_litter, table_names
 from featureaudit.reading.staging import Stage
 from featureaudit.reading.text import delimited
 from featureaudit.reading.text.dialect import find_dialect
-from featureaudit.reading.text.streams import Stream, decoded, packing_of, unicode_form
+from featureaudit.reading.text.streams import Stream, decoded, packing_of
 
 SQLITE_MAGIC = b"SQLite format 3\0"
 _MOST_NESTED_ARCHIVES = 3
@@ -103,8 +103,6 @@ def _open_table(stream: Stream, options: ReadRequest, stage: Stage | None) -> So
     for magic, what in _OTHER_FILES.items():
         if re.match(magic, head):
             raise _not_a_table(stream.name, what)
-    if not options.encoding and not unicode_form(head):
-        _check_text(head, stream.name)
     return _open_text(decoded(stream, options.encoding, options.usual_encoding), options, stage)
 
 

@@ -15,6 +15,8 @@ from featureaudit.reading.text.layout import unique_names
 from featureaudit.reading.types.values import from_objects
 
 NAME = "data frame"
+TIME_INDEX = "index"  # The name of an unnamed index that holds times.
+_TIMES = ("datetime64", "datetime", "date", "period")
 
 
 @dataclass(frozen=True)
@@ -67,10 +69,11 @@ def collected(lazy: pl.LazyFrame, stage: Stage, failure: str) -> Iterator[Chunk]
 def _pandas_columns(frame: Any) -> tuple[list[str], list[Any]]:
     index = frame.index
     levels = [
-        (name, index.get_level_values(at))
+        (TIME_INDEX if name is None else name, level)
         for at, name in enumerate(index.names)
+        for level in [index.get_level_values(at)]
         # After set_index(drop=False) the column is there already.
-        if name is not None and name not in frame.columns
+        if (level.inferred_type in _TIMES if name is None else name not in frame.columns)
     ]
     labelled = [*levels, *frame.items()]
     return [_name(label) for label, _ in labelled], [values.array for _, values in labelled]
