@@ -1,7 +1,7 @@
 """What every source gives: chunks of rows, named but not yet typed."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -9,6 +9,8 @@ from typing import Protocol
 import polars as pl
 
 from featureaudit.errors import InputError
+
+Batches = Generator[tuple[list[str], list[pl.Series]], None, None]  # Each with its header.
 
 
 @dataclass
@@ -36,11 +38,22 @@ class Source:
     encoding: str | None = None  # Of text that is not Unicode.
     is_workbook: bool = False
     checksum: Callable[[], str] | None = None  # Without one, the values are hashed.
+    descriptions: dict[str, str] = field(default_factory=dict)  # Of columns, by the file itself.
 
 
 def first_line(error: BaseException) -> str:
     text = getattr(error, "strerror", None) or str(error).strip() or type(error).__name__
     return text.splitlines()[0][:300].rstrip(".")
+
+
+@contextmanager
+def needs_extra(extra: str, name: str) -> Iterator[None]:
+    try:
+        yield
+    except ImportError as error:
+        raise InputError(
+            f"Reading {name} needs the package {error.name}. Install featureaudit[{extra}]."
+        ) from None
 
 
 @contextmanager

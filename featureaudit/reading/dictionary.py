@@ -41,9 +41,15 @@ def read_dictionary(source: Any) -> list[Declaration]:
 
 
 def declarations(
-    rows: Sequence[Declaration], known: Mapping[str, Timing], columns: Collection[str]
+    rows: Sequence[Declaration],
+    known: Mapping[str, Timing],
+    columns: Collection[str],
+    descriptions: Mapping[str, str],
 ) -> tuple[Declaration, ...]:
-    """The dictionary's rows under the names of the `columns`, with `known` overriding them."""
+    """The dictionary's rows under the names of the `columns`, with `known` overriding them.
+
+    The file's own `descriptions` serve where the dictionary has none.
+    """
     by_tidy = {tidy(name): name for name in columns} | {name: name for name in columns}
     found = {}
     for row in rows:
@@ -56,6 +62,9 @@ def declarations(
         if name not in columns:
             raise unknown_column(name, "--known", columns)
         found[name] = replace(found.get(name, Declaration(column=name)), known=timing)
+    for name in filter(descriptions.get, columns):
+        row = found.get(name, Declaration(column=name))
+        found[name] = replace(row, description=row.description or descriptions[name])
     return tuple(found.values())
 
 

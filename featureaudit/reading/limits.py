@@ -8,6 +8,9 @@ PARTITION_BYTES = 32 << 20
 STAGED_BYTES = 150 << 20  # Partitions past this wait on disk.
 
 MOST_COLUMNS = 100_000
+# Keys that are data, such as ids, would make a table whose size is the square of its rows.
+MOST_RARE_KEYS = 1_000
+RARE_KEY_ROWS = 1_000  # A key is rare if fewer than one record in so many has it.
 MOST_CELL_BYTES = 10 << 20
 MOST_ROW_BYTES = 32 << 20
 # An archive may unpack to any size, but past the first figure only at a believable ratio.
@@ -19,8 +22,11 @@ MOST_SHEET_CELLS = 60_000_000
 MOST_JSON_VALUE_BYTES = 128 << 20
 
 
-def partition_rows(columns: int) -> int:
-    return max(1, min(PARTITION_ROWS, PARTITION_CELLS // max(columns, 1)))
+def partition_rows(columns: int, row_bytes: float = 0) -> int:
+    rows = min(PARTITION_ROWS, PARTITION_CELLS // max(columns, 1))
+    # Cells as small as numbers are bounded by their count.
+    text_bytes = max(row_bytes - 8 * columns, 1)
+    return max(1, min(rows, int(PARTITION_BYTES / text_bytes)))
 
 
 def megabytes(size: int) -> str:

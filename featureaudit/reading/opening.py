@@ -3,7 +3,7 @@
 import hashlib
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -22,14 +22,14 @@ from featureaudit.execution.workers import Workers
 from featureaudit.reading.assembling import assemble
 from featureaudit.reading.batches import Batch, Chunk, Source, first_line
 from featureaudit.reading.sources import lakes, paths
-from featureaudit.reading.sources.database import database_source
-from featureaudit.reading.sources.files import SQLITE_MAGIC, needs_this_machine, open_file
+from featureaudit.reading.sources.database import DatabaseFile, database_source, file_engine
+from featureaudit.reading.sources.files import needs_this_machine, open_file
 from featureaudit.reading.sources.frames import frame_source
 from featureaudit.reading.staging import Stage
 from featureaudit.reading.table import Table
 from featureaudit.reading.text.streams import PIECE, Stream, checksum, spool
 
-_WEB_SCHEMES = ("http", "https", "ftp", "s3", "s3a", "gs", "az", "abfs", "abfss", "hdfs", "file")
+_OTHER_SCHEMES = ("ftp", "sftp", "hdfs", "wasb", "wasbs", "file")
 _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 
 
@@ -38,6 +38,7 @@ def opened(data: Any, options: ReadOptions, workers: Workers) -> Iterator[Table]
     with closing(Stage()) as stage, ThreadPoolExecutor(1) as hashing:
         with open_source(data, ReadRequest(**asdict(options)), workers, stage) as source:
             table = assemble(paths.display_name(data), source, options, workers, stage)
+        table = replace(table, descriptions=source.descriptions)
         del source
         files = tuple(map(paths.path_hash, paths.files_of([data])))
         # Parsing keeps every core busy; the steps that follow leave room for the checksum.
@@ -58,34 +59,88 @@ def open_source(
 
 def _source(data: Any, options: ReadRequest, workers: Workers, stage: Stage) -> Source:
     name = paths.display_name(data)
-    if paths.is_database(data) and data.partition(":")[0].lower() in _WEB_SCHEMES:
+    if paths.scheme_of(data) in _OTHER_SCHEMES:
         raise InputError(
-            f"{name} is not a path or a database. Download the file, and give its path."
+            f"{name} is not a path, a database, or a URL that starts with s3://, gs://, az:// or"
+            " https://. Download the file, and give its path."
         )
-    is_path = paths.is_named(data) and not paths.is_database(data)
-    is_delta = is_path and lakes.is_delta(Path(os.path.expanduser(data)))  # noqa: PTH111
-    found = _paths(data) if is_path and not is_delta and data != paths.STANDARD_INPUT else []
-    is_sqlite = len(found) == 1 and found[0].is_file() and _head(found[0]) == SQLITE_MAGIC
-    if workers.remote and (is_sqlite or not found or not found[0].is_file()):
+    is_path = paths.is_named(data) and not paths.scheme_of(data) and data != paths.STANDARD_INPUT
+    if workers.remote and not is_path:
         raise needs_this_machine(name)
-    if is_sqlite or paths.is_database(data):
-        return database_source(found[0] if is_sqlite else data, options, stage)
+    if paths.is_database(data):
+        return database_source(data, name, options, stage)
+    found = _found(data, name, stage) if paths.is_named(data) else None
+    parts = found if isinstance(found, list) else []
+    engine = len(parts) == 1 and file_engine(parts[0].stream)
+    if workers.remote and (engine or not parts or parts[0].piped):
+        raise needs_this_machine(name)
+    if engine:
+        return database_source(DatabaseFile(engine, parts[0].stream.path), name, options, stage)
     if options.query or options.table:
         raise InputError(f"--query and --table are for databases, and {name} is not one.")
-    if is_delta:
-        return lakes.delta_source(Path(data).expanduser(), stage)
-    if not is_path:
+    if isinstance(found, Path):
+        return lakes.delta_source(found, name, stage)
+    if found is None:
         return frame_source(data, stage)
-    if not found:
-        if sys.stdin is None or sys.stdin.isatty():
-            raise InputError("Nothing is piped to standard input.")
-        streams = [_piped(sys.stdin.buffer, name, stage)]
-    else:
-        streams = _streams(found, stage)
-    source = _files(streams, _folder_values(data, found), options, workers, stage)
-    files = [stream.path for stream in streams]
+    source = _files(parts, options, workers, stage)
+    files = [part.stream.path for part in parts]
     each = workers.map if workers.remote else map
     return replace(source, checksum=lambda: _combined(each(checksum, files)))
+
+
+@dataclass(frozen=True)
+class _Part:
+    """One file of the table."""
+
+    stream: Stream
+    folders: Sequence[str] = ()  # Those between the given path and the file.
+    piped: bool = False
+
+    @property
+    def values(self) -> dict[str, str | None]:
+        """What the key=value folders say of its rows."""
+        pairs = (map(unquote, name.split("=", 1)) for name in self.folders if "=" in name[1:])
+        return {key: None if value == _HIVE_NULL else value for key, value in pairs}
+
+
+def _found(data: Any, name: str, stage: Stage) -> list[_Part] | Path:
+    """The files on this machine, or the folder of a Delta table."""
+    if data == paths.STANDARD_INPUT:
+        if sys.stdin is None or sys.stdin.isatty():
+            raise InputError("Nothing is piped to standard input.")
+        return [_Part(_piped(sys.stdin.buffer, name, stage))]
+    if paths.is_remote(data):
+        return _downloaded(data, name, stage)
+    folder = Path(os.path.expanduser(data))  # noqa: PTH111
+    return folder if lakes.is_delta(folder) else list(_local(data, stage))
+
+
+def _downloaded(url: str, name: str, stage: Stage) -> list[_Part] | Path:
+    from featureaudit.reading.sources.remote import remote_at
+
+    remote = remote_at(url)
+    if lakes.lists_delta(remote.files):
+        return lakes.delta_copy(remote.files, remote.copy, name, stage)
+    files = remote.parts()
+    return [
+        _Part(Stream(copy, file or name), file.split("/")[:-1])
+        for file, copy in zip(files, remote.copied(files, stage), strict=True)
+    ]
+
+
+def _local(data: Any, stage: Stage) -> Iterator[_Part]:
+    found, given = _paths(data), Path(data).expanduser().parts
+    root = os.path.commonpath([path.absolute().parent for path in found])
+    for path in found:
+        name = str(path.absolute().relative_to(root)).encode(errors="replace").decode()
+        folders = [f for at, f in enumerate(path.parent.parts) if given[at : at + 1] != (f,)]
+        try:
+            with path.open("rb") as file:
+                piped = not path.is_file()  # Such as <(command), which can be read only once.
+                stream = _piped(file, name, stage) if piped else Stream(path.absolute(), name)
+        except OSError as error:
+            raise InputError(f"Could not open {path}: {first_line(error)}.") from error
+        yield _Part(stream, folders, piped)
 
 
 def _paths(data: Any) -> list[Path]:
@@ -107,47 +162,8 @@ def _paths(data: Any) -> list[Path]:
     raise InputError(f"There is no file {path}.{did_you_mean(path.name, names)}")
 
 
-def _head(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            return file.read(len(SQLITE_MAGIC))
-    except OSError as error:
-        raise InputError(f"Could not open {path}: {first_line(error)}.") from error
-
-
 def _piped(file: IO[bytes], name: str, stage: Stage) -> Stream:
     return Stream(spool(iter(partial(file.read, PIECE), b""), stage), name)
-
-
-def _streams(found: list[Path], stage: Stage) -> list[Stream]:
-    streams = []
-    root = os.path.commonpath([path.absolute().parent for path in found])
-    for path in found:
-        name = str(path.absolute().relative_to(root)).encode(errors="replace").decode()
-        if path.is_file():
-            streams.append(Stream(path.absolute(), name))
-            continue
-        try:
-            with path.open("rb") as pipe:  # Such as <(command), which can be read only once.
-                streams.append(_piped(pipe, name, stage))
-        except OSError as error:
-            raise InputError(f"Could not open {path}: {first_line(error)}.") from error
-    return streams
-
-
-def _folder_values(data: Any, found: list[Path]) -> list[dict[str, str | None]]:
-    """For each file, what the key=value folders below the given path say of its rows."""
-    if not found or found == [Path(data).expanduser()]:
-        return [{}]
-    given = Path(data).expanduser().parts
-    values = []
-    for path in found:
-        folders = [
-            part for at, part in enumerate(path.parent.parts) if given[at : at + 1] != (part,)
-        ]
-        pairs = (map(unquote, folder.split("=", 1)) for folder in folders if "=" in folder[1:])
-        values.append({key: None if value == _HIVE_NULL else value for key, value in pairs})
-    return values
 
 
 @dataclass(frozen=True)
@@ -163,13 +179,8 @@ class _InFolder:
         return batch
 
 
-def _files(
-    streams: list[Stream],
-    folder_values: list[dict[str, str | None]],
-    options: ReadRequest,
-    workers: Workers,
-    stage: Stage,
-) -> Source:
+def _files(parts: list[_Part], options: ReadRequest, workers: Workers, stage: Stage) -> Source:
+    streams = [part.stream for part in parts]
     if workers.remote:
         files = list(workers.map(partial(_described, options=options), streams))
     else:
@@ -178,15 +189,17 @@ def _files(
     if options.sheet and not any(table.is_workbook for table in tables):
         raise InputError(f"--sheet is for workbooks, and {streams[0].name} is not one.")
     chunks = (
-        _InFolder(chunk, values) if values else chunk
-        for file, values in zip(files, folder_values, strict=True)
+        _InFolder(chunk, part.values) if part.values else chunk
+        for file, part in zip(files, parts, strict=True)
         for table in file
         for chunk in table.chunks
     )
     notes = [f"Read {len(tables):,} files as one table."] if len(tables) > 1 else []
     notes += [note for table in tables for note in table.notes]
     separator = next((table.separator for table in tables if table.separator), "")
-    return Source(chunks, notes, separator, next((t.encoding for t in tables if t.encoding), None))
+    encoding = next((table.encoding for table in tables if table.encoding), None)
+    descriptions = {name: text for table in tables for name, text in table.descriptions.items()}
+    return Source(chunks, notes, separator, encoding, descriptions=descriptions)
 
 
 def _described(stream: Stream, options: ReadRequest) -> list[Source]:

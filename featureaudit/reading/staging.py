@@ -24,6 +24,7 @@ class Held:
 
     places: dict[str, int]
     store: list[pl.Series] | Path
+    file: str = ""  # That they came from, where a table may be made of several.
 
     def take(self, names: Sequence[str]) -> dict[str, pl.Series]:
         """Those of the named columns that are here."""
@@ -37,7 +38,7 @@ class Held:
         return {name: frame[key(place)] for name, place in places.items()}
 
     def read(self) -> Batch:
-        return Batch(self.take(list(self.places)))
+        return Batch(self.take(list(self.places)), self.file)
 
 
 class Stage:

@@ -1,5 +1,6 @@
 """Pass 1: count each column's values and draw the sample."""
 
+import math
 from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate
@@ -17,11 +18,14 @@ from featureaudit.scanning.kinds import kind_of
 from featureaudit.scanning.outline import Outline
 from featureaudit.scanning.personal import personal_data
 from featureaudit.scanning.sampling import lots, sample_rate
-from featureaudit.scanning.tally import SKETCH_ERROR, Tally
+from featureaudit.scanning.tally import SKETCH_ERROR, Tally, detached, labels_within
 
 EXACT_CELLS = 12_000_000  # A table this small has every value counted exactly.
 MOST_COUNTED = 16_384  # Distinct values, in a larger table.
 MOST_LABELS = 10_000
+SAMPLE_TEXT_BYTES = 64 << 20
+FEWEST_LONG_ROWS = 200  # So many are sampled, whatever they weigh.
+LABEL_BYTES = 16 << 20  # Of long labels, shared out among the columns of text.
 LARGEST_EXACT_FLOAT = 2**53
 
 Placed = tuple[int, Partition]  # A partition, after the position of its first row.
@@ -40,27 +44,32 @@ def placed(table: Table) -> list[Placed]:
 
 
 def _summarise(
-    part: Placed, rate: float, limit: int
+    part: Placed, rate: float, limit: int, label_bytes: float
 ) -> tuple[list[Tally], pl.DataFrame, np.ndarray]:
     start, partition = part
     frame = partition.load()
     drawn = np.flatnonzero(lots(np.arange(start, start + frame.height)) < rate)
-    return [Tally.of(column, limit) for column in frame], take(frame, drawn), start + drawn
+    tallies = [Tally.of(column, limit, label_bytes) for column in frame]
+    return tallies, take(frame, drawn), start + drawn
 
 
 def take(frame: pl.DataFrame, rows: np.ndarray) -> pl.DataFrame:
-    return frame if len(rows) == frame.height else frame[rows]
+    return frame if len(rows) == frame.height else pl.DataFrame(map(detached, frame[rows]))
 
 
 def survey(table: Table, settings: Settings, roles: dict[int, Role], workers: Workers) -> Survey:
     rows, width = table.rows, len(table.fields)
-    rate = sample_rate(rows, width)
+    text_bytes = max(table.size - 8 * rows * width, 1)
+    affordable = max(SAMPLE_TEXT_BYTES / text_bytes, FEWEST_LONG_ROWS / rows)
+    rate = min(sample_rate(rows, width), affordable)
+    texts = sum(field.storage in ("label", "nested") for field in table.fields)
+    label_bytes = LABEL_BYTES / texts if text_bytes > LABEL_BYTES else math.inf
     small = rows * width <= EXACT_CELLS and rows <= 1_000_000
     limit = rows if small else MOST_COUNTED
     tallies: list[Tally] = []
     samples, places = [], []
     for part, sample, drawn in workers.map(
-        partial(_summarise, rate=rate, limit=limit), placed(table)
+        partial(_summarise, rate=rate, limit=limit, label_bytes=label_bytes), placed(table)
     ):
         tallies = list(map(Tally.merge, tallies, part)) if tallies else part
         samples.append(sample)
@@ -69,7 +78,7 @@ def survey(table: Table, settings: Settings, roles: dict[int, Role], workers: Wo
     shuffle = np.argsort(lots(positions), kind="stable")
     sample = pl.concat(samples)[shuffle]
     outlines = [
-        _outline(i, field, roles.get(i, "feature"), tallies[i], cells, rows, settings)
+        _outline(i, field, roles.get(i, "feature"), tallies[i], cells, rows, settings, label_bytes)
         for i, (field, cells) in enumerate(zip(table.fields, sample, strict=True))
     ]
     return Survey(outlines, positions[shuffle], rate)
@@ -77,7 +86,7 @@ def survey(table: Table, settings: Settings, roles: dict[int, Role], workers: Wo
 
 def _outline(
     position: int, field: Field, role: Role, tally: Tally, cells: pl.Series, rows: int,
-    settings: Settings,
+    settings: Settings, label_bytes: float,
 ) -> Outline:  # fmt: skip
     kind = settings.reading.kinds.get(field.name) or _kind(field, role, tally, cells)
     as_labels = field.storage in ("label", "nested") or (
@@ -88,7 +97,7 @@ def _outline(
     counted = tally if exact else Tally.of(cells, len(cells))
     assert counted.values is not None and counted.counts is not None
     if as_labels:
-        encoder, levels, level_rows = _label_levels(counted.values, counted.counts)
+        encoder, levels, level_rows = _label_levels(counted.values, counted.counts, label_bytes)
     else:
         scale = per_second(cells) if field.storage == "datetime" else 1
         encoder, levels, level_rows = Encoder(), *_number_levels(counted, scale)
@@ -125,11 +134,13 @@ def _beyond_floats(cells: pl.Series) -> bool:
     return bool((cells.cast(pl.Float64).abs() >= LARGEST_EXACT_FLOAT).any())
 
 
-def _label_levels(values: pl.Series, counts: np.ndarray) -> tuple[Encoder, np.ndarray, np.ndarray]:
+def _label_levels(
+    values: pl.Series, counts: np.ndarray, most_bytes: float
+) -> tuple[Encoder, np.ndarray, np.ndarray]:
     text, rows = pl.DataFrame({"text": as_text(values), "rows": counts}).sort(
         "rows", "text", descending=[True, False]
     )
-    encoder = Encoder(tuple(text.head(MOST_LABELS)))
+    encoder = Encoder(tuple(text.head(min(labels_within(text, most_bytes) or 1, MOST_LABELS))))
     levels = encoder(text)
     order = np.argsort(levels, kind="stable")
     return encoder, levels[order], rows.to_numpy()[order]

@@ -8,7 +8,7 @@ import polars as pl
 
 from featureaudit.reading.table import key
 from featureaudit.scanning.encoding import without
-from featureaudit.scanning.first_pass import Placed
+from featureaudit.scanning.first_pass import Placed, take
 from featureaudit.scanning.moments import Moments
 from featureaudit.scanning.periods import Periods
 from featureaudit.scanning.plan import ColumnPlan
@@ -96,7 +96,7 @@ class Counter:
             drawn = lots(np.arange(start, start + frame.height))
             extra = np.flatnonzero((drawn >= self.rate) & (drawn < self.class_rates[target]))
         hashes = hash_rows(frame, self.compared, self.target, self.hash_share)
-        return PartitionCounts(columns, hashes, frame[extra], start + extra)
+        return PartitionCounts(columns, hashes, take(frame, extra), start + extra)
 
     def _count(self, plan: ColumnPlan, column: pl.Series, axes: _Axes) -> ColumnCounts:
         raw = plan.encoder(column)

@@ -1,5 +1,6 @@
 import os
 import sqlite3
+import sys
 import tempfile
 from contextlib import closing
 from datetime import datetime
@@ -216,6 +217,71 @@ def test_postgres_types(postgres):
         "h": ["09:30:00"],
     }
     assert read(postgres, table="public.sales").columns == SALES
+
+
+def test_postgres_values_that_copy_escapes_or_python_lacks(postgres, any_partitioning):
+    query = r"""SELECT * FROM (VALUES
+        (E'a\tb\nc\\n', '0044-03-15 BC'::date, '1900-01-01 00:00+00'::timestamptz, 2::numeric,
+            'NaN'::float8, 'up'::bytea, '{2024-01-31}'::date[]),
+        ('"x', '2024-01-31', '-infinity', 1.5, '-Infinity', NULL, NULL),
+        (NULL, '12024-01-31', '2024-01-01 05:30:00.5+05:30', NULL, 0.1::float8 + 0.2, 'on', NULL)
+    ) t (a, b, c, d, e, f, g)"""
+    settings = "-c DateStyle=SQL,DMY -c TimeZone=Asia/Kolkata -c extra_float_digits=0"
+    assert read(f"{postgres}?options={settings}", query=query).columns == {
+        "a": ["a\tb\nc\\n", '"x', None],
+        "b": [datetime.min, datetime(2024, 1, 31), datetime(9999, 12, 31)],
+        "c": [datetime(1900, 1, 1), datetime.min, datetime(2024, 1, 1, microsecond=500_000)],
+        "d": [2, 1.5, None],
+        "e": [None, float("-inf"), 0.1 + 0.2],
+        "f": ["up", None, "on"],
+        "g": ['["2024-01-31"]', None, None],
+    }
+    day_first = read(f"{postgres}?options={settings}", query="SELECT '01/02/2024'::date AS d")
+    assert day_first.columns == {"d": [datetime(2024, 2, 1)]}
+    lone = read(postgres, query="VALUES (''), ('x'), (NULL), ('')")
+    assert lone.columns == {"column1": [None, "x", None, None]}
+    wide = read(postgres, query="SELECT 1152921504606846977.5 AS n")
+    assert wide.columns == {"n": ["1152921504606846977.5"]}
+
+
+def test_a_query_cannot_reach_out_of_copy(postgres):
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder).chmod(0o777)
+        with pytest.raises(InputError, match="syntax error"):
+            read(postgres, query=f"SELECT 1) TO '{folder}/copy' (HEADER")
+        assert not list(Path(folder).iterdir())
+
+
+def test_a_query_that_fails_half_way_gives_no_table(postgres, any_partitioning):
+    with pytest.raises(InputError, match="division by zero"):
+        read(postgres, query="SELECT 1 / (9 - n) FROM generate_series(1, 20) n")
+
+
+def test_a_sql_ascii_database(postgres):
+    name = f"ascii_{os.getpid()}"
+    url = f"{postgres.rpartition('/')[0]}/{name}"
+    with psycopg.connect(postgres, autocommit=True) as server:
+        server.execute(f"CREATE DATABASE {name} ENCODING SQL_ASCII TEMPLATE template0")
+        with psycopg.connect(url) as connection:
+            rows = r"(E'caf\303\251'), (E'caf\351')"
+            connection.execute(f'CREATE TABLE "é" (où) AS VALUES {rows}'.encode())
+        assert read(url).columns == {"où": ["café", "café"]}
+        assert read(url, encoding="cp1251").columns == {"où": ["café", "cafй"]}
+        server.execute(f"DROP DATABASE {name}")
+
+
+def test_duckdb_files(duck, tmp_path, monkeypatch):
+    path = (tmp_path / "shop.duckdb").rename(tmp_path / "my 50% ?.db")
+    before = path.read_bytes()
+    assert read(path, table="sales").columns == SALES
+    query = "SELECT '2024-01-01 01:00+01'::timestamptz a, INTERVAL 90 SECOND b, 1.25 c"
+    assert read(path, query=query).columns == {"a": [datetime(2024, 1, 1)], "b": [90], "c": [1.25]}
+    with pytest.raises(InputError, match=r"--table or --query.*'sales'"):
+        read(path)
+    assert path.read_bytes() == before
+    monkeypatch.setitem(sys.modules, "duckdb_engine", None)
+    with pytest.raises(InputError, match=r"featureaudit\[duckdb\]"):
+        read(path, table="sales")
 
 
 def test_the_password_stays_secret_and_may_come_from_the_environment(postgres, monkeypatch):

@@ -9,6 +9,7 @@ import sys
 import zipfile
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,7 @@ import pytest
 import xlsxwriter
 import zstandard
 
+import featureaudit
 from featureaudit.config.settings import ReadOptions
 from featureaudit.errors import InputError
 from featureaudit.reading import limits, open_table
@@ -151,7 +153,7 @@ def test_every_arrow_type(tmp_path):
     }
     others = {
         "map": pa.array([[("k", 1)]], pa.map_(pa.string(), pa.int8())),
-        "uuid": pa.array([b"0" * 16], pa.uuid()),
+        "uuid": pa.array([bytes(range(16))], pa.uuid()),
         "array": pa.array([[1.0, 2.0]], pa.list_(pa.float32(), 2)),
     }
     table = pa.table({name: case[0] for name, case in cases.items()} | others)
@@ -160,6 +162,60 @@ def test_every_arrow_type(tmp_path):
     for name, (_, storage, value) in cases.items():
         assert (name, found.storages[name], found.columns[name]) == (name, storage, [value])
     assert {found.storages[name] for name in others} == {"nested"}
+
+
+def as_stream(table, file):
+    with pa.ipc.new_stream(file, table.schema) as writer:
+        writer.write(table)
+
+
+def as_file(table, file):
+    with pa.ipc.new_file(file, table.schema) as writer:
+        writer.write(table)
+
+
+@pytest.mark.parametrize("write", [pq.write_table, as_file, as_stream, None])
+def test_arrow_types_that_polars_lacks(saved, any_partitioning, capfd, write):
+    moment, huge = datetime(2024, 1, 31, 15, 4), "1" + "0" * 45 + ".5"
+    cases = {
+        "offset": (pa.array([moment, None], pa.timestamp("us", "+05:30")), [moment, None]),
+        "zulu": (pa.array([moment, None], pa.timestamp("ns", "Z")), [moment, None]),
+        "decimal": (pa.array([Decimal("1.250"), None], pa.decimal256(50, 3)), [1.25, None]),
+        "huge": (pa.array([Decimal(huge)] * 2, pa.decimal256(50, 1)), [huge] * 2),
+        "view": (pa.array([[1, 2], None], pa.list_view(pa.int8())), ["[1, 2]", None]),
+        "bytes": (pa.array(["é".encode(), None]), ["é", None]),
+        "plain": (pa.array([1, 2]), [1, 2]),
+    }
+    if write is not pq.write_table:
+        cases["runs"] = pa.RunEndEncodedArray.from_arrays([2], ["a"]), ["a", "a"]
+    table = pa.table({name: values for name, (values, _) in cases.items()})
+    if write:
+        data = saved(written(partial(write, table)))
+    else:
+        data = pd.DataFrame({n: pd.arrays.ArrowExtensionArray(table[n]) for n in cases})
+    assert read(data).columns == {name: expected for name, (_, expected) in cases.items()}
+    assert not capfd.readouterr().err  # polars prints its panics.
+
+
+def test_bytes_are_labels_unless_they_are_not_text():
+    frame = pd.DataFrame({b"name": [b"up", None], "blob": [b"\0\1", b"a"], "raw": [b"\xff", None]})
+    frame["level"] = pd.Categorical([b"a", b"b"])
+    found = read(frame)
+    assert found.storages == {"name": "label", "blob": "nested", "raw": "nested", "level": "label"}
+    assert (found.columns["name"], found.columns["level"]) == (["up", None], ["a", "b"])
+
+
+@pytest.mark.parametrize(
+    ("labels", "target"), [([0, 1, 2], "2"), ([("a", "min"), ("a", "max"), ("y", "")], "y")]
+)
+def test_options_take_the_labels_of_pandas(labels, target):
+    frame = pd.DataFrame([[n * 7 % 5, n, [b"bad", b"good"][n % 2]] for n in range(40)])
+    frame.columns = pd.Index(labels)
+    first, second, last = frame.columns
+    kinds = {first: "categorical"}
+    found = featureaudit.audit(frame, target=last, exclude=[second], kinds=kinds, depth="quick")
+    assert found.audit.target.name == target
+    assert [column.kind for column in found.audit.columns] == ["categorical"] * 2
 
 
 def test_pandas_types(any_partitioning):

@@ -1,26 +1,43 @@
-"""Parquet and Arrow files, as ranges of rows."""
+"""Parquet and Arrow files: as ranges of rows or, where polars cannot slice them, in order."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
+from featureaudit.errors import InputError
 from featureaudit.reading import limits
 from featureaudit.reading.batches import Batch, Chunk, blaming
-from featureaudit.reading.sources.frames import frame_source
+from featureaudit.reading.sources.frames import PROBED_ROWS, TIME_INDEX, as_series
 from featureaudit.reading.staging import Stage
 from featureaudit.reading.text.layout import unique_names
-from featureaudit.reading.text.streams import Stream
+from featureaudit.reading.text.streams import PIECE, Stream
 from featureaudit.reading.types.dates import FINE_MOMENT, MOMENT
+from featureaudit.reading.types.values import simplified
 
+PARQUET, ARROW, ARROW_STREAM = "Parquet", "Arrow", "an Arrow stream"
 _UNNAMED_INDEX = "__index_level_"  # What pandas calls the row numbers that it saves.
 
 
 def _scan(path: Path, form: str, **options: Any) -> pl.LazyFrame:
-    scan = pl.scan_parquet if form == "Parquet" else pl.scan_ipc
+    scan = pl.scan_parquet if form == PARQUET else pl.scan_ipc
     return scan(path, glob=False, hive_partitioning=False, **options)
+
+
+def _named(frame: Iterable[pl.Series]) -> dict[str, pl.Series]:
+    columns = [
+        values for values in map(_dated, frame) if not values.name.startswith(_UNNAMED_INDEX)
+    ]
+    names, _, _ = unique_names([values.name for values in columns])
+    return dict(zip(names, map(as_series, columns), strict=True))
+
+
+def _dated(values: pl.Series) -> pl.Series:
+    """An unnamed index is kept if it holds times."""
+    is_time = values.name.startswith(_UNNAMED_INDEX) and simplified(values).dtype == pl.Datetime
+    return values.alias(TIME_INDEX) if is_time else values
 
 
 @dataclass(frozen=True)
@@ -33,14 +50,12 @@ class RowRange:
     def read(self) -> Batch:
         with blaming(self.stream.name, self.form):
             frame = self._collect()
-            if self.form == "Parquet" and (far := [c.name for c in frame if _overflows(c)]):
+            if self.form == PARQUET and (far := [c.name for c in frame if _overflows(c)]):
                 frame = self._collect(
                     schema=dict(frame.schema) | dict.fromkeys(far, MOMENT),
                     cast_options=pl.ScanCastOptions(datetime_cast="nanosecond-downcast"),
                 )
-        columns = [values for values in frame if not values.name.startswith(_UNNAMED_INDEX)]
-        names, _, _ = unique_names([values.name for values in columns])
-        return Batch(dict(zip(names, columns, strict=True)), self.stream.name)
+        return Batch(_named(frame), self.stream.name)
 
     def _collect(self, **options: Any) -> pl.DataFrame:
         scan = _scan(self.stream.path, self.form, **options)
@@ -52,21 +67,65 @@ def _overflows(values: pl.Series) -> bool:
     return values.dtype == FINE_MOMENT and values.to_physical().max() == 2**63 - 1
 
 
-def row_ranges(stream: Stream, form: str) -> Iterator[RowRange]:
-    with blaming(stream.name, form):
-        scan = _scan(stream.path, form)
-        width = len(scan.collect_schema())
-        limits.check_columns(width, stream.name)
-        rows = scan.select(pl.len()).collect().item()
-        # Long text makes for few rows in a partition.
-        by_size = rows * 2 * limits.PARTITION_BYTES // max(stream.path.stat().st_size, 1)
-    step = max(1, min(limits.partition_rows(width), by_size))
-    for start in range(0, max(rows, 1), step):
-        yield RowRange(stream, form, start, step)
+def columnar_chunks(stream: Stream, form: str, stage: Stage | None) -> Iterator[Chunk]:
+    import pyarrow as pa
+
+    from featureaudit.reading.sources.arrow import columns_of, is_foreign
+
+    with blaming(stream.name, form, pa.ArrowException), pa.OSFile(bytes(stream.path)) as file:
+        schema, step = _measured(file, stream, form)
+        foreign = [field for field in schema if is_foreign(field.type)]
+        # For any slice, polars maps a whole row group, which long text makes huge.
+        long_rows = 4 * step < limits.partition_rows(len(schema))
+        if stage and (foreign or long_rows or form == ARROW_STREAM):
+            for batch in _batches(file, form, step):
+                for start in range(0, len(batch), step):
+                    columns = _named(columns_of(batch.slice(start, step)))
+                    yield replace(stage.hold(columns), file=stream.name)
+        elif foreign:
+            raise InputError(
+                f"--scheduler cannot read the type {foreign[0].type} of {foreign[0].name!r} in"
+                f" {stream.name}. Leave the option out."
+            )
+        else:
+            rows = _scan(stream.path, form).select(pl.len()).collect().item()
+            yield from (RowRange(stream, form, at, step) for at in range(0, max(rows, 1), step))
 
 
-def stream_chunks(stream: Stream, stage: Stage) -> Iterator[Chunk]:
-    """Arrow's streaming format has no index of its rows, so it is read whole."""
-    with blaming(stream.name, "Arrow"), stream.path.open("rb") as file:
-        frame = pl.read_ipc_stream(file)
-    yield from frame_source(frame, stage).chunks
+def _measured(file: Any, stream: Stream, form: str) -> tuple[Any, int]:
+    """The schema, and the rows of a partition."""
+    import pyarrow as pa
+
+    reader = _reader(file, form)
+    schema = reader.schema_arrow if form == PARQUET else reader.schema
+    limits.check_columns(len(schema), stream.name)
+    if form != PARQUET:
+        size = next((b.nbytes / len(b) for b in _batches(file, form, 0) if len(b)), 0)
+        return schema, limits.partition_rows(len(schema), size)
+    groups = map(reader.metadata.row_group, range(reader.num_row_groups))
+    sizes = [g.total_byte_size / max(g.num_rows, PROBED_ROWS) for g in groups]
+    # A text that repeats is stored once, so the stored size may be far too low.
+    texts = [f.name for f in schema if not pa.types.is_primitive(f.type)]
+    if texts and reader.metadata.num_rows > PROBED_ROWS:
+        head = next(reader.iter_batches(PROBED_ROWS, columns=texts))
+        sizes.append(head.nbytes / len(head))
+    return schema, limits.partition_rows(len(schema), max(sizes, default=0))
+
+
+def _reader(file: Any, form: str) -> Any:
+    from pyarrow import ipc, parquet
+
+    file.seek(0)
+    if form == PARQUET:
+        return parquet.ParquetFile(
+            file, buffer_size=PIECE, pre_buffer=False, coerce_int96_timestamp_unit="us"
+        )
+    return ipc.open_file(file) if form == ARROW else ipc.open_stream(file)
+
+
+def _batches(file: Any, form: str, rows: int) -> Iterator[Any]:
+    """Those of an Arrow file are as long as they were written."""
+    reader = _reader(file, form)
+    if form == PARQUET:
+        return reader.iter_batches(rows)
+    return map(reader.get_batch, range(reader.num_record_batches)) if form == ARROW else reader

@@ -4,25 +4,31 @@ import os
 import re
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
-from datetime import datetime
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, unquote
 
 from featureaudit.config.settings import ReadOptions
 from featureaudit.errors import AuditError, InputError, did_you_mean
 from featureaudit.phrasing import listed
 from featureaudit.reading import limits
-from featureaudit.reading.batches import Chunk, Source, first_line
-from featureaudit.reading.sources.paths import display_name, sqlite_path
+from featureaudit.reading.batches import Batches, Chunk, Source, first_line, needs_extra
+from featureaudit.reading.sources.frames import PROBED_ROWS, object_series, rows_that_fit
+from featureaudit.reading.sources.paths import (
+    PASSWORD_VARIABLE,
+    display_name,
+    scheme_of,
+    sqlite_path,
+    without_secrets,
+)
 from featureaudit.reading.staging import Stage
 from featureaudit.reading.text.layout import unique_names
-from featureaudit.reading.types.values import from_objects
+from featureaudit.reading.text.streams import Stream
 
-PASSWORD_VARIABLE = "FEATUREAUDIT_DB_PASSWORD"
+DATABASE_FILES = {"sqlite": rb"SQLite format 3\0", "duckdb": rb"(?s:.{8})DUCK..\0\0"}
 _BATCH_CELLS = 500_000  # Rows arrive as Python objects, which are large.
-_FIRST_BATCH_ROWS = 1_000
 _CONNECT_SECONDS = 15
 _READ_ONLY = {
     "postgresql": "SET TRANSACTION READ ONLY",
@@ -47,42 +53,73 @@ _MYSQL_QUOTES_AND_COMMENTS = re.compile(
 )
 
 
-def database_source(url: str | Path, options: ReadOptions, stage: Stage) -> Source:
-    """`url` may also be the path of a SQLite file."""
+@dataclass(frozen=True)
+class DatabaseFile:
+    engine: str
+    path: Path
+
+
+def file_engine(stream: Stream) -> str:
+    """The database whose file this is, if any."""
+    head = stream.read(0, 16)
+    return next((engine for engine, magic in DATABASE_FILES.items() if re.match(magic, head)), "")
+
+
+def database_source(
+    url: str | DatabaseFile, name: str, options: ReadOptions, stage: Stage
+) -> Source:
     if options.query and options.table:
         raise InputError("Give --query or --table, not both.")
     notes: list[str] = []
-    return Source(_chunks(url, options, stage, notes), notes)
+    return Source(_chunks(url, name, options, stage, notes), notes)
 
 
 def _chunks(
-    url: str | Path, options: ReadOptions, stage: Stage, notes: list[str]
+    url: str | DatabaseFile, name: str, options: ReadOptions, stage: Stage, notes: list[str]
 ) -> Iterator[Chunk]:
-    name = display_name(url)
-    with _connected(url) as connection:
+    with _connected(url, name) as connection:
+        dialect = connection.dialect
         if options.query:
-            _require_one_query(options.query, connection.dialect.name)
-        if read_only := _READ_ONLY.get(connection.dialect.name):
+            _require_one_query(options.query, dialect.name)
+        if read_only := _READ_ONLY.get(dialect.name):
             connection.exec_driver_sql(read_only)
         query = options.query or f"SELECT * FROM {_table(connection, options.table, name, notes)}"
-        # Without parameters, a % or a :name in the query is only text.
-        streaming = connection.execution_options(stream_results=True, no_parameters=True)
-        with streaming.exec_driver_sql(query.strip().rstrip(";")) as result:
-            names, _, renamed = unique_names(list(result.keys()))
-            notes += renamed
-            most = min(limits.partition_rows(len(names)), _BATCH_CELLS // len(names) + 1)
-            size = min(most, _FIRST_BATCH_ROWS)
-            while rows := result.fetchmany(size):
-                columns = list(map(from_objects, zip(*rows, strict=True)))
+        if dialect.driver == "psycopg":
+            from featureaudit.reading.sources.postgres import copied
+
+            statement = query[: len(_code(query, dialect.name).partition(";")[0])]
+            batches = copied(connection.connection.driver_connection, statement, options.encoding)
+        else:
+            batches = _fetched(connection, query.strip().rstrip(";"))
+        with closing(batches):
+            for header, columns in batches:
+                names, _, renamed = unique_names(header)
+                notes += renamed
                 yield stage.hold(dict(zip(names, columns, strict=True)))
-                row_bytes = sum(values.estimated_size() for values in columns) / len(rows)
-                size = min(most, int(limits.PARTITION_BYTES / (row_bytes + 1)) + 1)
+
+
+def _fetched(connection: Any, query: str) -> Batches:
+    # Without parameters, a % or a :name in the query is only text.
+    streaming = connection.execution_options(stream_results=True, no_parameters=True)
+    with streaming.exec_driver_sql(query) as result:
+        header = list(result.keys())
+        most = min(limits.partition_rows(len(header)), _BATCH_CELLS // len(header) + 1)
+        size = min(most, PROBED_ROWS)
+        while rows := result.fetchmany(size):
+            columns = list(map(object_series, zip(*rows, strict=True)))
+            yield header, columns
+            size = min(most, rows_that_fit(columns))
+
+
+def _code(query: str, dialect: str) -> str:
+    """The query with its quotations and comments blanked out."""
+    inert = _MYSQL_QUOTES_AND_COMMENTS if dialect in ("mysql", "mariadb") else _QUOTES_AND_COMMENTS
+    return inert.sub(lambda found: " " * len(found[0]), query)
 
 
 def _require_one_query(query: str, dialect: str) -> None:
     """Other statements could end the read-only state, or write files in spite of it."""
-    inert = _MYSQL_QUOTES_AND_COMMENTS if dialect in ("mysql", "mariadb") else _QUOTES_AND_COMMENTS
-    code = inert.sub(" ", query)
+    code = _code(query, dialect)
     if not _READS.match(code) or _DOES_MORE.search(code):
         raise InputError("--query must be one statement that only reads rows, such as a SELECT.")
 
@@ -112,9 +149,12 @@ def _table(connection: Any, asked: str | None, database: str, notes: list[str]) 
 
 
 @contextmanager
-def _connected(url: str | Path) -> Iterator[Any]:
-    name = display_name(url)
+def _connected(url: str | DatabaseFile, name: str) -> Iterator[Any]:
+    is_duckdb = (url.engine if isinstance(url, DatabaseFile) else scheme_of(url)) == "duckdb"
     try:
+        if is_duckdb:
+            with needs_extra("duckdb", name):
+                import duckdb_engine  # noqa: F401
         import sqlalchemy
 
         engine = _engine(sqlalchemy, url)
@@ -132,30 +172,40 @@ def _connected(url: str | Path) -> Iterator[Any]:
         ) from None
     # Drivers raise what they like, and the cause is dropped because it may quote the password.
     except Exception as error:
-        reason = first_line(Exception(_without_secrets(str(getattr(error, "orig", error)), url)))
+        said = without_secrets(str(getattr(error, "orig", error)), str(url))
+        reason = first_line(Exception(said))
         raise InputError(f"Could not read {name}: {reason}.") from None
 
 
-def _engine(sqlalchemy: Any, url: str | Path) -> Any:
-    if isinstance(url, Path) or url.startswith("sqlite"):
-        path = url if isinstance(url, Path) else sqlite_path(url)
+def _engine(sqlalchemy: Any, url: str | DatabaseFile) -> Any:
+    if isinstance(url, str) and url.startswith("sqlite"):
+        path = sqlite_path(url)
         if path is None or not path.is_file():
             raise InputError(f"There is no SQLite file at {display_name(url)}.")
-        return sqlalchemy.create_engine("sqlite://", creator=lambda: _open_sqlite(path))
+        url = DatabaseFile("sqlite", path)
+    if isinstance(url, DatabaseFile):
+        if url.engine == "duckdb":
+            return _duckdb(sqlalchemy, sqlalchemy.URL.create("duckdb", database=str(url.path)))
+        return sqlalchemy.create_engine("sqlite://", creator=partial(_open_sqlite, url.path))
     address = _address(sqlalchemy, url)
+    if address.get_backend_name() == "duckdb":
+        return _duckdb(sqlalchemy, address)
     if address.password is None and (password := os.environ.get(PASSWORD_VARIABLE)):
         address = address.set(password=password)
     if address.drivername in ("postgres", "postgresql"):
         address = address.set(drivername="postgresql+psycopg")
     if "psycopg" in address.drivername and "connect_timeout" not in address.query:
         address = address.update_query_dict({"connect_timeout": str(_CONNECT_SECONDS)})
-    if address.get_backend_name() == "duckdb":
-        on_disk = not (address.database or ":memory:").startswith(":memory:")
-        return sqlalchemy.create_engine(address, connect_args={"read_only": on_disk})
-    engine = sqlalchemy.create_engine(address)
     if address.drivername == "postgresql+psycopg":
-        sqlalchemy.event.listen(engine, "connect", _allow_endless_dates)
-    return engine
+        address = address.update_query_dict({"client_encoding": "utf8"})
+    return sqlalchemy.create_engine(address)
+
+
+def _duckdb(sqlalchemy: Any, address: Any) -> Any:
+    on_disk = not (address.database or ":memory:").startswith(":memory:")
+    # A view in the file could otherwise have it download an extension.
+    config = {"autoinstall_known_extensions": False}
+    return sqlalchemy.create_engine(address, connect_args={"read_only": on_disk, "config": config})
 
 
 def _address(sqlalchemy: Any, url: str) -> Any:
@@ -177,39 +227,3 @@ def _open_sqlite(path: Path) -> sqlite3.Connection:
     connection.text_factory = lambda text: text.decode(errors="replace")
     connection.set_authorizer(lambda action, *_: int(action in _WRITES_ELSEWHERE))
     return connection
-
-
-def _allow_endless_dates(connection: Any, _: Any) -> None:
-    """Read PostgreSQL's infinity, which Python lacks, as the last or first day there is."""
-    import psycopg
-
-    for kind in ("date", "timestamp", "timestamptz"):
-        oid = connection.adapters.types[kind].oid
-        usual = connection.adapters.get_loader(oid, psycopg.pq.Format.TEXT)
-        connection.adapters.register_loader(kind, _endless(usual))
-
-
-def _endless(usual: Any) -> type:
-    from psycopg.adapt import Loader
-
-    ends = {b"infinity": datetime(9999, 12, 31), b"-infinity": datetime.min}
-
-    class Endless(Loader):
-        def __init__(self, oid: int, context: Any = None) -> None:
-            super().__init__(oid, context)
-            self._usual = usual(oid, context)
-
-        def load(self, data: Any) -> Any:
-            return ends.get(bytes(data)) or self._usual.load(data)
-
-    return Endless
-
-
-def _without_secrets(message: str, url: str | Path) -> str:
-    secrets = re.findall(r"://[^:/]*:(.+)@", str(url))
-    secrets += re.findall(r"(?i)(?:pass|pwd|secret|token|key)\w*=([^&;]+)", unquote(str(url)))
-    secrets.append(os.environ.get(PASSWORD_VARIABLE, ""))
-    spellings = {form(secret) for secret in secrets if secret for form in (str, quote, unquote)}
-    for secret in sorted(spellings, key=len, reverse=True):
-        message = message.replace(secret, "***")
-    return message

@@ -9,7 +9,8 @@ from featureaudit.config.settings import ReadRequest
 from featureaudit.errors import InputError
 from featureaudit.reading import limits
 from featureaudit.reading.batches import Source, blaming
-from featureaudit.reading.sources import columnar, excel
+from featureaudit.reading.sources import columnar, excel, statistical
+from featureaudit.reading.sources.database import DATABASE_FILES
 from featureaudit.reading.sources.json_rows import json_chunks
 from featureaudit.reading.sources.paths import is_litter, table_names
 from featureaudit.reading.staging import Stage
@@ -17,7 +18,7 @@ from featureaudit.reading.text import delimited
 from featureaudit.reading.text.dialect import find_dialect
 from featureaudit.reading.text.streams import Stream, decoded, packing_of, unicode_form
 
-SQLITE_MAGIC = b"SQLite format 3\0"
+_COLUMNAR = {rb"PAR1[\x00-\x1f]": columnar.PARQUET, rb"ARROW1\0": columnar.ARROW}
 _MOST_NESTED_ARCHIVES = 3
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _OTHER_FILES = {
@@ -28,7 +29,7 @@ _OTHER_FILES = {
     rb"\x93NUMPY": "a NumPy array",
     rb"Obj\x01": "an Avro file",
     rb"7z\xbc\xaf|Rar!\x1a|(?s:.{257})ustar": "an archive that must be unpacked first",
-    re.escape(SQLITE_MAGIC): "a SQLite database, which must be a file of its own",
+    **dict.fromkeys(DATABASE_FILES.values(), "a database, which must be a file of its own"),
     rb"(?im)(?:\s|%.*)*+@relation ": "an ARFF file",
     rb"version https://git-lfs": "a Git LFS pointer to data that was not downloaded",
     rb"(?i)(?:\xef\xbb\xbf)?\s*<(?:!doctype|html|\?xml|table[ >])": "an HTML or XML page",
@@ -89,16 +90,20 @@ def _members(stream: Stream) -> list[Stream]:
 
 def _open_table(stream: Stream, options: ReadRequest, stage: Stage | None) -> Source:
     head = stream.read(0, 4096)
-    for magic, form in ((rb"PAR1[\x00-\x1f]", "Parquet"), (rb"ARROW1\0", "Arrow")):
+    for magic, form in _COLUMNAR.items():
         if re.match(magic, head):
             if not stream.is_plain:
                 raise needs_this_machine(stream.name)
-            return Source(columnar.row_ranges(stream, form), [f"Read as {form}."])
-    if head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\xff\xff\xff\xff")):
+            return Source(columnar.columnar_chunks(stream, form, stage), [f"Read as {form}."])
+    package = statistical.format_of(head)
+    if head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\xff\xff\xff\xff")) or package:
         if stage is None:
             raise needs_this_machine(stream.name)
+        if package:
+            return statistical.statistical_source(stream, package, options, stage)
         if head.startswith(b"\xff"):
-            return Source(columnar.stream_chunks(stream, stage), ["Read as Arrow."])
+            chunks = columnar.columnar_chunks(stream, columnar.ARROW_STREAM, stage)
+            return Source(chunks, ["Read as Arrow."])
         return Source(*excel.sheet_chunks(stream, options), is_workbook=True)
     for magic, what in _OTHER_FILES.items():
         if re.match(magic, head):
@@ -133,5 +138,6 @@ def _check_text(head: bytes, name: str) -> None:
 
 def _not_a_table(name: str, what: str) -> InputError:
     return InputError(
-        f"{name} is {what}. The formats that can be read are CSV, Parquet, Arrow, Excel and JSON."
+        f"{name} is {what}. The formats that can be read are CSV, Parquet, Arrow, Excel, JSON,"
+        " SAS, Stata, SPSS, SQLite and DuckDB."
     )

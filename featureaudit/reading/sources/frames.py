@@ -1,12 +1,13 @@
 """pandas and polars frames. The caller's frame is never changed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from featureaudit.config.labels import column_name
 from featureaudit.errors import InputError
 from featureaudit.reading import limits
 from featureaudit.reading.batches import Batch, Chunk, Source, first_line
@@ -15,6 +16,10 @@ from featureaudit.reading.text.layout import unique_names
 from featureaudit.reading.types.values import from_objects
 
 NAME = "data frame"
+TIME_INDEX = "index"  # The name of an unnamed index that holds times.
+_TIMES = ("datetime64", "datetime", "date", "period")
+PROBED_ROWS = 200  # Their size tells how many rows fit in a partition.
+_CONTROL = r"[\x00-\x08\x0e-\x1f]"
 
 
 @dataclass(frozen=True)
@@ -32,8 +37,15 @@ def frame_source(data: Any, stage: Stage) -> Source:
     if isinstance(data, pl.LazyFrame):
         return Source(collected(data, stage, "The lazy frame could not be collected"))
     named, notes = named_columns(data)
-    step = limits.partition_rows(len(named))
+    spread = slice(None, None, len(data) // PROBED_ROWS + 1)
+    step = rows_that_fit([as_series(values[spread]) for values in named.values()])
     return Source([_Slice(named, at, at + step) for at in range(0, len(data), step)], notes)
+
+
+def rows_that_fit(probe: Sequence[pl.Series]) -> int:
+    """In a partition, if they are like these."""
+    row_bytes = sum(values.estimated_size() / max(len(values), 1) for values in probe)
+    return limits.partition_rows(len(probe), row_bytes)
 
 
 def named_columns(data: Any) -> tuple[dict[str, Any], list[str]]:
@@ -58,7 +70,8 @@ def collected(lazy: pl.LazyFrame, stage: Stage, failure: str) -> Iterator[Chunk]
     try:
         names, _, _ = unique_names(lazy.collect_schema().names())
         limits.check_columns(len(names), NAME)
-        for frame in lazy.collect_batches(chunk_size=limits.partition_rows(len(names))):
+        step = rows_that_fit(lazy.head(PROBED_ROWS).collect().get_columns())
+        for frame in lazy.collect_batches(chunk_size=step):
             yield stage.hold(dict(zip(names, map(as_series, frame), strict=True)))
     except (pl.exceptions.PolarsError, OSError) as error:
         raise InputError(f"{failure}: {first_line(error)}.") from error
@@ -67,33 +80,52 @@ def collected(lazy: pl.LazyFrame, stage: Stage, failure: str) -> Iterator[Chunk]
 def _pandas_columns(frame: Any) -> tuple[list[str], list[Any]]:
     index = frame.index
     levels = [
-        (name, index.get_level_values(at))
+        (TIME_INDEX if name is None else name, level)
         for at, name in enumerate(index.names)
+        for level in [index.get_level_values(at)]
         # After set_index(drop=False) the column is there already.
-        if name is not None and name not in frame.columns
+        if (level.inferred_type in _TIMES if name is None else name not in frame.columns)
     ]
     labelled = [*levels, *frame.items()]
-    return [_name(label) for label, _ in labelled], [values.array for _, values in labelled]
-
-
-def _name(label: Any) -> str:
-    if isinstance(label, tuple):
-        return "_".join(str(part) for part in label if part != "")
-    return "" if label is None else str(label)
+    return [column_name(label) for label, _ in labelled], [values.array for _, values in labelled]
 
 
 def as_series(values: Any) -> pl.Series:
     """From a polars series or a pandas array."""
-    if isinstance(values, pl.Series):
-        return from_objects(values.to_list()) if values.dtype == pl.Object else values
+    if not isinstance(values, pl.Series):
+        values = _from_pandas(values)
+    if values.dtype == pl.Object:
+        return object_series(values.to_list())
+    return _text_if_legible(values) if values.dtype == pl.Binary else values
+
+
+def object_series(values: Sequence[Any]) -> pl.Series:
+    first = next((value for value in values if value is not None), None)
+    if isinstance(first, bytes) and all(isinstance(value, bytes | None) for value in values):
+        return _text_if_legible(pl.Series(values, dtype=pl.Binary))
+    return from_objects(values)
+
+
+def _text_if_legible(binary: pl.Series) -> pl.Series:
+    """Many writers leave their labels as bytes."""
+    try:
+        text = binary.cast(pl.String)
+    except pl.exceptions.PolarsError:
+        return binary
+    return binary if text.str.contains(_CONTROL).any() else text
+
+
+def _from_pandas(values: Any) -> pl.Series:
     kind = values.dtype
     if kind.name == "category":
-        labels = pl.Series([*map(str, values.categories), None], dtype=pl.String)
+        labels = pl.Series([*map(_label, values.categories), None], dtype=pl.String)
         return labels.gather(values.codes.astype(np.int64)).cast(pl.Categorical)
     if kind.name.startswith("period"):
         return as_series(values.to_timestamp())
     if hasattr(values, "__arrow_array__") and getattr(kind, "storage", "") == "pyarrow":
-        return pl.Series(values.__arrow_array__())
+        from featureaudit.reading.sources.arrow import from_arrow
+
+        return from_arrow(values.__arrow_array__())
     if getattr(kind, "tz", None):
         return as_series(values.tz_convert(None)).dt.replace_time_zone("UTC")
     if kind.kind in "biufmM" and (array := np.asarray(values)).dtype.kind in "biufmM":
@@ -105,4 +137,8 @@ def as_series(values: Any) -> pl.Series:
             return pl.Series(array.astype(np.float64) if array.itemsize > 8 else array)
     objects = np.array(values.astype(object), dtype=object)
     objects[np.asarray(values.isna())] = None
-    return from_objects(objects.tolist())
+    return object_series(objects.tolist())
+
+
+def _label(category: Any) -> str:
+    return column_name(category) if isinstance(category, bytes) else str(category)

@@ -3,6 +3,7 @@
 import codecs
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any
@@ -87,29 +88,55 @@ class _Values:
 
 def json_chunks(stream: Stream, stage: Stage) -> Iterator[Chunk]:
     values = _Values(stream)
+    batch: list[dict[str, Any]] = []
+    keys: dict[str, Any] = {}
+    counted = False
+    for record in _records(values, stream.name):
+        batch.append(record)
+        keys |= record
+        if len(keys) > limits.MOST_RARE_KEYS and not counted:
+            _check_keys(stream)
+            counted = True
+        if len(batch) >= limits.partition_rows(len(keys)) or values.characters > _BATCH_CHARACTERS:
+            yield _held(batch, list(keys), stage)
+            batch, values.characters = [], 0
+    if batch:
+        yield _held(batch, list(keys), stage)
+
+
+def _records(values: _Values, name: str) -> Iterator[dict[str, Any]]:
     items = iter(values)
     first = [item for _, item in zip(range(2), items, strict=False)]
     if len(first) == 1 and not values.in_array and isinstance(first[0], dict):
         first = _records_in(first[0])
-    batch: list[dict[str, Any]] = []
-    keys: dict[str, Any] = {}
     for number, record in enumerate(chain(first, items), 1):
         if not isinstance(record, dict):
             raise InputError(
-                f"Record {number} of {stream.name} is not a JSON object; a table is a list of"
+                f"Record {number} of {name} is not a JSON object; a table is a list of"
                 " objects, one for each row."
             )
-        batch.append(record)
-        keys |= record
-        if len(batch) >= limits.partition_rows(len(keys)) or values.characters > _BATCH_CHARACTERS:
-            yield _held(batch, list(keys), stream.name, stage)
-            batch, values.characters = [], 0
-    if batch:
-        yield _held(batch, list(keys), stream.name, stage)
+        yield record
 
 
-def _held(batch: list[dict[str, Any]], keys: list[str], name: str, stage: Stage) -> Chunk:
-    limits.check_columns(len(keys), name)
+def _check_keys(stream: Stream) -> None:
+    """Count the keys of the whole file, before any is made a column."""
+    records, keys = 0, Counter[str]()
+    for record in _records(_Values(stream), stream.name):
+        records += 1
+        keys.update(record.keys())
+        if len(keys) > limits.MOST_COLUMNS:
+            break
+    rare = sum(count * limits.RARE_KEY_ROWS < records for count in keys.values())
+    if rare > limits.MOST_RARE_KEYS:
+        raise InputError(
+            f"{stream.name} would have {rare:,} nearly empty columns or more, since its records"
+            f" keep bringing new keys; the limit is {limits.MOST_RARE_KEYS:,}. Move those keys"
+            " into one nested object, or make them the values of a column."
+        )
+    limits.check_columns(len(keys), stream.name)
+
+
+def _held(batch: list[dict[str, Any]], keys: list[str], stage: Stage) -> Chunk:
     names, _, _ = unique_names([key.encode(errors="replace").decode() for key in keys])
     columns = (from_objects([record.get(key) for record in batch]) for key in keys)
     return stage.hold(dict(zip(names, columns, strict=True)))
@@ -133,5 +160,9 @@ def _records_in(document: dict[str, Any]) -> list[Any]:
         numbered = all(map(str.isdigit, inner))
         if not numbered and (len(parts) > len(inner) or all(map(str.isdigit, document))):
             return parts
-        return [{name: part.get(row) for name, part in document.items()} for row in inner]
+        by_row: dict[str, dict[str, Any]] = {row: {} for row in inner}
+        for name, part in document.items():
+            for row, value in part.items():
+                by_row[row][name] = value
+        return list(by_row.values())
     return [document]

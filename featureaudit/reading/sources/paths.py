@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 STANDARD_INPUT = "-"
 TABLE_SUFFIXES = frozenset(
@@ -28,21 +28,72 @@ TABLE_SUFFIXES = frozenset(
 )
 _WEAKER_SUFFIXES = frozenset(
     [".json", ".txt", ".dat", ".data", ".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"]
-)
+) | {".sas7bdat", ".xpt", ".dta", ".sav", ".zsav"}
 _PACKED_SUFFIXES = frozenset([".gz", ".zst", ".bz2", ".xz", ".zip"])
+
+PASSWORD_VARIABLE = "FEATUREAUDIT_DB_PASSWORD"
+# With the extra that reads each.
+REMOTE_SCHEMES = {
+    **dict.fromkeys(["s3", "s3a"], "s3"),
+    **dict.fromkeys(["gs", "gcs"], "gcs"),
+    **dict.fromkeys(["az", "abfs", "abfss"], "azure"),
+    **dict.fromkeys(["http", "https"], "http"),
+}
 
 _URL = re.compile(r"(?P<scheme>[A-Za-z][\w+.:-]+)://(?P<rest>.*)", re.DOTALL)
 _SECRET_PARAMETER = re.compile(r"(?i)[?&;][\w.-]*(?:pass|pwd|secret|token|key|odbc_connect)\w*=")
+_SECRET_VARIABLE = re.compile(
+    rf"{PASSWORD_VARIABLE}|(AWS|AZURE|FSSPEC)_\w*(KEY|KEY_ID|SECRET|TOKEN|CONNECTION_STRING)"
+)
+
+
+def scheme_of(data: Any) -> str:
+    """Of a URL; of anything else, nothing."""
+    url = _URL.match(data) if isinstance(data, str) else None
+    return url["scheme"].lower() if url else ""
+
+
+def is_remote(data: Any) -> bool:
+    """Whether this is the URL of files in a bucket or on a web server."""
+    return scheme_of(data) in REMOTE_SCHEMES
 
 
 def is_database(data: Any) -> bool:
-    return isinstance(data, str) and _URL.match(data) is not None
+    return bool(scheme_of(data)) and not is_remote(data)
+
+
+def split_query(url: str) -> tuple[str, str]:
+    """In a bucket, a question mark may as well be a wildcard."""
+    mark = r"[?#]" if scheme_of(url).startswith("http") else r"\?(?=[^/]*[=@])"
+    place, *query = re.split(mark, url, maxsplit=1)
+    return place, "".join(query)
+
+
+def _remote_name(url: str) -> str:
+    scheme, _, rest = split_query(url)[0].partition("://")
+    # A secret may hold slashes. Azure writes its container where others have a user.
+    login = r"[^/]*:.*@" if scheme.lower().startswith("abfs") else r"[^/]*:.*@|[^/]*@"
+    rest = re.sub(f"(?s)^(?:{login})", "", rest)
+    is_cut_login = re.match(r"[^/[]*:(?!\d+(/|$))", rest)  # By a ? or a # in the password.
+    return f"{scheme}://{'…' if is_cut_login else rest}"
+
+
+def without_secrets(message: str, url: str) -> str:
+    secrets = re.findall(r"://[^:/]*:(.+)@", url)
+    secrets += re.findall(r"(?i)(?:pass|pwd|secret|token|key|sig)\w*=([^&;]+)", unquote(url))
+    secrets += [value for name, value in os.environ.items() if _SECRET_VARIABLE.fullmatch(name)]
+    spellings = {form(secret) for secret in secrets if secret for form in (str, quote, unquote)}
+    for secret in sorted(spellings, key=len, reverse=True):
+        message = message.replace(secret, "***")
+    return message
 
 
 def display_name(data: Any) -> str:
     """A name for reports and messages. Of a URL, it keeps neither password nor parameters."""
     if not isinstance(data, str | Path):
         return "data frame"
+    if is_remote(data):
+        return _remote_name(str(data)).encode(errors="replace").decode()
     if url := _URL.match(str(data)):
         rest = _SECRET_PARAMETER.split(url["rest"])[0]
         # A password may hold any character, so all up to the last @ is taken for one.
@@ -72,7 +123,7 @@ def input_paths(data: Any) -> list[Path]:
     """The existing local files that `data` stands for, in the order in which they are read."""
     if not isinstance(data, str | Path) or data == STANDARD_INPUT:
         return []
-    if is_database(data):
+    if scheme_of(data):
         path = sqlite_path(str(data))
         return [path] if path and path.is_file() else []
     try:
@@ -88,7 +139,7 @@ def input_paths(data: Any) -> list[Path]:
         if not is_litter(match.name)
         for file in (_files_under(match) if match.is_dir() else [match])
     }
-    return sorted(found, key=_natural)
+    return sorted(found, key=natural)
 
 
 def is_named(source: Any) -> bool:
@@ -97,9 +148,9 @@ def is_named(source: Any) -> bool:
 
 
 def spelt(source: Any) -> str:
-    """A path as it was given, or a database's URL without its password."""
+    """A path as it was given, or a URL without its password and parameters."""
     text = os.fsencode(source).decode(errors="replace")
-    return display_name(text) if is_database(text) else text
+    return display_name(text) if scheme_of(text) else text
 
 
 def files_of(sources: Iterable[Any]) -> list[Path]:
@@ -128,7 +179,7 @@ def table_names(names: list[str]) -> list[str]:
     names = [name for name in names if not is_litter(name)]
     for suffixes in (TABLE_SUFFIXES, _WEAKER_SUFFIXES, {""}):
         if chosen := [name for name in names if format_suffix(name) in suffixes]:
-            return sorted(chosen, key=_natural)
+            return sorted(chosen, key=natural)
     return []
 
 
@@ -142,6 +193,6 @@ def _files_under(folder: Path) -> list[Path]:
     return [folder / name for name in table_names(names)]
 
 
-def _natural(path: Path | str) -> tuple[str, str]:
+def natural(path: Path | str) -> tuple[str, str]:
     """Puts part-2 before part-10."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(path)), str(path)
