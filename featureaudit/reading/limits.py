@@ -29,6 +29,11 @@ def partition_rows(columns: int, row_bytes: float = 0) -> int:
     return max(1, min(rows, int(PARTITION_BYTES / text_bytes)))
 
 
+def has_long_rows(rows: int, columns: int) -> bool:
+    """Whether only so many rows fit in a partition because of their text."""
+    return 4 * rows < partition_rows(columns)
+
+
 def megabytes(size: int) -> str:
     return f"{size >> 20:,} MB"
 

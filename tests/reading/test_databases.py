@@ -274,7 +274,7 @@ def test_duckdb_files(duck, tmp_path, monkeypatch):
     path = (tmp_path / "shop.duckdb").rename(tmp_path / "my 50% ?.db")
     before = path.read_bytes()
     assert read(path, table="sales").columns == SALES
-    query = "SELECT '2024-01-01 01:00+01'::timestamptz a, INTERVAL 90 SECOND b, 1.25 c"
+    query = "SELECT '2024-01-01 01:00:00+01'::timestamptz a, INTERVAL 90 SECOND b, 1.25 c"
     assert read(path, query=query).columns == {"a": [datetime(2024, 1, 1)], "b": [90], "c": [1.25]}
     with pytest.raises(InputError, match=r"--table or --query.*'sales'"):
         read(path)

@@ -27,12 +27,17 @@ def in_sqlite(path):
         database.executemany("INSERT INTO t VALUES (?, ?)", LONG.iter_rows())
 
 
+def in_delta(path):
+    for part in LONG.iter_slices(700):
+        deltalake.write_deltalake(path, part.to_arrow(), mode="append")
+
+
 SAVED = {
     "Parquet": LONG.write_parquet,
     "Parquet of one text": LONG.with_columns(body=pl.lit("word " * 200)).write_parquet,
     "Arrow": lambda path: LONG.write_ipc(path, compression="zstd"),
     "Arrow stream": LONG.write_ipc_stream,
-    "Delta": lambda path: deltalake.write_deltalake(path, LONG.to_arrow()),
+    "Delta": in_delta,
     "SQLite": in_sqlite,
 }
 FRAMES = {"polars": LONG, "lazy": LONG.lazy(), "pandas": LONG.to_pandas()}
@@ -44,7 +49,7 @@ def test_partitions_are_bounded_in_bytes(tmp_path, monkeypatch, source):
     if source in SAVED:
         SAVED[source](tmp_path / "t")
     found = read(FRAMES.get(source, tmp_path / "t"))
-    assert found.columns["n"] == list(range(ROWS))
+    assert sorted(found.columns["n"]) == list(range(ROWS))
     assert 100 < max(partition.rows for partition in found.table.partitions) < 310
 
 

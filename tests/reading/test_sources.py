@@ -188,6 +188,8 @@ def test_arrow_types_that_polars_lacks(saved, any_partitioning, capfd, write):
     }
     if write is not pq.write_table:
         cases["runs"] = pa.RunEndEncodedArray.from_arrays([2], ["a"]), ["a", "a"]
+    elif pa.__version__.startswith("18."):  # The lowest release cannot write it.
+        del cases["view"]
     table = pa.table({name: values for name, (values, _) in cases.items()})
     if write:
         data = saved(written(partial(write, table)))

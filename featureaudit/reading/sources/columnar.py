@@ -10,7 +10,7 @@ import polars as pl
 from featureaudit.errors import InputError
 from featureaudit.reading import limits
 from featureaudit.reading.batches import Batch, Chunk, blaming
-from featureaudit.reading.sources.frames import PROBED_ROWS, TIME_INDEX, as_series
+from featureaudit.reading.sources.frames import PROBED_ROWS, TIME_INDEX, as_series, rows_that_fit
 from featureaudit.reading.staging import Stage
 from featureaudit.reading.text.layout import unique_names
 from featureaudit.reading.text.streams import PIECE, Stream
@@ -76,12 +76,13 @@ def columnar_chunks(stream: Stream, form: str, stage: Stage | None) -> Iterator[
         schema, step = _measured(file, stream, form)
         foreign = [field for field in schema if is_foreign(field.type)]
         # For any slice, polars maps a whole row group, which long text makes huge.
-        long_rows = 4 * step < limits.partition_rows(len(schema))
+        long_rows = limits.has_long_rows(step, len(schema))
         if stage and (foreign or long_rows or form == ARROW_STREAM):
             for batch in _batches(file, form, step):
                 for start in range(0, len(batch), step):
                     columns = _named(columns_of(batch.slice(start, step)))
                     yield replace(stage.hold(columns), file=stream.name)
+                pa.default_memory_pool().release_unused()
         elif foreign:
             raise InputError(
                 f"--scheduler cannot read the type {foreign[0].type} of {foreign[0].name!r} in"
@@ -94,22 +95,26 @@ def columnar_chunks(stream: Stream, form: str, stage: Stage | None) -> Iterator[
 
 def _measured(file: Any, stream: Stream, form: str) -> tuple[Any, int]:
     """The schema, and the rows of a partition."""
-    import pyarrow as pa
+    from pyarrow.types import is_primitive
+
+    from featureaudit.reading.sources.arrow import columns_of
 
     reader = _reader(file, form)
     schema = reader.schema_arrow if form == PARQUET else reader.schema
     limits.check_columns(len(schema), stream.name)
-    if form != PARQUET:
-        size = next((b.nbytes / len(b) for b in _batches(file, form, 0) if len(b)), 0)
-        return schema, limits.partition_rows(len(schema), size)
-    groups = map(reader.metadata.row_group, range(reader.num_row_groups))
-    sizes = [g.total_byte_size / max(g.num_rows, PROBED_ROWS) for g in groups]
-    # A text that repeats is stored once, so the stored size may be far too low.
-    texts = [f.name for f in schema if not pa.types.is_primitive(f.type)]
-    if texts and reader.metadata.num_rows > PROBED_ROWS:
-        head = next(reader.iter_batches(PROBED_ROWS, columns=texts))
-        sizes.append(head.nbytes / len(head))
-    return schema, limits.partition_rows(len(schema), max(sizes, default=0))
+    step = limits.partition_rows(len(schema))
+    if form == PARQUET:
+        groups = map(reader.metadata.row_group, range(reader.num_row_groups))
+        stored = max((g.total_byte_size / max(g.num_rows, PROBED_ROWS) for g in groups), default=0)
+        step = limits.partition_rows(len(schema), stored)
+        # A text that repeats is stored once, so the stored size may be far too low.
+        texts = [field.name for field in schema if not is_primitive(field.type)]
+        heads = reader.iter_batches(PROBED_ROWS, columns=texts) if texts else ()
+    else:
+        heads = _batches(file, form, PROBED_ROWS)
+    head = next(filter(len, heads), None)
+    probe = [] if head is None else list(columns_of(head.slice(0, PROBED_ROWS)))
+    return schema, min(step, rows_that_fit(probe))
 
 
 def _reader(file: Any, form: str) -> Any:

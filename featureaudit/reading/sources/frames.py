@@ -1,7 +1,8 @@
 """pandas and polars frames. The caller's frame is never changed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count, takewhile
 from typing import Any
 
 import numpy as np
@@ -66,12 +67,20 @@ def named_columns(data: Any) -> tuple[dict[str, Any], list[str]]:
     return dict(zip(names, columns, strict=True)), notes
 
 
-def collected(lazy: pl.LazyFrame, stage: Stage, failure: str) -> Iterator[Chunk]:
+def collected(
+    lazy: pl.LazyFrame, stage: Stage, failure: str, *, is_scan: bool = False
+) -> Iterator[Chunk]:
+    """A mere scan of files can give any slice cheaply, where a query would run again."""
     try:
         names, _, _ = unique_names(lazy.collect_schema().names())
         limits.check_columns(len(names), NAME)
         step = rows_that_fit(lazy.head(PROBED_ROWS).collect().get_columns())
-        for frame in lazy.collect_batches(chunk_size=step):
+        frames: Iterable[pl.DataFrame]
+        if is_scan and limits.has_long_rows(step, len(names)):  # A stream reads far ahead.
+            frames = takewhile(len, (lazy.slice(at, step).collect() for at in count(0, step)))
+        else:
+            frames = lazy.collect_batches(chunk_size=step)
+        for frame in frames:
             yield stage.hold(dict(zip(names, map(as_series, frame), strict=True)))
     except (pl.exceptions.PolarsError, OSError) as error:
         raise InputError(f"{failure}: {first_line(error)}.") from error

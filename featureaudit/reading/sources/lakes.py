@@ -63,7 +63,7 @@ def delta_source(folder: Path, name: str, stage: Stage) -> Source:
     with blaming(name, _DELTA, DeltaError):
         table = DeltaTable(folder.resolve())
         rows = pl.scan_delta(table)
-    chunks = collected(rows, stage, f"Could not read {name} as {_DELTA}")
+    chunks = collected(rows, stage, f"Could not read {name} as {_DELTA}", is_scan=True)
     return Source(chunks, [f"Read version {table.version()} of {_DELTA}."])
 
 

@@ -132,7 +132,7 @@ class _Bucket(Remote):
                 f"The URL of {name} holds a login or parameters. Leave them out: credentials come"
                 " from the environment, as for the cloud's own tools."
             )
-        place = f"{file_system.protocol[0]}://{rest}"
+        place = f"{paths.scheme_of(url)}://{rest}"
         options = file_system._get_kwargs_from_urls(place) | ({"sas_token": query} if query else {})
         self.url, self._fs = url, file_system(**options, **_UNCACHED)
         self._path = self._fs._strip_protocol(place).rstrip("/")
