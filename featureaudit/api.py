@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from featureaudit.audit_result import AuditResult, StrPath, path_of
 from featureaudit.changes.compare import Earlier, compare, with_pinned_acceptances
+from featureaudit.config.labels import with_column_names
 from featureaudit.config.options import NAMES, settings_from
 from featureaudit.config.settings import (
     Acceptance,
@@ -93,7 +94,7 @@ def audit(
 
         data, target = joined(data, target)
     given = dict(locals())
-    settings = settings_from({name: given[name] for name in NAMES})
+    settings = settings_from(with_column_names({name: given[name] for name in NAMES}))
     gate = converted({"fail_on": fail_on, "new_only": new_only}, Gate)
     paths = list(map(path_of, [outputs] if isinstance(outputs, str | os.PathLike) else outputs))
     inputs = files_of([data, reference, previous, dictionary])

@@ -63,7 +63,8 @@ def run_audit(
         others = [open_reference(*each, scan, settings, stack) for each in references]
         # A column that has just gone from the table is for the checks to report.
         gone = [*settings.reading.exclude, *(p.name for each in others for p in each.profiles)]
-        declared = declarations(described, settings.known, dict.fromkeys([*scan.by_name, *gone]))
+        names = dict.fromkeys([*scan.by_name, *gone])
+        declared = declarations(described, settings.known, names, table.descriptions)
         known = {d.column: d.known for d in declared if d.known and d.column in scan.by_name}
         settings = replace(settings, known=known)
         protected = [entry.column for entry in declared if entry.protected]

@@ -105,7 +105,7 @@ def _request(audit: Audit, data: Any, given: ReadOptions) -> ReadRequest:
     name, audited = paths.display_name(data), audit.dataset.name
     database = paths.is_database(name), paths.is_database(audited)
     alike = all(database) or paths.format_suffix(name) == paths.format_suffix(audited)
-    inherited = ["encoding", "separator", "sheet"] if alike else []
+    inherited = ["encoding", "separator", "sheet", "kinds"] if alike else []
     if alike and not (given.query or given.table):
         inherited += ["query", "table"]
     return ReadRequest(

@@ -14,8 +14,9 @@ from featureaudit.config.settings import Settings
 from featureaudit.describing.profile import profile
 from featureaudit.errors import InputError, did_you_mean
 from featureaudit.reading import open_table
+from featureaudit.reading.sources.paths import display_name, is_remote
 from featureaudit.result import Audit, ColumnProfile
-from featureaudit.result.storage import read_audit
+from featureaudit.result.storage import loads, read_audit
 from featureaudit.scanning.passes import scan_table
 from featureaudit.scanning.scan import Scan
 
@@ -24,6 +25,7 @@ log = logging.getLogger(__name__)
 ReferenceRole = Literal["reference", "earlier extract", "previous run", "baseline"]
 # A reference table in which the key finds this table's rows.
 EARLIER_EXTRACT: ReferenceRole = "earlier extract"
+_AUDIT = re.compile(rb'\s*\{\s*"format_version"')
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +44,9 @@ def open_reference(
     role: ReferenceRole, source: Any, current: Scan, settings: Settings, stack: ExitStack
 ) -> Reference:
     """A table stays open until the `stack` closes."""
-    if _is_audit_file(source):
+    if is_remote(source) and display_name(source).lower().endswith(".json"):
+        source = _audit_at(source) or source
+    elif _is_audit_file(source):
         source = read_audit(Path(source))
     excluded = settings.reading.exclude
     if isinstance(source, Audit):
@@ -77,4 +81,11 @@ def _is_audit_file(source: Any) -> bool:
     if not Path(source).is_file():
         return False
     with Path(source).open("rb") as file:
-        return re.match(rb'\s*\{\s*"format_version"', file.read(200)) is not None
+        return _AUDIT.match(file.read(200)) is not None
+
+
+def _audit_at(url: str) -> Audit | None:
+    from featureaudit.reading.sources.remote import content_if
+
+    content = content_if(url, _AUDIT)
+    return loads(content, display_name(url)) if content else None

@@ -171,6 +171,9 @@ def given(values: dict[str, Any]) -> dict[str, Any]:
 
 def stem_of(data: str) -> str:
     """A name for a source that is fit for a file: `loans` for `data/loans.csv.gz`."""
-    if "://" in data:  # A URL may hold a password.
+    from featureaudit.reading.sources.paths import display_name, is_database, is_remote
+
+    if is_database(data):  # Its URL may hold a password.
         return "database"
+    data = display_name(data) if is_remote(data) else data
     return re.sub(r"[^\w-]+", "-", Path(data).name.partition(".")[0]).strip("-_")[:80] or "data"

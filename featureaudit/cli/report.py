@@ -55,9 +55,10 @@ def report(
 ) -> int:
     """Audit a table, and write the reports.
 
-    DATA is a CSV, Parquet, Arrow, Excel or JSON file, a folder or glob of them, a database URL, or
-    - for standard input. Without -o, the report is NAME-audit.html in the current folder. A
-    database's password may come from FEATUREAUDIT_DB_PASSWORD.
+    DATA is a CSV, Parquet, Arrow, Excel, JSON, SAS, Stata or SPSS file, or a folder or glob of
+    them, here or at an s3://, gs://, az:// or https:// URL; a database's URL or file; or - for
+    standard input. Without -o, the report is NAME-audit.html in the current folder. A database's
+    password may come from FEATUREAUDIT_DB_PASSWORD.
     """
     from featureaudit.api import audit_once
     from featureaudit.cli import outcome

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from featureaudit.scanning.column import Column
+from featureaudit.scanning.first_pass import take
 from featureaudit.scanning.plan import ColumnPlan
 from featureaudit.scanning.sampling import lots, scrambled
 from featureaudit.scanning.scan import Scan
@@ -105,4 +106,4 @@ def _taken(
     wanted: np.ndarray, positions: np.ndarray, cells: list[pl.Series]
 ) -> tuple[np.ndarray, pl.DataFrame]:
     rows = np.flatnonzero(np.isin(positions, wanted))
-    return positions[rows], pl.DataFrame(cells)[rows]
+    return positions[rows], take(pl.DataFrame(cells), rows)

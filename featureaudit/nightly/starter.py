@@ -11,7 +11,7 @@ from featureaudit.config.settings import Settings
 from featureaudit.errors import InputError
 from featureaudit.nightly.config import DEFAULT_HISTORY, check_name
 from featureaudit.nightly.places import literal
-from featureaudit.reading.sources.paths import display_name, is_database, sqlite_path
+from featureaudit.reading.sources.paths import display_name, scheme_of, sqlite_path
 
 _TEMPLATE = """\
 # `featureaudit run` runs every audit in this file; `featureaudit schedule` has it done nightly.
@@ -52,7 +52,7 @@ def starter_config(
     check_name(name)
     if data == "-":
         raise InputError("A nightly audit needs a file or a database, not standard input.")
-    if is_database(dictionary) or dictionary == "-":
+    if scheme_of(dictionary) or dictionary == "-":
         raise InputError("Give the dictionary of a nightly audit as the path of a file.")
     keys = {"source": _source(data, config.parent), **options_of(settings)}
     keys["dictionary"] = _relative(dictionary, config.parent)
@@ -64,7 +64,7 @@ def starter_config(
 
 
 def may_hold_secret(data: str) -> bool:
-    return is_database(data) and not sqlite_path(data) and display_name(data) != data
+    return bool(scheme_of(data)) and not sqlite_path(data) and display_name(data) != data
 
 
 def _source(data: str, folder: Path) -> str:
@@ -72,7 +72,7 @@ def _source(data: str, folder: Path) -> str:
         return f"${{{URL_VARIABLE}}}"
     if file := sqlite_path(data):
         return f"sqlite:///{_relative(str(file), folder)}"
-    return literal(data) if is_database(data) else _relative(data, folder)
+    return literal(data) if scheme_of(data) else _relative(data, folder)
 
 
 def _relative(path: str, folder: Path) -> str:

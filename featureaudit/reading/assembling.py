@@ -80,6 +80,7 @@ def assemble(
         source.checksum or (lambda: values_digest),
         TableFormat(columns=formats, encoding=source.encoding),
         excluded=options.exclude,
+        size=sum(part.size for part in parts),
     )
 
 

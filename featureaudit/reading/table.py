@@ -1,7 +1,7 @@
 """What reading hands on: typed partitions, and an account of the decisions taken."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 import polars as pl
@@ -44,6 +44,8 @@ class Table:
     format: TableFormat | None = None
     files: tuple[str, ...] = ()  # A hash of the path of each.
     excluded: tuple[str, ...] = ()  # The columns left out, as they would have been named.
+    size: int = 0  # Bytes of all the values, as polars holds them.
+    descriptions: dict[str, str] = field(default_factory=dict)  # Of columns, by the file itself.
 
     @property
     def rows(self) -> int:

@@ -30,5 +30,5 @@ def sample_rate(rows: int, columns: int) -> float:
 
 def class_rates(class_rows: np.ndarray, rate: float) -> np.ndarray:
     """The share of each class that is sampled, with the rare ones topped up."""
-    each = min(ROWS_PER_CLASS, FEWEST_ROWS / len(class_rows))
+    each = min(ROWS_PER_CLASS, min(FEWEST_ROWS, rate * class_rows.sum()) / len(class_rows))
     return np.clip(each / np.maximum(class_rows, 1), rate, 1.0)
