@@ -144,7 +144,7 @@ import featureaudit
 assert not {"polars", "numpy", "msgspec"} & set(sys.modules)
 
 import logging, os, random, signal, threading, warnings
-import numpy, polars, scipy.stats, sklearn.ensemble, threadpoolctl
+import lightgbm, numpy, polars, scipy.stats, sklearn.ensemble, threadpoolctl
 
 def state():
     own = logging.getLogger("featureaudit")

@@ -54,7 +54,7 @@ def _summarise(
 
 
 def take(frame: pl.DataFrame, rows: np.ndarray) -> pl.DataFrame:
-    return frame if len(rows) == frame.height else pl.DataFrame(map(detached, frame[rows]))
+    return frame if len(rows) == frame.height else pl.DataFrame([*map(detached, frame[rows])])
 
 
 def survey(table: Table, settings: Settings, roles: dict[int, Role], workers: Workers) -> Survey:

@@ -67,7 +67,7 @@ def test_a_row_gets_the_same_result_alone_and_without_its_target(audit, fresh, a
 @pytest.mark.parametrize("suffix", READERS)
 def test_every_format_in_many_parts(audit, fresh, applied, tmp_path, monkeypatch, suffix):
     expected = applied(audit, fresh)
-    monkeypatch.setattr(limits, "partition_rows", lambda columns: 70)
+    monkeypatch.setattr(limits, "partition_rows", lambda *_: 70)
     lines = apply_audit(audit, fresh, tmp_path / f"parts.{suffix}")
     out = READERS[suffix](tmp_path / f"parts.{suffix}")
     assert_frame_equal(out.cast(dict(expected.schema)), expected)

@@ -190,7 +190,7 @@ def test_a_large_table_is_matched_on_a_sample_of_keys_however_it_is_cut(monkeypa
     march, june = extracts(12_000)
     whole = audit(march.head(9_000), june)
     monkeypatch.setattr(sampling, "MOST_ROWS", 3_000)
-    monkeypatch.setattr(limits, "partition_rows", lambda columns: 1_000)
+    monkeypatch.setattr(limits, "partition_rows", lambda *_: 1_000)
     parts = audit(march.head(9_000), june)
     assert re.match(r"Matched a sample of (1,9|2,0)\d\d rows", measured(parts))
     assert rewritten(parts)["calls"].message == rewritten(whole)["calls"].message
