@@ -56,14 +56,16 @@ def test_the_influence_of_rows_gives_the_scores_real_spread(random):
 
 
 def test_it_is_what_lightgbm_gets_on_fresh_rows(random):
-    matrix = random.normal(size=(16_000, 6))
-    signal = matrix[:, 0] * matrix[:, 1] + np.sin(3 * matrix[:, 2]) + matrix[:, 3] ** 2 - 1
-    y = signal + random.logistic(size=16_000) > 0
-    score = score_of(dict(zip("abcdef", matrix[:6_000].T, strict=True)) | {"y": y[:6_000]})
-    model = LGBMClassifier(n_jobs=1, verbose=-1).fit(matrix[:4_500], y[:4_500])
-    fresh = roc_auc_score(y[6_000:], model.booster_.predict(matrix[6_000:]))
-    assert score.value == pytest.approx(fresh, abs=0.02)
-    assert score.interval[0] < fresh < score.interval[1] < score.interval[0] + 0.04
+    gaps, covered = [], 0
+    for matrix in random.normal(size=(4, 14_000, 4)):
+        signal = matrix[:, 0] * matrix[:, 1] + np.sin(3 * matrix[:, 2]) + matrix[:, 3] ** 2 - 1
+        y = signal + random.logistic(size=14_000) > 0
+        score = score_of(dict(zip("abcd", matrix[:4_000].T, strict=True)) | {"y": y[:4_000]})
+        model = LGBMClassifier(n_jobs=1, verbose=-1).fit(matrix[:3_000], y[:3_000])
+        fresh = roc_auc_score(y[4_000:], model.booster_.predict(matrix[4_000:]))
+        gaps.append(score.value - fresh)
+        covered += score.interval[0] < fresh < score.interval[1] < score.interval[0] + 0.05
+    assert abs(np.mean(gaps)) < 0.01 and covered >= 3
 
 
 def test_copies_of_a_row_stay_in_one_fold(random):

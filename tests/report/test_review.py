@@ -77,11 +77,12 @@ def test_page_one_counts_the_checks_once():
 
 def test_every_format_gives_the_score_with_its_interval_split_and_companions():
     audit = full_audit()
-    score = replace(audit.scores.honest, interval=(0.68, 0.74), ks=0.31, lift=2.5)
+    score = replace(audit.scores.honest, interval=(0.68, 0.74), ks=0.31)
+    score = replace(score, lift=2.5, average_precision=0.2, positive_rate=0.05)
     for text in every_format(replace(audit, scores=Scores(honest=score))):
-        for part in ("0.68 to 0.74", "Gini 0.424", "KS 0.310", "lift 2.5×", "in 5 folds"):
+        for part in ("0.68 to 0.74", "Gini 0.424", "KS 0.310", "lift 2.5×", "5 folds"):
             assert part in text
-        assert "±" not in text and "average precision" not in text
+        assert "±" not in text and "average precision 0.200 at a base rate of 5%" in text
 
 
 @pytest.mark.parametrize("stored_with_grounds", [True, False])
