@@ -9,7 +9,7 @@ import msgspec
 
 from featureaudit.config.settings import Severity
 from featureaudit.config.validation import converted
-from featureaudit.errors import AuditError
+from featureaudit.errors import AuditError, InputError
 from featureaudit.report.outputs import check_outputs, write_outputs
 from featureaudit.report.summary import Summary
 from featureaudit.result import Audit, Changes, Dataset, Scores, Status
@@ -20,6 +20,7 @@ from featureaudit.result.storage import dumps
 if TYPE_CHECKING:
     import polars as pl
 
+    from featureaudit.advice.flagged import FlaggedRows
     from featureaudit.advice.transformer import AuditTransformer
 
 StrPath = str | os.PathLike[str]
@@ -28,10 +29,18 @@ StrPath = str | os.PathLike[str]
 class AuditResult:
     """What an audit found. The tables are polars frames; `audit` holds every detail, typed."""
 
-    def __init__(self, audit: Audit, gate: Gate | None = None, inputs: Sequence[Path] = ()) -> None:
+    def __init__(
+        self, audit: Audit, gate: Gate | None = None, inputs: Sequence[Path] = (),
+        flagged: "FlaggedRows | None" = None,
+    ) -> None:  # fmt: skip
         self.audit = audit
         self._gate = gate or Gate()
         self._inputs = inputs
+        self._flagged = flagged
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickled result must not take the table, or a database's password, along."""
+        return AuditResult, (self.audit, self._gate, self._inputs)
 
     @property
     def format_version(self) -> int:
@@ -137,6 +146,15 @@ class AuditResult:
         _, faults = write_outputs(self.audit, outputs, folder, self._gate)
         if faults:
             raise AuditError(" ".join(faults))
+
+    def flagged_rows(self) -> "pl.DataFrame":
+        """A row per flagged cell: `row` (from 1), `column`, `value`, `check`, `finding`, the key.
+
+        It reads the table again, and raises `InputError` if that has changed.
+        """
+        if self._flagged is None:
+            raise InputError("A saved audit holds no rows. Audit the table again to get them.")
+        return self._flagged.frame()
 
     def to_dict(self) -> dict[str, Any]:
         """The audit's JSON, as plain values."""

@@ -5,7 +5,7 @@ Nothing is learnt from the table at hand, so training and test files are treated
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -18,7 +18,8 @@ from featureaudit.advice import writing
 from featureaudit.advice.intake import Reader
 from featureaudit.advice.operations import describe, is_ready
 from featureaudit.advice.recipe import Entry, Recipe, withheld
-from featureaudit.config.settings import ReadOptions, ReadRequest
+from featureaudit.advice.set_aside import Sorter, columns_needed, rules_of
+from featureaudit.config.settings import ReadOptions, ReadRequest, Rule
 from featureaudit.errors import InputError
 from featureaudit.files import protect
 from featureaudit.phrasing import counted, listed
@@ -40,15 +41,23 @@ def apply_audit(
     *,
     reading: ReadOptions | None = None,
     selected_only: bool = False,
+    set_aside: Path | None = None,
+    rules: Sequence[Rule] = (),
 ) -> list[str]:
     """Write the table that the audit recommends, and say what was done."""
     output, given = Path(output), reading or ReadOptions()
-    writing.check_format(output)
-    protect(paths.files_of([data]), output)
-    _protect_audited(audit, output)
+    for path in filter(None, (output, set_aside)):
+        writing.check_format(path)
+        protect(paths.files_of([data]), path)
+        _protect_audited(audit, path)
+    if set_aside and set_aside.resolve() == output.resolve():
+        raise InputError("The rows that are set aside need a file of their own.")
+    if rules and not set_aside:
+        raise InputError("--rule says which rows to set aside, so give --set-aside FILE too.")
     recipe, skipped = _learnt(Recipe.of(audit, selected_only=selected_only, for_model=False), audit)
     to_text = writing.is_text(output)
     known = {*recipe.audited, *audit.provenance.settings.reading.exclude}
+    wrote = []
     with closing(Stage()) as stage:
         table = RawTable.of(data, _request(audit, data, given), stage)
         _require(recipe, table.names, given)
@@ -58,7 +67,14 @@ def apply_audit(
         passed = [] if selected_only else new
         if not (names or passed):
             raise InputError("The audit's advice leaves no column of this table to write.")
-        written = writing.write(_parts(table, reader, recipe, passed, to_text), output, stage)
+        sorter = _sorter(audit, table, given, rules) if set_aside else None
+        written = writing.write(
+            _parts(table, reader, recipe, passed, to_text, sorter), output, stage
+        )
+        if sorter and set_aside:
+            aside = writing.write(sorter.set_aside(), set_aside, stage)
+            written.formulas += aside.formulas
+            wrote = [f"Set aside {counted(aside.rows, 'row')} against the rules, in {set_aside}."]
     shape = f"{counted(written.rows, 'row')} and {counted(written.columns, 'column')}"
     remarks = {
         f"Left as they are, since the audit withholds their values: {_some(skipped)}.": skipped,
@@ -73,7 +89,19 @@ def apply_audit(
         *_account(audit, recipe, set(table.names)),
         *(remark for remark, applies in remarks.items() if applies),
         f"Wrote {shape} to {output}.",
+        *wrote,
     ]
+
+
+def _sorter(audit: Audit, table: RawTable, given: ReadOptions, rules: Sequence[Rule]) -> Sorter:
+    settings = audit.provenance.settings
+    rules = rules_of(settings, rules)
+    names = columns_needed(rules, settings.key, table)
+    reader = Reader.of(audit, names, given, table.typed, _REMEDY)
+    formats = {name: reader.formats[name] for name in names if name in reader.formats}
+    for name in set(names) - set(formats):
+        raise InputError(f"{name!r} was not audited, so a rule can't use it.")
+    return Sorter.of(table, replace(reader, formats=formats), rules, settings.key)
 
 
 def _protect_audited(audit: Audit, output: Path) -> None:
@@ -129,8 +157,9 @@ def _require(recipe: Recipe, names: list[str], given: ReadOptions) -> None:
 
 
 def _parts(
-    table: RawTable, reader: Reader, recipe: Recipe, passed: list[str], to_text: bool
-) -> Iterator[dict[str, pl.Series]]:
+    table: RawTable, reader: Reader, recipe: Recipe, passed: list[str], to_text: bool,
+    sorter: Sorter | None,
+) -> Iterator[dict[str, pl.Series]]:  # fmt: skip
     # Dates that no step touches are copied as written, with their time zones.
     copied = {e.name for e in recipe.entries if to_text and _is_plain_date(e, recipe)}
     for before, raw in table.parts():
@@ -145,6 +174,9 @@ def _parts(
             made.setdefault(name, columns[name] if name in columns else untouched(raw[name]))
         for name in made.keys() & reader.formats:
             made[name] = writing.as_read(made[name], reader.formats[name], to_text)
+        if sorter:
+            kept = sorter.reasons(before, raw) == ""
+            made = {name: cells.filter(kept) for name, cells in made.items()}
         yield made
 
 

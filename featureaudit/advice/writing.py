@@ -1,8 +1,9 @@
 """Writing a table part by part, in the format that the file's name asks for."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -18,6 +19,7 @@ from featureaudit.result.formats import ColumnFormat
 
 SEPARATORS = {".csv": ",", ".tsv": "\t"}
 FORMATS = (*SEPARATORS, ".parquet", ".arrow", ".feather", ".ipc")
+SHEET_ROWS = 1_048_575  # Below the header. Further rows go on further sheets.
 _FORMULA = r"^\s*[=+@-]+[^=+@-]"  # Signs alone, such as the grade ++, run nothing.
 
 
@@ -28,14 +30,20 @@ class Written:
     formulas: int = 0  # Cells and names that were kept from running.
 
 
-def check_format(output: Path) -> None:
-    if output.suffix.lower() not in FORMATS:
-        formats = listed(FORMATS, joint="or")
+def check_format(output: Path, known: Sequence[str] = FORMATS) -> None:
+    if output.suffix.lower() not in known:
+        formats = listed(known, joint="or")
         raise InputError(f"The name {output} must end in {formats}, which picks the format.")
 
 
 def is_text(output: Path) -> bool:
     return output.suffix.lower() in SEPARATORS
+
+
+def spare_name(name: str, taken: Container[str]) -> str:
+    while name in taken:
+        name += "_"
+    return name
 
 
 def as_read(values: pl.Series, column: ColumnFormat, to_text: bool) -> pl.Series:
@@ -50,6 +58,8 @@ def as_read(values: pl.Series, column: ColumnFormat, to_text: bool) -> pl.Series
 def write(parts: Iterable[Mapping[str, pl.Series]], output: Path, stage: Stage) -> Written:
     """The parts wait on disk, since a late one may bring a new column or a wider type."""
     written, suffix = Written(), output.suffix.lower()
+    if suffix == ".xlsx":
+        return _workbook(parts, output, stage)
     keys: dict[str, str] = {}
     scans = []
     for part in parts:
@@ -94,6 +104,38 @@ def write(parts: Iterable[Mapping[str, pl.Series]], output: Path, stage: Stage) 
             whole = whole.select(pl.col(inner).alias(name) for name, inner in keys.items())
             (whole.sink_parquet if suffix == ".parquet" else whole.sink_ipc)(file)
     return written
+
+
+def _workbook(parts: Iterable[Mapping[str, pl.Series]], output: Path, stage: Stage) -> Written:
+    """Every cell but a row's number is written as text, so none is run, rounded or made a date."""
+    from xlsxwriter import Workbook
+
+    written, sheet = Written(), None
+    with replacing(output) as scratch, scratch.open("wb") as file:
+        options = {"constant_memory": True, "use_zip64": True, "tmpdir": stage.new_path().parent}
+        with Workbook(file, options) as book:
+            for part in parts:
+                rows = zip(*map(numbers.as_text, part.values()), strict=True)
+                sheet = sheet or _sheet(book, list(part))
+                for number, *cells in rows:
+                    if written.rows and not written.rows % SHEET_ROWS:
+                        sheet = _sheet(book, list(part))
+                    line = written.rows % SHEET_ROWS + 1
+                    sheet.write_number(line, 0, int(number))
+                    for place, cell in enumerate(cells, 1):
+                        if cell is not None:
+                            sheet.write_string(line, place, cell)
+                    written.rows += 1
+    return written
+
+
+def _sheet(book: Any, names: list[str]) -> Any:
+    sheet = book.add_worksheet()
+    sheet.freeze_panes(1, 0)
+    sheet.set_column(1, len(names), 24)
+    for place, name in enumerate(names):
+        sheet.write_string(0, place, name)
+    return sheet
 
 
 def _cells(values: pl.Series, written: Written) -> pl.Series:

@@ -19,6 +19,7 @@ from featureaudit.result.gate import Gate
         "report june.csv --target churned --key customer --reference march.csv",
         "report test.csv --reference train.csv --depth quick",
         "report loans.csv --target defaulted --fail-on high -o audit.md -o audit.xml",
+        "report orders.csv --key order --rule 'shipped >= ordered' --flagged-rows bad.xlsx",
         "report sqlite:///shop.db --table orders --target returned",
     )
 )
@@ -27,6 +28,7 @@ from featureaudit.result.gate import Gate
 @options.declarations
 @options.rules
 @options.outputs
+@options.flagged_rows
 @options.depth
 @options.reference
 @click.option(
@@ -45,6 +47,7 @@ def report(
     data: str,
     outputs: tuple[Path, ...],
     charts: Path | None,
+    flagged_rows: Path | None,
     reference: str | None,
     dictionary: str | None,
     previous: Path | None,
@@ -59,6 +62,7 @@ def report(
     - for standard input. Without -o, the report is NAME-audit.html in the current folder. A
     database's password may come from FEATUREAUDIT_DB_PASSWORD.
     """
+    from featureaudit.advice.flagged import FlaggedRows
     from featureaudit.api import audit_once
     from featureaudit.cli import outcome
     from featureaudit.config.options import settings_from
@@ -70,12 +74,14 @@ def report(
     if new_only and not previous:
         raise InputError("--new-only needs --previous AUDIT.json, to know which findings are old.")
     outputs = outputs or (Path(f"{options.stem_of(data)}-audit.html"),)
-    check_outputs(outputs, files_of([data, reference, previous, dictionary]), charts)
+    inputs = files_of([data, reference, previous, dictionary])
+    check_outputs(outputs, inputs, charts)
+    rows = FlaggedRows(data, settings, flagged_rows, inputs)
     with progress_bar(quiet) as progress:
         with outcome.warming_up(outputs):
-            audit = audit_once(data, settings, reference, previous, dictionary, progress)
+            audit = audit_once(data, settings, reference, previous, dictionary, progress, rows)
         progress("Writing", 0.95)
-        done = outcome.deliver(audit, outputs, charts, gate)
+        done = outcome.deliver(audit, outputs, charts, gate, rows)
     if not quiet:
         outcome.say_verdict(done)
         outcome.say_written(done.written)

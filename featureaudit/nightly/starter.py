@@ -6,12 +6,17 @@ import re
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
+from featureaudit.analyses.row_rules.search import rules_that_hold
 from featureaudit.config.options import options_of
-from featureaudit.config.settings import Settings
+from featureaudit.config.settings import Rule, Settings
 from featureaudit.errors import InputError
 from featureaudit.nightly.config import DEFAULT_HISTORY, check_name
 from featureaudit.nightly.places import literal
+from featureaudit.phrasing import counted
 from featureaudit.reading.sources.paths import display_name, is_database, sqlite_path
+from featureaudit.scanning.scan import Scan
 
 _TEMPLATE = """\
 # `featureaudit run` runs every audit in this file; `featureaudit schedule` has it done nightly.
@@ -26,6 +31,12 @@ outputs = ["reports/{{name}}-{{date}}.html"]  # Also .pdf, .json, .md and .xml (
 fail_on = "{fail_on}"  # Exit with 1 while a finding is this severe: high, medium or low.
 # new_only = true       # Fail only on the night when it appears or gets worse.
 # stale_after_days = 2  # Speak up when the input stops changing.
+# flagged_rows = "rows/{{name}}-{{date}}.csv"  # Each flagged cell, with its raw value.
+
+# What every row must meet. Those behind a # were learned from the table: remove it to adopt one.
+# A rule may also have a name, a severity (high by default) and a tolerance (a share of the rows).
+rules = [
+{rules}]
 
 # Tune a check; `featureaudit explain` lists them and their thresholds.
 # [audits.{name}.checks."leakage/determines-target"]
@@ -46,21 +57,44 @@ _HINTS = {
 URL_VARIABLE = "DATABASE_URL"
 
 
-def starter_config(
-    name: str, data: str, config: Path, settings: Settings, dictionary: str, fail_on: str
-) -> str:
-    check_name(name)
-    if data == "-":
-        raise InputError("A nightly audit needs a file or a database, not standard input.")
-    if is_database(dictionary) or dictionary == "-":
-        raise InputError("Give the dictionary of a nightly audit as the path of a file.")
-    keys = {"source": _source(data, config.parent), **options_of(settings)}
-    keys["dictionary"] = _relative(dictionary, config.parent)
-    lines = [f"{key} = {_toml(value)}" for key, value in keys.items()]
-    lines += [hint for key, hint in _HINTS.items() if key not in keys]
-    return _TEMPLATE.format(
-        history=DEFAULT_HISTORY, name=_key(name), keys="\n".join(lines), fail_on=fail_on
-    )
+class Starter:
+    """Its arguments are checked at once, and it `learn`s from the audit that follows."""
+
+    def __init__(
+        self, name: str, data: str, config: Path, settings: Settings, dictionary: str, fail_on: str
+    ) -> None:
+        check_name(name)
+        if data == "-":
+            raise InputError("A nightly audit needs a file or a database, not standard input.")
+        if is_database(dictionary) or dictionary == "-":
+            raise InputError("Give the dictionary of a nightly audit as the path of a file.")
+        self._name, self._fail_on, self._hints = name, fail_on, dict(_HINTS)
+        self._keys = {"source": _source(data, config.parent), **options_of(settings)}
+        self._keys["dictionary"] = _relative(dictionary, config.parent)
+        self._rules = [f"{_toml(_stated(rule))}," for rule in self._keys.pop("rules", ())]
+
+    def learn(self, scan: Scan, *_: object) -> None:
+        for sql, broken in rules_that_hold(scan):
+            note = f"  # Broken on {counted(broken, 'row')} today." * bool(broken)
+            self._rules.append(f"# {_toml({'sql': sql})},{note}")
+        if keys := [c for c in scan.features if c.like_a_key and c.distinct == c.rows]:
+            self._hints["key"] = f"# key = {_toml([keys[0].name])}  # Identifies a row."
+
+    def text(self) -> str:
+        lines = [f"{key} = {_toml(value)}" for key, value in self._keys.items()]
+        lines += [hint for key, hint in self._hints.items() if key not in self._keys]
+        return _TEMPLATE.format(
+            history=DEFAULT_HISTORY,
+            name=_key(self._name),
+            keys="\n".join(lines),
+            fail_on=self._fail_on,
+            rules="".join(f"  {line}\n" for line in self._rules),
+        )
+
+
+def _stated(rule: dict[str, Any]) -> dict[str, Any]:
+    defaults = msgspec.to_builtins(Rule(sql=""))
+    return {key: value for key, value in rule.items() if value != defaults[key]}
 
 
 def may_hold_secret(data: str) -> bool:

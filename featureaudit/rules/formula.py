@@ -1,7 +1,7 @@
 """Exact formulas that give one column from others, to within rounding."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -81,6 +81,9 @@ class Formula:
     @cached_property
     def verdicts(self) -> tuple[np.ndarray, np.ndarray]:
         return self.equation.verdicts([column.values[self.rows] for column in self._inputs])
+
+    def on(self, rows: np.ndarray) -> "Formula":
+        return replace(self, rows=rows)
 
     @property
     def holding(self) -> int:

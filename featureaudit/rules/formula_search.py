@@ -42,7 +42,7 @@ def find_formula(
             formula = Formula(left, tuple(terms[k] for k in chosen), weights, known, spread)
             if formula.holding < 0.4 * formula.verdicts[1].sum():
                 continue
-            formula = _rounded(_completed(_pared(_refitted(formula)), terms, matrix))
+            formula = _rounded(completed(_pared(_refitted(formula)), terms, matrix))
             if _convincing(formula, min_agreement):
                 return formula
     return None
@@ -94,7 +94,7 @@ def _agreement(formula: Formula) -> float:
     return formula.holding / max(int(formula.verdicts[1].sum()), 1)
 
 
-def _completed(formula: Formula, terms: list[Term], matrix: np.ndarray) -> Formula:
+def completed(formula: Formula, terms: list[Term], matrix: np.ndarray) -> Formula:
     """With any term that is mostly zero, and whose rows were taken for exceptions."""
     holds, workable = formula.verdicts
     broken = workable & ~holds
@@ -111,7 +111,7 @@ def _completed(formula: Formula, terms: list[Term], matrix: np.ndarray) -> Formu
                 coefficients=np.insert(formula.coefficients, -1, weight),
             )
             if longer.holding >= formula.holding + max(3, filled.sum() / 2):
-                return _completed(longer, terms, matrix)
+                return completed(longer, terms, matrix)
     return formula
 
 
@@ -142,17 +142,17 @@ def _convincing(formula: Formula, min_agreement: float) -> bool:
         return False
     left, right, errors = formula.sides
     exact = np.abs(left - right) <= 1e-9 * formula.spread
-    if several and _tidy(formula) and exact.sum() >= min_agreement * rows:
+    if several and is_tidy(formula) and exact.sum() >= min_agreement * rows:
         return True
     # Where the left side is coarse, a merely good fit lands within its rounding most of the time.
     if np.median(errors[workable, 0]) > LOOSEST * formula.spread:
-        fitting = _tidy(formula) and formula.left.columns[0].distinct > 3
+        fitting = is_tidy(formula) and formula.left.columns[0].distinct > 3
         return bool((fitting and holds.sum() >= 0.97 * rows) or exact.sum() >= 0.9 * rows)
     # Freely fitted weights can match by luck.
-    return bool(holds.sum() >= max(min_agreement, 0.75 if _tidy(formula) else 0.9) * rows)
+    return bool(holds.sum() >= max(min_agreement, 0.75 if is_tidy(formula) else 0.9) * rows)
 
 
-def _tidy(formula: Formula) -> bool:
+def is_tidy(formula: Formula) -> bool:
     """Whether the weights, or the powers, are such as a person would choose."""
     slopes = np.abs(formula.coefficients[:-1])
     if formula.multiplies:
@@ -169,5 +169,5 @@ def _imitates_a_curve(formula: Formula) -> bool:
         not slopes.all()
         or (formula.multiplies and slopes.max() > 6)
         or (slopes[forms == "rest"] != 1).any()
-        or ("product" in forms and len(slopes) > 3 and not _tidy(formula))
+        or ("product" in forms and len(slopes) > 3 and not is_tidy(formula))
     )

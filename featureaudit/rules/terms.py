@@ -83,7 +83,7 @@ def term(column: Column, form: Form) -> Term:
 
 
 def plain_terms(columns: Sequence[Column]) -> list[Term]:
-    clocks = [term(column, "clock") for column in columns if _reads_as_clock(column)]
+    clocks = [term(column, "clock") for column in columns if reads_as_clock(column)]
     return [*(term(column, "plain") for column in columns), *clocks]
 
 
@@ -105,7 +105,7 @@ def _logs(column: Column) -> Iterator[Term]:
         yield Term((column,), Shape("rest", 1.0 if values[-1] <= 1 else 100.0))
 
 
-def _reads_as_clock(column: Column) -> bool:
+def reads_as_clock(column: Column) -> bool:
     """Whether whole numbers look like HHMM: 559 is followed by 600."""
     values = column.real[0]
     if len(values) < 30 or values[0] < 0 or not 200 < values[-1] <= 2400:

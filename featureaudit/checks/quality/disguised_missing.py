@@ -16,8 +16,10 @@ Do: Turn them into missing values. If the code means something, such as "never",
 
 from featureaudit.config.settings import Severity
 from featureaudit.facts.fact import Fact, Facts, about
+from featureaudit.facts.rows import flagging
 from featureaudit.phrasing import counted, listed, rows_and_share
 from featureaudit.result import Step
+from featureaudit.rules.flags import where_among
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
 
@@ -31,7 +33,8 @@ WHY_SUSPECT = {
 
 def run(scan: Scan) -> Facts:
     columns = [column for column in scan.columns if column.plan.placeholders]
-    yield from map(_fact, columns)
+    for column in columns:
+        yield flagging(_fact(column), where_among(column, column.plan.placeholders))
     yield f"{counted(len(columns), 'column')} with placeholders."
 
 

@@ -9,16 +9,20 @@ Wrong when: Infinity is meant, as "no limit". It still needs another form.
 Do: Fix the division by zero that made them, or turn them into missing values.
 """
 
+import numpy as np
+
 from featureaudit.facts.fact import Facts, about
+from featureaudit.facts.rows import flagging
 from featureaudit.phrasing import counted, rows_and_share
 from featureaudit.result import Step
+from featureaudit.rules.flags import where_value
 from featureaudit.scanning.scan import Scan
 
 
 def run(scan: Scan) -> Facts:
     columns = [column for column in scan.columns if column.infinite]
     for column in columns:
-        yield about(
+        fact = about(
             column,
             "high" if column is scan.target else "medium",
             f"is infinite on {rows_and_share(column.infinite, scan.rows)}",
@@ -28,4 +32,5 @@ def run(scan: Scan) -> Facts:
             Step(operation="infinities-to-missing"),
             size=column.infinite / scan.rows,
         )
+        yield flagging(fact, where_value(column, np.isinf))
     yield f"{counted(len(columns), 'column')} with infinities."

@@ -11,42 +11,40 @@ Wrong when: The numbers are codes, and the words are codes too.
 Do: Decide what each word stands for, convert the column to numbers, and audit it again.
 """
 
-from functools import partial
-
 import numpy as np
-import polars as pl
 
-from featureaudit.facts.fact import Facts, about
+from featureaudit.analyses.stray_values import are_words, holds_words, words_in
+from featureaudit.facts.fact import Fact, Facts, about
+from featureaudit.facts.rows import flagging
 from featureaudit.phrasing import counted, listed
 from featureaudit.result import Step
-from featureaudit.scanning.mixed import as_numbers
+from featureaudit.rules.flags import count_flagged
+from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
 
 
 def run(scan: Scan) -> Facts:
-    mixed = [c for c in scan.columns if c.kind == "categorical" and c.mixed and not c.kind_given]
+    flags = {column: words_in(column) for column in filter(holds_words, scan.columns)}
     # Counted on every row, since one word in a million is enough to make a column labels.
-    marks = [column.mixed or "." for column in mixed]
-    counts = np.sum(list(scan.table.map(mixed, partial(_words, marks))), axis=0) if mixed else []
-    for column, mark, count in zip(mixed, marks, map(int, counts), strict=True):
-        if not count:
-            continue
-        words = column.cells.filter(as_numbers(column.cells, mark).is_null()).drop_nulls()
-        examples = listed(column.show.examples(np.unique(column.encoder(words))), 4)
-        yield about(
-            column,
-            "high" if column is scan.target else "medium",
-            f"holds numbers, but {counted(count, 'row holds a word', 'rows hold words')}"
-            + f" ({examples})" * bool(examples),
-            "mix numbers and words",
-            "Replace each word by a number or a missing value, then audit again.",
-            "transform",
-            Step(operation="to-number", labels=(mark,)),
-            size=count / scan.rows,
-        )
+    counts = count_flagged(scan, list(flags.values()))
+    for column, count in zip(flags, counts, strict=True):
+        if count:
+            yield flagging(_fact(column, count), flags[column])
     yield f"{counted(int(np.count_nonzero(counts)), 'column')} of numbers with words."
 
 
-def _words(marks: list[str], _: np.ndarray, columns: list[pl.Series]) -> list[int]:
-    pairs = zip(columns, marks, strict=True)
-    return [as_numbers(cells, mark).null_count() - cells.null_count() for cells, mark in pairs]
+def _fact(column: Column, count: int) -> Fact:
+    mark = column.mixed or "."
+    words = column.cells.filter(are_words(column.cells, mark))
+    examples = listed(column.show.examples(np.unique(column.encoder(words))), 4)
+    return about(
+        column,
+        "high" if column.role == "target" else "medium",
+        f"holds numbers, but {counted(count, 'row holds a word', 'rows hold words')}"
+        + f" ({examples})" * bool(examples),
+        "mix numbers and words",
+        "Replace each word by a number or a missing value, then audit again.",
+        "transform",
+        Step(operation="to-number", labels=(mark,)),
+        size=count / column.rows,
+    )
