@@ -71,7 +71,9 @@ def planted(folder: Path, only: list[str], trials: int, seed: int) -> None:
                 frame = tables[at := rng.integers(len(tables))]
                 rows = rng.choice(frame.height, round(rate * frame.height), replace=False)
                 made = plant(frame, np.sort(rows), rng)
-            new = flagged(made[0]).join(before[at], on=["row", "column", "value"], how="anti")
+            new = flagged(made[0]).join(
+                before[at], on=["row", "column", "value"], how="anti", nulls_equal=True
+            )
             found, wanted = set(new["row"] - 1), set(made[1].tolist())
             for name in (kind, f"{rate:.1%} of the rows", "all"):
                 tally = totals.setdefault(name, Counter())

@@ -12,23 +12,25 @@ from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
 
 MOST_HASHES = 5_000_000  # Held at once. A longer table takes a pass for each share of the range.
+MOST_PASSES = 20
 
 
 def repeating_rows(
-    scan: Scan, columns: Sequence[Column], beside: Sequence[Column] = ()
+    scan: Scan, columns: Sequence[Column], beside: Sequence[Column] = (), at_a_glance: bool = False
 ) -> pl.DataFrame:
     """The rows that equal another in `columns`, in the table's order.
 
     Each has its `position`, a hash of those cells (`same`) and of the cells `beside` them
     (`other`), and whether any of either is missing (`same_missing`, `other_missing`).
+    `at_a_glance`, the search ends if the first pass finds none.
     """
-    shares = -(-scan.rows // MOST_HASHES)
-    twice = np.concatenate(
-        [
-            repeated(np.concatenate(list(scan.table.map(columns, partial(_share, share, shares)))))
-            for share in range(shares)
-        ]
-    )
+    shares, found = min(-(-scan.rows // MOST_HASHES), MOST_PASSES), []
+    for share in range(shares):
+        parts = scan.table.map(columns, partial(_share, share, shares))
+        found.append(repeated(np.concatenate(list(parts))))
+        if at_a_glance and not len(found[0]):
+            break
+    twice = np.concatenate(found)
     read = [*columns, *beside]
     gather = partial(_gather, twice, len(columns))
     if not len(twice):

@@ -62,7 +62,6 @@ def report(
     - for standard input. Without -o, the report is NAME-audit.html in the current folder. A
     database's password may come from FEATUREAUDIT_DB_PASSWORD.
     """
-    from featureaudit.advice.flagged import FlaggedRows
     from featureaudit.api import audit_once
     from featureaudit.cli import outcome
     from featureaudit.config.options import settings_from
@@ -76,9 +75,11 @@ def report(
     outputs = outputs or (Path(f"{options.stem_of(data)}-audit.html"),)
     inputs = files_of([data, reference, previous, dictionary])
     check_outputs(outputs, inputs, charts)
-    rows = FlaggedRows(data, settings, flagged_rows, inputs)
     with progress_bar(quiet) as progress:
         with outcome.warming_up(outputs):
+            from featureaudit.advice.flagged import FlaggedRows
+
+            rows = FlaggedRows(data, settings, flagged_rows, inputs)
             audit = audit_once(data, settings, reference, previous, dictionary, progress, rows)
         progress("Writing", 0.95)
         done = outcome.deliver(audit, outputs, charts, gate, rows)

@@ -1,17 +1,18 @@
 """Facts about particular rows."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from msgspec.structs import asdict
 
 from featureaudit.analyses.row_rules.search import Broken, broken_rules, proposed_of
+from featureaudit.config.settings import CheckOptions, Settings
 from featureaudit.facts.fact import Fact, Facts
 from featureaudit.phrasing import counted
 from featureaudit.result import Finding
 from featureaudit.rules.flags import Flag
 from featureaudit.scanning.scan import Scan
 
+USERS_RULES = "quality/rule"
 FEWEST_HARMFUL = 3
 MOST_APART = 4  # More findings of one check than this are told as one, with a table.
 SEE_THEM = "--flagged-rows lists them."
@@ -46,29 +47,36 @@ def on_rows(count: int, scan: Scan) -> str:
     return f"on {count:,} of {scan.rows:,} rows"
 
 
-def learned(scan: Scan, kind: str, share: float, noun: str, plural: str, remedy: str) -> Facts:
+def learned(
+    scan: Scan, settings: Settings, kind: str, share: float, noun: str, plural: str, remedy: str
+) -> Facts:
     """The facts of a check of learned rules. They are medium from `share` of the rows."""
-    found = broken_rules(scan)[kind]
-    yield f"{counted(proposed_of(scan, kind), noun)} learned; {len(found)} with exceptions."
+    stated = settings.rules if settings.checks.get(USERS_RULES, CheckOptions()).enabled else ()
+    found = broken_rules(scan, stated)[kind]
+    yield f"{counted(proposed_of(scan, kind), noun)} considered; {len(found)} with exceptions."
     for broken in found:
-        more: dict[str, Any] = {"plural": plural} if len(found) > MOST_APART else {}
-        yield _fact(scan, broken, share, remedy, **more)
+        yield _fact(scan, broken, share, plural * (len(found) > MOST_APART), remedy)
 
 
-def _fact(scan: Scan, broken: Broken, share: float, remedy: str, **more: Any) -> Fact:
+def is_harmful(rows: int, share: float, scan: Scan) -> bool:
+    return rows >= max(FEWEST_HARMFUL, int(share * scan.rows))
+
+
+def _fact(scan: Scan, broken: Broken, share: float, plural: str, remedy: str) -> Fact:
     rule, details = broken.rule, []
+    message = f"{rule.fault} {on_rows(broken.rows, scan)}"
     if broken.told_elsewhere:
-        others = counted(broken.told_elsewhere, "further row")
-        details.append(f"Another finding accounts for {others} of this sort.")
+        message += f" (and on {broken.told_elsewhere:,} that another finding covers)"
     if broken.subgroup:
         column, level = broken.subgroup
         value = "".join(column.show.examples([level])) or "one particular value"
         details.append(f"Most are rows where {column.name} is {value}, so it may be meant.")
-    harmful = broken.rows >= max(FEWEST_HARMFUL, int(share * scan.rows))
+    serious = rule.telling and not broken.subgroup and is_harmful(broken.rows, share, scan)
     return RowFact(
-        severity="medium" if harmful and rule.telling and not broken.subgroup else "low",
+        severity="medium" if serious else "low",
         columns=tuple(column.name for column in rule.columns),
-        message=f"{rule.fault} {on_rows(broken.rows, scan)}{f', {rule.example}' * bool(rule.example)}.",
+        message=f"{message}, {rule.example}." if rule.example else f"{message}.",
+        plural=plural,
         remedy=f"{remedy} {SEE_THEM}",
         details=tuple(details),
         tables=(rule.table,) if rule.table else (),
@@ -76,5 +84,4 @@ def _fact(scan: Scan, broken: Broken, share: float, remedy: str, **more: Any) ->
         size=broken.rows / scan.rows,
         stands_if_dropped=True,
         flag=broken.flag,
-        **more,
     )

@@ -20,6 +20,7 @@ _FAULTS = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
 _QUERY_WORDS = re.compile(
     r"(?i)\b(is +(?:not +)?distinct +from|extract *\( *\w+ +from)\b|select|from|table|values"
 )
+_USES = "{0} >= CASE WHEN {0} IS NULL THEN ABS({0} - ({0})) ELSE NOT {0} IN (1) END"
 
 
 def columns_in(sql: str, option: str) -> list[str]:
@@ -67,7 +68,7 @@ class Condition:
 
     sql: str
     fields: Mapping[int, Field]  # Those that it names, by position.
-    option: str
+    option: str = ""  # That the user gave it as. Without one, a failure is no fault of theirs.
 
     @classmethod
     def of(cls, sql: str, fields: Sequence[Field], option: str = "--rule") -> "Condition":
@@ -93,6 +94,8 @@ class Condition:
             # Unlike a bare expression, a query knows the types, and reads '2024-01-31' as a date.
             holds = frame.sql(f"SELECT ({self.sql}\n) AS holds FROM self").to_series()
         except _FAULTS as error:
+            if not self.option:
+                raise
             # With values at hand, the error's own text could quote them.
             why = "a value does not convert; try TRY_CAST"
             why = first_line(error) if all(c.is_null().all() for c in frame) else why
@@ -123,8 +126,8 @@ class Condition:
 def identifier(name: str) -> str:
     """A column's name in SQL. Quoted unless it is known to parse as itself."""
     if re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
-        with suppress(InputError):
-            if columns_in(f"{name} - {name}", "") == [name]:
+        with suppress(*_FAULTS):
+            if _parsed(_USES.format(name)).meta.root_names() == [name] * _USES.count("{0}"):
                 return name
     return '"{}"'.format(name.replace('"', '""'))
 
@@ -134,6 +137,6 @@ def literal(text: str) -> str:
 
 
 def where_option(sql: str) -> str:
-    """A filter, as it is typed in a shell. Double quotes are easier to read, where they are safe."""
+    """A filter, as it is typed in a shell. Double quotes read better, where they are safe."""
     plain = "'" in sql and not re.search(r'["$`\\!]', sql)
     return f'--where "{sql}"' if plain else f"--where {shlex.quote(sql)}"

@@ -142,17 +142,17 @@ def _convincing(formula: Formula, min_agreement: float) -> bool:
         return False
     left, right, errors = formula.sides
     exact = np.abs(left - right) <= 1e-9 * formula.spread
-    if several and is_tidy(formula) and exact.sum() >= min_agreement * rows:
+    if several and _tidy(formula) and exact.sum() >= min_agreement * rows:
         return True
     # Where the left side is coarse, a merely good fit lands within its rounding most of the time.
     if np.median(errors[workable, 0]) > LOOSEST * formula.spread:
-        fitting = is_tidy(formula) and formula.left.columns[0].distinct > 3
+        fitting = _tidy(formula) and formula.left.columns[0].distinct > 3
         return bool((fitting and holds.sum() >= 0.97 * rows) or exact.sum() >= 0.9 * rows)
     # Freely fitted weights can match by luck.
-    return bool(holds.sum() >= max(min_agreement, 0.75 if is_tidy(formula) else 0.9) * rows)
+    return bool(holds.sum() >= max(min_agreement, 0.75 if _tidy(formula) else 0.9) * rows)
 
 
-def is_tidy(formula: Formula) -> bool:
+def _tidy(formula: Formula) -> bool:
     """Whether the weights, or the powers, are such as a person would choose."""
     slopes = np.abs(formula.coefficients[:-1])
     if formula.multiplies:
@@ -169,5 +169,5 @@ def _imitates_a_curve(formula: Formula) -> bool:
         not slopes.all()
         or (formula.multiplies and slopes.max() > 6)
         or (slopes[forms == "rest"] != 1).any()
-        or ("product" in forms and len(slopes) > 3 and not is_tidy(formula))
+        or ("product" in forms and len(slopes) > 3 and not _tidy(formula))
     )

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -18,18 +19,20 @@ from featureaudit.scanning.column import Column
 from featureaudit.scanning.outline import DAY
 from featureaudit.scanning.scan import Scan
 
-# So many of a share's values lie in the top fifth of its range, or any small number would be one.
-NEAR_THE_TOP = 0.03
+NEAR_THE_TOP = 0.03  # Of the rows, in the top fifth of a share's range.
+FEWEST_APART = 5
 
 
 def candidates(scan: Scan) -> Iterator[Candidate]:
     for column in quantities(scan.columns):
         yield from _bound(scan, column, "negative", "is negative", ">= 0", 0.0, -1)
-        values, rows = column.real
         for whole in (1, 100):
-            top = (values > 0.8 * whole) & (values <= whole)
-            if top.sum() > 2 and rows[top].sum() >= NEAR_THE_TOP * rows.sum():
-                yield from _bound(scan, column, "over", f"is over {whole}", f"<= {whole}", whole, 1)
+            if (
+                column.percentiles[95] <= whole
+                and (telling := _is_share(column, whole)) is not None
+            ):
+                found = _bound(scan, column, "over", f"is over {whole}", f"<= {whole}", whole, 1)
+                yield from (replace(rule, telling=telling) for rule in found)
                 break
     # A day's grace covers every time zone.
     tomorrow_night = (time.time() // DAY + 2) * DAY - 1
@@ -37,6 +40,18 @@ def candidates(scan: Scan) -> Iterator[Candidate]:
         if column.field.storage == "datetime" and len(column.real[0]) > 2:
             test = "< CURRENT_DATE + INTERVAL '2 days'"
             yield from _bound(scan, column, "future", "is in the future", test, tomorrow_night, 1)
+
+
+def _is_share(column: Column, whole: float) -> bool | None:
+    """True if it fills that range, False if it only may be a share, and None if nothing says so."""
+    values, rows = column.real
+    fifths = np.searchsorted(np.array([0.6, 0.8, 1]) * whole, values)
+    _, below, top, over = np.bincount(fifths, rows, 4)
+    if np.sum(fifths == 2) > 2 and top >= NEAR_THE_TOP * rows.sum():
+        return True
+    # Or it thins out towards the bound, and has far more beyond than that decline would leave.
+    apart = top < below and over >= 5 * top**2 / (below - top) + FEWEST_APART
+    return False if apart and column.percentiles[95] > whole / 4 else None
 
 
 def _bound(

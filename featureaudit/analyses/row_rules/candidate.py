@@ -32,7 +32,7 @@ class Candidate:
 
     @property
     def condition(self) -> Condition:
-        return Condition(self.sql, {c.position: c.field for c in self.columns}, "The rule")
+        return Condition(self.sql, {c.position: c.field for c in self.columns})
 
     @property
     def flag(self) -> Flag:
@@ -53,7 +53,7 @@ def steepness(inside: np.ndarray, outside: np.ndarray, width: int) -> float:
     if not len(inside) or not len(outside):
         return 0.0
     edge = inside.min()
-    near = np.count_nonzero((inside > edge) & (inside <= 2 * edge + np.median(outside)))
+    near = int(np.sum((inside > edge) & (inside <= 2 * edge + np.median(outside))))
     chance = (len(outside) / (len(outside) + near)) ** ((len(outside) + 1) // 2)
     return max(near - 25, 0) / len(outside) if chance * width < 0.5 else 0.0
 

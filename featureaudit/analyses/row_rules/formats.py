@@ -1,14 +1,15 @@
 """A format that nearly all of a column's labels share."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import accumulate, chain, groupby
+from statistics import median
 
 import polars as pl
 
 from featureaudit.analyses.row_rules.candidate import FEWEST_ROWS, MOST_BROKEN, Candidate
-from featureaudit.analyses.row_rules.labels import label_counts
 from featureaudit.phrasing import listed
 from featureaudit.rules.conditions import identifier, literal
 from featureaudit.scanning.column import Column
@@ -22,7 +23,7 @@ MOST_ODD = 0.2
 # A counter has up to 90% of its values at one length.
 ONE_LENGTH = 0.93
 FEWEST_FIXED = 4
-MOST_REPEATS = 0.1  # Of the rows of a usual label; an odd label that is commoner is a word.
+WORD = 0.01  # Of the rows.
 
 
 @dataclass(frozen=True)
@@ -60,49 +61,77 @@ GRAINS = (  # Finest first.
 
 
 def candidates(scan: Scan) -> Iterator[Candidate]:
-    for column in scan.columns:
-        textual = column.field.storage == "label" and column.kind != "text" and not column.mixed
-        if textual and column.distinct > FEWEST_LABELS and column.present >= FEWEST_ROWS:
-            counts = label_counts(column, MOST_LABELS)
-            shapes = counts.select(g.shapes(pl.col("label")).alias(str(g)) for g in GRAINS)
-            tried = (_format(column, counts, *pair) for pair in zip(GRAINS, shapes, strict=True))
-            if found := next(filter(None, tried), None):
-                yield found
+    counts = {column: _label_counts(column) for column in scan.columns if _may_have_form(column)}
+    # All in one go, since each call has a fixed cost and the columns may be thousands.
+    labels = pl.DataFrame({"label": list(chain(*counts.values()))}, {"label": pl.String})
+    shapes = labels.select(grain.shapes(pl.col("label")).alias(str(grain)) for grain in GRAINS)
+    starts = accumulate(map(len, counts.values()), initial=0)
+    for (column, rows), start in zip(counts.items(), starts, strict=False):
+        tried = (
+            _format(column, rows, grain, each.slice(start, len(rows)).to_list())
+            for grain, each in zip(GRAINS, shapes, strict=True)
+        )
+        if found := next(filter(None, tried), None):
+            yield found
+
+
+def _may_have_form(column: Column) -> bool:
+    coded = column.field.storage == "label" and column.kind != "text"
+    return (
+        coded
+        and column.distinct > FEWEST_LABELS
+        and column.present >= FEWEST_ROWS
+        and not column.mixed
+    )
+
+
+def _label_counts(column: Column) -> dict[str, int]:
+    """Of every row if the labels are few, or else of some rows of the sample; no placeholders."""
+    counts = dict(zip(column.labels[:MOST_LABELS], column.level_rows.tolist(), strict=False))
+    if not column.counted_exactly or column.distinct > MOST_LABELS:
+        counts = Counter(column.cells[:MOST_LABELS].drop_nulls().to_list())
+    for place in column.plan.placeholders:
+        counts.pop(column.labels[int(place)], None)
+    return counts
 
 
 def _format(
-    column: Column, counts: pl.DataFrame, grain: Grain, shapes: pl.Series
+    column: Column, counts: dict[str, int], grain: Grain, shapes: list[str]
 ) -> Candidate | None:
-    if shapes.n_unique() > 0.6 * len(shapes) + FEWEST_LABELS:
-        return None
-    counts, rows = counts.with_columns(shape=shapes), counts["rows"].sum()
-    groups = counts.group_by("shape").agg(pl.sum("rows"), labels=pl.len())
-    groups = groups.filter(pl.col("rows") >= USUAL * rows, pl.col("labels") > 1)
-    usual = groups.sort("rows", "shape", descending=True)["shape"].to_list()
+    rows, by_shape, labels = sum(counts.values()), Counter[str](), Counter(shapes)
+    for shape, times in zip(shapes, counts.values(), strict=True):
+        by_shape[shape] += times
+    usual = [s for s, n in by_shape.most_common() if n >= USUAL * rows and labels[s] > 1]
     if not 0 < len(usual) <= (1 if grain.counted else MOST_SHAPES):
         return None
-    if groups["labels"].sum() < FEWEST_LABELS or not all(_has_form(s, grain) for s in usual):
+    if sum(labels[s] for s in usual) < FEWEST_LABELS or not all(_has_form(s, grain) for s in usual):
         return None
-    fits = pl.col("shape").is_in(usual)
-    typical = (counts.filter(fits)["rows"] ** 2).sum() / groups["rows"].sum()
-    is_word = pl.col("rows") >= max(MOST_REPEATS * rows / FEWEST_LABELS, min(typical, rows), 5)
-    words, odd = counts.filter(~fits, is_word), counts.filter(~fits, ~is_word)
-    share = odd["rows"].sum() / (odd["rows"].sum() + groups["rows"].sum())
+    shape_of, fitting = dict(zip(counts, shapes, strict=True)), sum(by_shape[s] for s in usual)
+    fit = [label for label in counts if shape_of[label] in usual]
+    typical = sum(counts[label] ** 2 for label in fit) / fitting  # The rows of a row's label.
+    if typical > rows / 3:  # A few words, whose typos make them look like many.
+        return None
+    # A label such as "none" may be common enough to be meant.
+    common = max(WORD * rows, typical, 5)
+    words = [label for label in counts if shape_of[label] not in usual and counts[label] >= common]
+    odd = [label for label in counts if shape_of[label] not in usual and counts[label] < common]
+    share = (broken := sum(counts[label] for label in odd)) / (broken + fitting)
     # Typos take many shapes and keep about the length, where a second format does neither.
-    lengths = [part["label"].str.len_chars().median() for part in (odd, counts.filter(fits))]
-    scattered = odd["shape"].n_unique() >= FEWEST_LABELS and abs(lengths[0] - lengths[1]) <= 1
+    scattered = len({shape_of[label] for label in odd}) >= FEWEST_LABELS and (
+        abs(median(map(len, odd)) - median(map(len, fit))) <= 1
+    )
     if share > (MOST_ODD if scattered else 1 - ONE_LENGTH) or len(words) > MOST_SHAPES:
         return None
-    pattern = "|".join([*map(grain.pattern, usual), *map(pl.escape_regex, words["label"])])
+    pattern = "|".join([*map(grain.pattern, usual), *map(pl.escape_regex, words)])
+    shown = all(column.show.allows_label(shape, by_shape[shape]) for shape in usual)
     form = f"the form {listed([f'“{s}”' for s in usual], joint='or')}"
     return Candidate(
         (column,),
-        f"{column.name} does not have {form if column.show.values else 'its usual form'}",
+        f"{column.name} does not have {form if shown else 'its usual form'}",
         telling=grain.counted and set(usual[0]) != {"x"} and (scattered or share <= MOST_BROKEN),
         sql=f"{identifier(column.name)} ~ {literal(f'^(?:{pattern})$')}",
-        quotable=column.show.values
-        and all(map(column.show.allows_label, words["label"], words["rows"])),
-        worth_counting=bool(len(odd)) or rows < column.present,
+        quotable=shown and all(column.show.allows_label(w, counts[w]) for w in words),
+        worth_counting=bool(odd) or rows + column.bin_rows[-1] < column.rows,
     )
 
 

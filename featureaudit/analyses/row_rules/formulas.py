@@ -11,89 +11,108 @@ from featureaudit.analyses.row_rules.candidate import (
     Candidate,
     quantities,
 )
+from featureaudit.rules import sparse_fit
 from featureaudit.rules.conditions import identifier
 from featureaudit.rules.formula import Formula
-from featureaudit.rules.formula_search import completed, find_formula, is_tidy
-from featureaudit.rules.terms import Term, term
+from featureaudit.rules.formula_search import completed
+from featureaudit.rules.terms import Term, log_terms, term
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
 
-SCREENED_ROWS = 400
-FITTED_ROWS = 1_000
-BLOCK = 60  # A wider table is searched in overlapping blocks of neighbouring columns.
-MOST_TRIES = 8
+DRAWN_ROWS = 2_000
+FITTED_ROWS = 400
+BLOCK, OVERLAP = 60, 20  # A wider table is searched in blocks of neighbouring columns.
+MOST_TRIES = 10
 MOST_TERMS = 12
-TIGHT = 0.02  # The typical misfit, in standard deviations, below which the fitter is called.
-AGREEMENT = 1 - 2 * MOST_BROKEN
+TIGHT = 0.03  # The misfit, in standard deviations, below which a column is fitted.
 KEPT = 0.92  # Of the rows, in each round of trimming.
+NEGLIGIBLE = 0.05  # A weight.
 
 
 def candidates(scan: Scan) -> Iterator[Candidate]:
-    numbers, rows = quantities(scan.columns), np.arange(scan.uniform(FITTED_ROWS).stop)
-    blocks = (numbers[at : at + BLOCK] for at in range(0, max(len(numbers) - 20, 1), BLOCK - 20))
-    suspects = [found for block in blocks for found in _suspects(block, rows)]
+    numbers, rows = quantities(scan.columns), np.arange(scan.uniform(DRAWN_ROWS).stop)
     explained: set[Column] = set()
-    tried: set[frozenset[Column]] = set()
-    for _, subject, terms in sorted(suspects, key=lambda found: (len(found[2]), found[0])):
-        members = frozenset([subject, *terms])
-        if members in tried or members <= explained or len(tried) == MOST_TRIES:
-            continue
-        tried.add(members)
-        formula = _solved(find_formula(subject, terms, rows, AGREEMENT), rows)
-        if formula and (found := _candidate(scan, _with_rare_terms(scan, formula, numbers))):
-            explained.update(found.columns)
-            yield found
+    for at in range(0, max(len(numbers) - OVERLAP, 1), BLOCK - OVERLAP):
+        block = numbers[at : at + BLOCK]
+        logs = [t for t in log_terms(block) if t.shape.form == "log" or t.shape.whole == 1]
+        for terms in ([term(column, "plain") for column in block], logs):
+            for formula in _formulas(*_clean(terms, rows), rows):
+                if explained.issuperset([*formula.left.columns, *formula.columns]):
+                    continue
+                if found := _candidate(scan, _with_rare_terms(scan, formula, numbers)):
+                    explained.update(found.columns)
+                    yield found
 
 
-def _suspects(
-    columns: Sequence[Column], rows: np.ndarray
-) -> Iterator[tuple[float, Column, list[Column]]]:
-    """The columns that the others, or their logarithms, give on most rows; with those others.
-
-    One inverse of the correlation matrix regresses each column on all the rest.
-    """
-    plain = np.array([column.values[rows] for column in columns]).reshape(-1, len(rows)).T
-    for matrix in (plain, np.log(np.abs(plain))):
-        usable = np.isfinite(matrix)
-        order = np.argsort(-usable.sum(axis=0), kind="stable")
-        complete = np.logical_and.accumulate(usable[:, order], axis=1)
-        enough = complete.sum(axis=0) >= FEWEST_ROWS + 3 * np.arange(len(order))
-        if enough.sum() < 3:
-            continue
-        places = order[enough]
-        values = matrix[complete[:, len(places) - 1]][:SCREENED_ROWS, places]
-        for _ in range(3):  # The rows that break a formula have the greatest leverage.
-            z = values - values.mean(axis=0)
-            spreads = np.linalg.norm(z, axis=0)
-            z = np.nan_to_num(z / spreads, posinf=0, neginf=0)
-            inverse = np.linalg.inv(z.T @ z + 1e-9 * np.eye(len(places)))
-            scaled = z @ inverse
-            values = values[np.argsort((scaled * z).sum(axis=1))[: int(KEPT * len(z))]]
-        misfits = np.median(np.abs(scaled), axis=0) / inverse.diagonal() * len(z) ** 0.5
-        for own in np.flatnonzero((misfits < TIGHT) & z.any(axis=0)):
-            weights = np.abs(inverse[own] / inverse[own, own])
-            weights[own] = 0
-            needed = np.argsort(-weights)[: min(np.sum(weights > 3 * misfits[own] + 1e-4), 20)]
-            # Like a sum's or a product's, most weights are 1; unless several formulas overlap.
-            slopes = weights[needed] * spreads[own] / spreads[needed]
-            plausible = misfits[own] < TIGHT / 20 or np.sum(np.abs(slopes - 1) < 0.03) > 1
-            if len(needed) > 1 and plausible:
-                yield misfits[own], columns[places[own]], [columns[at] for at in places[needed]]
+def _clean(terms: list[Term], rows: np.ndarray) -> tuple[list[Term], np.ndarray]:
+    """The terms that enough rows have, on complete rows less those that might break a formula."""
+    matrix = np.array([found.sample(rows) for found in terms]).reshape(-1, len(rows)).T
+    usable = np.isfinite(matrix)
+    order = np.argsort(-usable.sum(axis=0), kind="stable")
+    complete = np.logical_and.accumulate(usable[:, order], axis=1)
+    places = np.sort(order[complete.sum(axis=0) >= FEWEST_ROWS + 3 * np.arange(len(order))])
+    if len(places) < 2:
+        return [], matrix
+    values = matrix[complete[:, len(places) - 1]][:FITTED_ROWS, places]
+    for _ in range(3):  # A row that alone leaves the plane of the others has the most leverage.
+        z = _unit(values)
+        leverage = (z @ _precision(z) * z).sum(axis=1)
+        values = values[np.argsort(leverage, kind="stable")[: int(KEPT * len(z))]]
+    return [terms[place] for place in places], values
 
 
-def _solved(formula: Formula | None, rows: np.ndarray) -> Formula | None:
-    """For the column that was probably worked out: the total or the product, or else the last."""
-    if not formula or len(formula.terms) < 2:
+def _unit(values: np.ndarray) -> np.ndarray:
+    centred = values - np.median(values, axis=0)  # Leaves a constant exactly zero.
+    centred -= centred.mean(axis=0)
+    return np.nan_to_num(centred / np.linalg.norm(centred, axis=0), posinf=0, neginf=0)
+
+
+def _precision(z: np.ndarray) -> np.ndarray:
+    return np.linalg.inv(z.T @ z + 1e-12 * np.eye(z.shape[1]))
+
+
+def _formulas(terms: list[Term], values: np.ndarray, rows: np.ndarray) -> Iterator[Formula]:
+    """Fits the term that the others give best, takes it out, and looks again."""
+    z = _unit(values)
+    left = [place for place in range(len(terms)) if z[:, place].any()]
+    for _ in range(min(MOST_TRIES, len(left) - 1)):
+        misfits = _precision(z[:, left]).diagonal() ** -0.5
+        if not misfits.min() < TIGHT:
+            return
+        # Of those in one formula, the last is usually the one that was worked out.
+        own = left.pop(np.flatnonzero(misfits <= 3 * misfits.min())[-1])
+        chosen = sparse_fit.choose(z[:, left], z[:, own], np.ones(len(z)))
+        places = sorted([own, *(left[place] for place in chosen)])
+        if 2 <= len(places) <= MOST_TERMS and (
+            formula := _plain(
+                [terms[p] for p in places], values[:, places], places.index(own), rows
+            )
+        ):
+            yield formula
+
+
+def _plain(terms: list[Term], values: np.ndarray, own: int, rows: np.ndarray) -> Formula | None:
+    """Solved for its total or product, if its weights are those of a sum, a mean or a product."""
+    fit = sparse_fit.solve(np.delete(values, own, axis=1), values[:, own], np.ones(len(values)))
+    weights = np.insert(fit[:-1], own, -1)
+    places = np.flatnonzero(np.abs(weights) > NEGLIGIBLE).tolist()
+    signs = np.sign(weights[places])
+    subjects = [p for p in places if terms[p].shape.form != "rest"]
+    if not subjects or len({terms[p].columns for p in places}) < max(len(places), 2):
         return None
-    columns = [formula.left.columns[0], *formula.columns]
-    signs = np.append(-1, np.sign(formula.coefficients[:-1]))
-    alone = [c for c, sign in zip(columns, signs, strict=False) if np.sum(signs == sign) == 1]
-    last = max(columns, key=lambda column: column.position)
-    subject = alone[0] if alone and len(columns) == len(signs) else last
-    if subject is not columns[0]:
-        others = [column for column in columns if column is not subject]
-        formula = find_formula(subject, others, rows, AGREEMENT) or formula
-    return formula if 2 <= len(formula.terms) <= MOST_TERMS and is_tidy(formula) else None
+    subject = ([p for p in subjects if np.sum(signs == np.sign(weights[p])) == 1] or subjects)[-1]
+    places.remove(subject)
+    y, x, slopes = values[:, subject], values[:, places], -weights[places] / weights[subject]
+    adds = terms[subject].shape.form == "plain"
+    options = (np.sign(slopes), np.sign(slopes) / len(slopes)) if adds else (slopes.round(),)
+    plain = min(options, key=lambda option: np.std(y - x @ option))
+    rest = y - x @ plain
+    offset = np.median(rest) * (abs(np.median(rest)) > 1e-9 * y.std() + rest.std())
+    is_copy = len(places) == 1 and (adds or not offset)  # That is for the redundancy checks.
+    if is_copy or rest.std() > TIGHT * y.std() or not plain.all() or np.abs(plain).max() > 3:
+        return None
+    others = tuple(terms[place] for place in places)
+    return Formula(terms[subject], others, np.append(plain, offset), rows, float(y.std()))
 
 
 def _with_rare_terms(scan: Scan, formula: Formula, numbers: Sequence[Column]) -> Formula:
@@ -117,8 +136,8 @@ def _candidate(scan: Scan, formula: Formula) -> Candidate | None:
         return None
     columns = (subject, *formula.columns)
     left, given, errors = formula.on(np.arange(scan.drawn)).sides
-    # The fitter also accepts a formula that is merely close.
-    rounding = 1.05 * errors.sum(axis=1) + 1e-6 * formula.spread
+    # A formula that is merely close is no rule.
+    rounding = 1.05 * errors.sum(axis=1) + 1e-4 * formula.spread
     if np.sum(np.abs(left - given) > rounding) > 3 * MOST_BROKEN * np.isfinite(left - given).sum():
         return None
     if formula.multiplies:
@@ -144,6 +163,7 @@ def _candidate(scan: Scan, formula: Formula) -> Candidate | None:
         formula.wording.replace(f"{subject.name} = ", f"{subject.name} is not ", 1),
         telling=True,
         sql=f"ABS({name} - ({right})) <= {slack:g} + {share:g} * ABS({name})",
+        quotable=not formula.coefficients[-1] or all(column.show.values for column in columns),
         worth_counting=bool(len(excess)) or not scan.complete,
     )
 
@@ -155,26 +175,22 @@ def _round_up(value: float) -> float:
 
 
 def _right_side(formula: Formula) -> str | None:
-    """In SQL, if it is a plain sum or a plain product of numbers that keep their sign."""
+    """In SQL, unless it is a product of numbers that change their sign."""
     *weights, constant = formula.coefficients.tolist()
     pairs = list(zip(weights, map(_term, formula.terms), strict=True))
-    forms = {part.shape.form for part in formula.terms}
     if formula.multiplies:
-        signed = any(c.percentiles[5] < 0 for c in (*formula.left.columns, *formula.columns))
-        if signed or any(power % 1 for power in weights):
+        if any(c.percentiles[5] < 0 for c in (*formula.left.columns, *formula.columns)):
             return None
         # A division by zero says nothing of the row.
         factors = [
-            f"* {part}" if power == 1 else f"* POWER(NULLIF({part}, 0) * 1.0, {power:.1f})"
+            f"* {part}" if power == 1 else f"* POWER(NULLIF({part}, 0) * 1e0, {power:.0f})"
             for power, part in pairs
         ]
-        return " ".join([f"{np.exp(constant):.9e}" if constant else "1.0", *factors])
-    if formula.left.shape.form != "plain" or not forms <= {"plain", "product"}:
-        return None
+        return " ".join([f"{np.exp(constant):.9e}" if constant else "1e0", *factors])
     addends = [{1: "+ ", -1: "- "}.get(w, f"{w:+.12g} * ") + part for w, part in pairs]
     return " ".join(addends + [f"{constant:+.12g}"] * bool(constant)).removeprefix("+ ")
 
 
 def _term(part: Term) -> str:
-    name = " * ".join(identifier(column.name) for column in part.columns)
+    name = identifier(part.columns[0].name)
     return f"({part.shape.whole:g} - {name})" if part.shape.form == "rest" else name

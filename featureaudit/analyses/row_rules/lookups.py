@@ -10,7 +10,7 @@ import polars as pl
 
 from featureaudit.analyses.row_rules.candidate import FEWEST_ROWS, MOST_BROKEN, Candidate
 from featureaudit.analyses.row_rules.gaps import gaps_of
-from featureaudit.analyses.similar_pairs import dependent_pairs, repeats
+from featureaudit.analyses.similar_pairs import SETTLED, dependent_pairs, repeats
 from featureaudit.result import Grid
 from featureaudit.rules.copies import both_known
 from featureaudit.rules.flags import Flag, Rows, sample_rows
@@ -23,15 +23,18 @@ from featureaudit.scanning.plan import ColumnPlan
 from featureaudit.scanning.scan import Scan
 
 SCREEN = 0.65  # Of the disagreements that chance gives between rows with one key.
-MOST_FLAT = 100
+WIDE = 100  # A wider table makes do with the stricter screen of the redundancy checks.
 MOST_PAIRS = 300
 SCREENED_ROWS = 5_000
 MOST_KEYS = 500_000
 MOST_WITNESSES = 5
 ROWS_PER_KEY = 20  # With fewer in the sample, the lookup is fitted on every row.
+FEW_ANSWERS = 5
 MANY_KEYS = 15
 MOST_NOISE = 0.4  # Given many keys, all broken alike.
 MOST_MIXED = 0.05  # Of the rows, in keys that really have several answers.
+MOST_ALIKE = 10
+CLUSTERING = 0.02  # The correlation of errors within a key that is let pass.
 SPARE_BITS = 30
 MOST_SHOWN = 10
 MOST_GAPS = 0.25  # In a column with no more, a missing value is at fault too.
@@ -87,7 +90,8 @@ class _Vote:
             for at, plan in self.plans.items()
         }
         blank = partial(np.zeros, len(rows.positions), np.int16)
-        said, doubts, backing = {}, defaultdict(blank), defaultdict(blank)
+        doubts, backing = ({at: blank() for at in self.plans} for _ in range(2))
+        said = {}
         for w in self.witnesses:
             expected, found = w.expected(values[w.source]), values[w.subject]
             agrees = expected == found
@@ -112,14 +116,14 @@ class _Vote:
 @analysis
 def dependencies_of(scan: Scan) -> list[Dependency]:
     """Those that hold but for scattered errors. The target's are for the leakage checks."""
-    screened = dependent_pairs(scan, SCREEN)
+    screened = dependent_pairs(scan, SCREEN if len(scan.columns) <= WIDE else SETTLED)
     pairs = [(x, y) for x, y in screened if _has_levels(x) and x.distinct <= MOST_KEYS]
     found = _fitted(scan, pairs[:MOST_PAIRS])
     # The screen passes over a column that hardly varies, so those are tried with each entity's key.
     entities = [x for x, n in Counter(d.determinant for d in found).most_common(3) if n > 1]
     flat = [
         c
-        for c in scan.columns[:MOST_FLAT]
+        for c in scan.columns[:WIDE]
         if c is not scan.target and c.level_rows.max(initial=0) > 0.7 * c.level_rows.sum()
     ]
     found += _fitted(
@@ -139,7 +143,7 @@ def _has_levels(column: Column) -> bool:
 def _names(column: Column) -> bool:
     """Whether its values could be the codes of entities, which an amount's are not."""
     levels = column.real[0]
-    return not column.ordered or of_one_length(levels, 4) or np.ptp(levels) < 2 * len(levels)
+    return not column.ordered or of_one_length(levels, 4) or np.ptp(levels) < 1.3 * len(levels)
 
 
 def _fitted(scan: Scan, pairs: Sequence[tuple[Column, Column]]) -> list[Dependency]:
@@ -147,7 +151,7 @@ def _fitted(scan: Scan, pairs: Sequence[tuple[Column, Column]]) -> list[Dependen
     sparse = [p for p in pairs if not scan.complete and p[0].distinct * ROWS_PER_KEY > scan.drawn]
     tallies = dict(zip(sparse, _tallies(scan, sparse), strict=True))
     judged = (
-        _judged(*pair, *(tallies.get(pair) or _tally(*both_known(*pair, scan.uniform()))), scan)
+        _judged(scan, *pair, tallies.get(pair) or _tally(*both_known(*pair, scan.uniform())))
         for pair in pairs
     )
     return list(filter(None, judged))
@@ -191,9 +195,8 @@ def _tally_part(
     return [_tally(values[x], values[y]) for x, y in places]
 
 
-def _judged(
-    left: Column, right: Column, x: np.ndarray, y: np.ndarray, rows: np.ndarray, scan: Scan
-) -> Dependency | None:
+def _judged(scan: Scan, left: Column, right: Column, tally: list[np.ndarray]) -> Dependency | None:
+    x, y, rows = tally
     rule = Lookup.of(x, y, rows)
     sizes, misses, holding = rule.sizes, rule.misses, rule.sizes - rule.misses
     noise = _noise(rule)
@@ -207,7 +210,12 @@ def _judged(
     noise = misses[tested].sum() / sizes[tested].sum()
     large = clear & (sizes >= 5)
     many = large.sum() >= MANY_KEYS and sizes[large].sum() >= rule.rows / 2 and _names(left)
-    if noise > (MOST_NOISE if many else MOST_BROKEN) or not _even(sizes[tested], misses[tested]):
+    if noise > (MOST_NOISE if many else MOST_BROKEN):
+        return None
+    # One of a few answers may be misspelt more often than the others, so each is judged apart.
+    few = len(set(rule.answers[clear])) <= FEW_ANSWERS and many
+    sets = [tested & (rule.answers == a) for a in set(rule.answers[clear])] if few else [tested]
+    if not all(_even(sizes[keys], misses[keys]) for keys in sets):
         return None
     answers = rule.answers[clear]
     # The rows that repeat an answer other than the usual one are what tells a rule from a constant.
@@ -220,7 +228,14 @@ def _judged(
         return None
     # A wrong value that is another key's answer may be the truth; a typo is not.
     at = np.searchsorted(rule.keys, x)
-    valid = rows[tested[at] & (y != rule.answers[at]) & np.isin(y, distinct)].sum()
+    wrong = tested[at] & (y != rule.answers[at])
+    by_key = np.bincount(at, rows * (wrong & np.isin(y, distinct)))
+    valid = by_key.sum()
+    if not _even(sizes[tested], by_key[tested]):  # Typos, which are even, could hide that.
+        return None
+    # One key with one other value, over and over, is a case of its own.
+    if rows[wrong].max(initial=0) > max(rows[wrong].sum() / 2, MOST_ALIKE):
+        return None
     if valid > repeated.sum() / (1.4 if many else 10):
         return None
     # Numbers that rise together are near copies, and differ by nature.
@@ -234,14 +249,14 @@ def _judged(
 def _even(sizes: np.ndarray, misses: np.ndarray) -> bool:
     """Errors strike all keys alike, where nature mixes some keys and leaves others pure.
 
-    So two rows of one key are both wrong about as often as any two rows are.
+    This is Pearson's statistic, with its exact variance since most keys expect less than one error.
     """
     rate = misses.sum() / sizes.sum()
-    together, pairs = ((n * (n - 1)).sum() / 2 for n in (misses, sizes))
-    by_chance = pairs * rate**2
-    return bool(
-        together <= by_chance + min(by_chance / 2, pairs * rate / 50) + 4 * by_chance**0.5 + 3
-    )
+    if not rate:
+        return True
+    statistic = np.sum((misses - rate * sizes) ** 2 / (rate * (1 - rate) * sizes))
+    spread = np.sum(2 + 1 / (rate * sizes)) ** 0.5
+    return bool(statistic <= len(sizes) + 4 * spread + CLUSTERING * sizes.sum() * min(10 * rate, 1))
 
 
 def candidates(scan: Scan) -> Iterator[Candidate]:
@@ -262,7 +277,7 @@ def candidates(scan: Scan) -> Iterator[Candidate]:
                 else next(r.dependent for r in rules if r.determinant is column)
             )
             lines = list(_lines(own[0], wrong)) if own else []
-            filled = np.count_nonzero(~np.isnan(column.values[wrong]))
+            filled = int(np.sum(~np.isnan(column.values[wrong])))
             yield Candidate(
                 (column, other),
                 f"{column.name} disagrees with {other.name}",
@@ -292,4 +307,5 @@ def _lines(rule: Dependency, wrong: np.ndarray) -> Iterator[tuple[str, ...]]:
 
 
 def _spelt(column: Column, value: float) -> str:
-    return "a missing value" if np.isnan(value) else "".join(column.show.examples([value]))
+    shown = "a missing value" if np.isnan(value) else "".join(column.show.examples([value]))
+    return shown.replace(",", "") if column.ordered else shown  # Such a number is often a code.

@@ -51,7 +51,7 @@ def _screened(
             broken = (values[low] > values[high]).sum(axis=1)
             crossing = (unrelated[low] > values[high]).sum(axis=1)
             likely = broken <= 3 * MOST_BROKEN * rows.stop if dates else crossing >= 2 * broken + 4
-            for place in np.flatnonzero(likely & (broken <= 3 * MOST_BROKEN * rows.stop)):
+            for place in np.flatnonzero(likely & (broken <= 3 * MOST_BROKEN * rows.stop)).tolist():
                 yield columns[low][place], columns[high][place]
 
 

@@ -15,6 +15,8 @@ from featureaudit.analyses.row_rules import (
     spellings,
 )
 from featureaudit.analyses.row_rules.candidate import Candidate
+from featureaudit.config.settings import Rule
+from featureaudit.rules.conditions import Condition
 from featureaudit.rules.flags import Flag, count_flagged, sample_rows, where_broken
 from featureaudit.scanning.cache import analysis
 from featureaudit.scanning.column import Column
@@ -51,12 +53,14 @@ def _proposed(scan: Scan) -> list[tuple[str, Candidate]]:
 
 
 @analysis
-def broken_rules(scan: Scan) -> dict[str, list[Broken]]:
+def broken_rules(scan: Scan, stated: tuple[Rule, ...]) -> dict[str, list[Broken]]:
+    """By kind, less the cells that a check of one column or a `stated` rule reports."""
     proposed = [(kind, rule, rule.flag) for kind, rule in _proposed(scan) if rule.worth_counting]
     counts = count_flagged(scan, [flag for _, _, flag in proposed])
     order = list(KINDS)
     ranked = sorted(zip(proposed, counts, strict=True), key=lambda p: (order.index(p[0][0]), -p[1]))
-    told: list[tuple[set[Column], Flag]] = []
+    own = (where_broken(Condition.of(rule.sql, scan.table.source.fields)) for rule in stated)
+    told = [({scan.columns[at] for at in flag.reads}, flag) for flag in own]
     broken = []
     for (kind, rule, flag), count in ranked:
         if count:
@@ -75,6 +79,11 @@ def broken_rules(scan: Scan) -> dict[str, list[Broken]]:
             subgroup = _subgroup(scan, rule, flag(sample))
             found[kind].append(Broken(rule, flag, rows, count - rows, subgroup))
     return found
+
+
+def broken_bounds(scan: Scan, column: Column) -> list[Candidate]:
+    own = (rule for kind, rule in _proposed(scan) if kind == "bounds" and column in rule.columns)
+    return [rule for rule in own if rule.worth_counting and rule.telling]
 
 
 def proposed_of(scan: Scan, kind: str) -> int:

@@ -27,7 +27,7 @@ MOST_SHOWN = 10
 
 def candidates(scan: Scan) -> Iterator[Candidate]:
     for column in scan.columns:
-        if column.field.storage != "label" or column.mixed or not column.labels:
+        if column.field.storage != "label" or not column.labels or column.mixed:
             continue
         rules = [rule for rule in dependencies_of(scan) if rule.dependent is column]
         meant = _typos(column, rules) | _abbreviations(scan, column, rules)
@@ -41,7 +41,6 @@ def _pairs(column: Column) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     listed = places < len(column.labels)
     places, rows = places[listed].astype(int), rows[listed]
     rare = np.flatnonzero(rows * RARER <= rows.max(initial=0))[-MOST_RARE:]
-    # A label that is rare itself, beside most of the rows' labels, is no standard for another.
     common = np.flatnonzero(rows >= FEWEST_ROWS)[:MOST_COMMON]
     return places[rare], places[common], rows[rare, None] * RARER <= rows[common]
 
@@ -59,7 +58,7 @@ def _typos(column: Column, rules: list[Dependency]) -> dict[int, int]:
     lengths = np.array([len(word) for word in usual])[nearest]
     # Among many short labels, such as the codes of countries, any one is near another.
     telling = (lengths > SHORT) | (len(common) <= FEW)
-    near = np.flatnonzero((edits > 0) & (edits <= MOST_EDITED * lengths) & telling)
+    near = np.flatnonzero((edits > 0) & (edits <= MOST_EDITED * lengths) & telling).tolist()
     # Where real labels are as alike as that, as codes are, nearness says nothing.
     sizes = column.level_rows[common]
     frequent = sizes * RARER > np.quantile(sizes, 0.5, weights=sizes, method="inverted_cdf")
@@ -78,7 +77,7 @@ def _typos(column: Column, rules: list[Dependency]) -> dict[int, int]:
     rows = column.level_rows[rare]
     # In a long tail of real labels some resemble a common one by chance, and so do pairs such as
     # "typical" and "atypical". Unless typos plainly abound, each must be beyond doubt.
-    unexplained = np.count_nonzero(rows < FEWEST_ROWS) - np.count_nonzero(rows[near] < FEWEST_ROWS)
+    unexplained = int(np.sum(np.delete(rows, near) < FEWEST_ROWS))
     if len(near) < max(MANY, unexplained):
         shortest = 3 if unexplained <= 1 else 6 if unexplained < 50 else 9
         near = [

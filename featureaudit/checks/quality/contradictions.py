@@ -11,6 +11,7 @@ Wrong when: The value really changed, or a few keys really have two answers.
 Do: Correct the cells at their source, or look them up from the key.
 """
 
+from featureaudit.config.settings import Settings
 from featureaudit.facts.fact import Facts
 from featureaudit.facts.rows import learned
 from featureaudit.scanning.scan import Scan
@@ -18,7 +19,13 @@ from featureaudit.scanning.scan import Scan
 REMEDY = "Correct those cells at their source, or look them up from the key."
 
 
-def run(scan: Scan, *, share: float = 0.001) -> Facts:
+def run(scan: Scan, settings: Settings, *, share: float = 0.001) -> Facts:
     return learned(
-        scan, "lookups", share, "dependent column", "contradict the rest of their row", REMEDY
+        scan,
+        settings,
+        "lookups",
+        share,
+        "dependent column",
+        "contradict the rest of their row",
+        REMEDY,
     )

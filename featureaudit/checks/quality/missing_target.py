@@ -10,29 +10,22 @@ Wrong when: They are the rows to be predicted, kept in the same table.
 Do: Leave them out of training, and never fill a target in. Ask why they lack one.
 """
 
-import numpy as np
-
-from featureaudit.facts.fact import Facts
-from featureaudit.facts.rows import RowFact
+from featureaudit.facts.fact import Fact, Facts
 from featureaudit.phrasing import counted, rows_and_share
-from featureaudit.rules.conditions import identifier, where_option
-from featureaudit.rules.flags import where_value
 from featureaudit.scanning.scan import Scan
 
 
 def run(scan: Scan, *, share: float = 0.05) -> Facts:
     target = scan.need_target()
     if target.missing:
-        yield RowFact(
+        yield Fact(
             severity="medium" if target.missing >= share * target.rows else "low",
             columns=(target.name,),
             message=(
                 f"The target {target.name} is missing on "
                 f"{rows_and_share(target.missing, target.rows)}."
             ),
-            remedy="Check that those rows are like the others, and leave them out of training: "
-            + where_option(f"{identifier(target.name)} IS NOT NULL"),
+            remedy="Leave those rows out of training, and check that they are like the others.",
             size=target.missing / target.rows,
-            flag=where_value(target, np.isnan),
         )
     yield f"{counted(target.missing, 'row')} without a target."

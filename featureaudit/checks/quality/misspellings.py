@@ -11,6 +11,7 @@ Wrong when: Two real labels are nearly alike, and one of them is rare.
 Do: Replace each by the label that was meant.
 """
 
+from featureaudit.config.settings import Settings
 from featureaudit.facts.fact import Facts
 from featureaudit.facts.rows import learned
 from featureaudit.scanning.scan import Scan
@@ -18,5 +19,7 @@ from featureaudit.scanning.scan import Scan
 REMEDY = "Replace each by the label that was meant."
 
 
-def run(scan: Scan, *, share: float = 0.001) -> Facts:
-    return learned(scan, "spellings", share, "spelling list", "have misspelt labels", REMEDY)
+def run(scan: Scan, settings: Settings, *, share: float = 0.001) -> Facts:
+    return learned(
+        scan, settings, "spellings", share, "spelling list", "have misspelt labels", REMEDY
+    )

@@ -12,6 +12,7 @@ Wrong when: The column has a second, rare format, as for foreign postcodes.
 Do: Rewrite them in the usual format.
 """
 
+from featureaudit.config.settings import Settings
 from featureaudit.facts.fact import Facts
 from featureaudit.facts.rows import learned
 from featureaudit.scanning.scan import Scan
@@ -19,5 +20,7 @@ from featureaudit.scanning.scan import Scan
 REMEDY = "Rewrite those labels in the usual format."
 
 
-def run(scan: Scan, *, share: float = 0.001) -> Facts:
-    return learned(scan, "formats", share, "format", "have labels in an odd format", REMEDY)
+def run(scan: Scan, settings: Settings, *, share: float = 0.001) -> Facts:
+    return learned(
+        scan, settings, "formats", share, "format", "have labels in an odd format", REMEDY
+    )

@@ -11,6 +11,7 @@ Wrong when: The values are real, as refunds and advance bookings are.
 Do: Correct the values at their source, or make them missing.
 """
 
+from featureaudit.config.settings import Settings
 from featureaudit.facts.fact import Facts
 from featureaudit.facts.rows import learned
 from featureaudit.scanning.scan import Scan
@@ -18,5 +19,7 @@ from featureaudit.scanning.scan import Scan
 REMEDY = "Correct those values at their source, or make them missing."
 
 
-def run(scan: Scan, *, share: float = 0.001) -> Facts:
-    return learned(scan, "bounds", share, "bound", "have values past a natural bound", REMEDY)
+def run(scan: Scan, settings: Settings, *, share: float = 0.001) -> Facts:
+    return learned(
+        scan, settings, "bounds", share, "bound", "have values past a natural bound", REMEDY
+    )

@@ -11,6 +11,7 @@ Wrong when: The order is only usual, as with a delivery that is seldom late.
 Do: Check whether the two values were swapped, or one was mistyped.
 """
 
+from featureaudit.config.settings import Settings
 from featureaudit.facts.fact import Facts
 from featureaudit.facts.rows import learned
 from featureaudit.scanning.scan import Scan
@@ -18,5 +19,7 @@ from featureaudit.scanning.scan import Scan
 REMEDY = "Check whether the two were swapped on those rows, or one was mistyped."
 
 
-def run(scan: Scan, *, share: float = 0.001) -> Facts:
-    return learned(scan, "orders", share, "order", "are out of order on some rows", REMEDY)
+def run(scan: Scan, settings: Settings, *, share: float = 0.001) -> Facts:
+    return learned(
+        scan, settings, "orders", share, "order", "are out of order on some rows", REMEDY
+    )

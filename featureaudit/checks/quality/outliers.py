@@ -11,9 +11,10 @@ Wrong when: The value is real, such as the one very large customer.
 Do: Check the rows at their source. Correct them, or cap the column at the last ordinary value.
 """
 
+from featureaudit.analyses.row_rules.search import broken_bounds
 from featureaudit.analyses.stray_values import OUTLYING, beyond, can_have_outliers, ordinary_range
 from featureaudit.facts.fact import Fact, Facts, about
-from featureaudit.facts.rows import flagging
+from featureaudit.facts.rows import FEWEST_HARMFUL, flagging
 from featureaudit.phrasing import counted
 from featureaudit.result import Step
 from featureaudit.rules.flags import count_flagged
@@ -28,20 +29,24 @@ def run(scan: Scan, *, ratio: float = OUTLYING) -> Facts:
     bounds = {c: pair for c in columns if (pair := ordinary_range(c, ratio))}
     flags = [beyond(column, *pair) for column, pair in bounds.items()]
     for column, flag, rows in zip(bounds, flags, count_flagged(scan, flags), strict=True):
-        yield flagging(_fact(column, *bounds[column], rows), flag)
+        yield flagging(_fact(scan, column, *bounds[column], rows), flag)
     yield f"{counted(len(bounds), 'column')} of {len(columns):,} with extreme outliers."
 
 
-def _fact(column: Column, low: float, high: float, rows: int) -> Fact:
+def _fact(scan: Scan, column: Column, low: float, high: float, rows: int) -> Fact:
     least, most = column.percentiles[[0, -1]].tolist()
     farthest = most if most - high >= low - least else least
     where = "far beyond all the others"
     if shown := column.show.examples([farthest, low, high]):
         where = "as far out as {}, while the others run from {} to {}".format(*shown)
+    # Such rows are reported once, here, with what makes them more than unusual.
+    past = [r for r in broken_bounds(scan, column) if (r.key == "negative") == (farthest < low)]
+    where += f": it {past[0].fault.removeprefix(column.name)[1:]} there" if past else ""
+    gross = max(most - high, low - least) >= OVERWHELMING * (high - low)
     capped = column.role == "feature" and column.kind != "datetime"
     return about(
         column,
-        "medium" if max(most - high, low - least) >= OVERWHELMING * (high - low) else "low",
+        "medium" if gross or (past and rows >= FEWEST_HARMFUL) else "low",
         f"has {counted(rows, 'value')} {where}",
         "have extreme outliers",
         "Check those rows at their source; --flagged-rows lists them. Correct or cap the values.",

@@ -21,7 +21,7 @@ from featureaudit.analyses.repeated_rows import repeats_of
 from featureaudit.analyses.repeated_values import any_missing, repeating_rows
 from featureaudit.config.settings import Settings, Severity
 from featureaudit.facts.fact import Fact, Facts
-from featureaudit.facts.rows import FEWEST_HARMFUL, SEE_THEM, RowFact, on_rows
+from featureaudit.facts.rows import SEE_THEM, RowFact, is_harmful, on_rows
 from featureaudit.phrasing import counted, listed
 from featureaudit.rules.flags import Flag, Rows, at_positions, count_flagged
 from featureaudit.scanning.column import Column
@@ -31,12 +31,13 @@ from featureaudit.scanning.scan import Scan
 MOST_KEYS = 5
 FEWEST_ROWS = 50
 MOST_REPEATS = 0.03
+LONGEST = 40  # Characters of a label that are looked at.
 
 
 def run(scan: Scan, settings: Settings, *, share: float = 0.001) -> Facts:
     given = [scan.by_name[name] for name in dict.fromkeys(settings.key)]
     likely = [column for column in scan.features if _is_key(column)][:MOST_KEYS]
-    yield f"{counted(bool(given) + len(likely), 'key')} compared on every row."
+    yield f"{counted(bool(given) + len(likely), 'key')} looked at."
     if given:
         yield from _declared(scan, given)
     for column in likely:
@@ -80,29 +81,34 @@ def _lacking(reads: Sequence[int], rows: Rows) -> np.ndarray:
 
 
 def _learned(scan: Scan, column: Column, share: float) -> Facts:
-    rows = repeating_rows(scan, [column], scan.columns).filter(~pl.col("same_missing"))
+    rows = repeating_rows(scan, [column], scan.columns, at_a_glance=True)
+    rows = rows.filter(~pl.col("same_missing"))
     extra = len(rows) - rows["same"].n_unique()
-    if not 0 < extra <= max(MOST_REPEATS * column.present, 1) or _by_chance(column, extra):
+    if not 0 < extra <= max(MOST_REPEATS * column.present, 1) or _by_nature(column, extra):
         return
     repeats, copies = repeats_of(scan), rows["other"].n_unique() == rows["same"].n_unique()
     if copies and repeats.copies >= share * scan.rows and repeats.beyond_chance(repeats.copies):
         return  # Whole rows were loaded twice, and the check of duplicate rows says so.
     # Two people may well have one name.
-    coded = column.ordered or column.cells.cast(pl.String).str.contains(r"\d").mean() > 0.9
-    harmful = coded and len(rows) >= max(FEWEST_HARMFUL, int(share * scan.rows))
+    coded = column.cells.cast(pl.String).str.contains(r"\d").sum() > 0.9 * column.cells.count()
+    harmful = coded and is_harmful(len(rows), share, scan)
     yield _fact(scan, [column], rows, "medium" if harmful else "low")
 
 
-def _by_chance(column: Column, extra: int) -> bool:
-    """Numbers that are drawn at random collide now and then; those handed out in turn never do."""
-    if not column.ordered:
-        return False
-    tied = column.level_rows[:-1] > 1
-    if tied.any() and (np.diff(column.levels) == column.level_rows[:-1])[tied].all():
-        return True  # A rank, which skips a place after each tie.
-    low, high = column.percentiles[[25, 75]]
-    expected = column.present**2 / (4 * (high - low) + 1)
-    return bool(expected / 5 - 1 <= extra <= 3 * expected + 3 * np.sqrt(expected))
+def _by_nature(column: Column, extra: int) -> bool:
+    """Values that are drawn at random collide now and then; those handed out in turn never do."""
+    if column.ordered:
+        tied = column.level_rows[:-1] > 1
+        if tied.any() and (np.diff(column.levels) == column.level_rows[:-1])[tied].all():
+            return True  # A rank, which skips a place after each tie.
+        chance = 1 / (2 * np.ptp(column.percentiles[[25, 75]]) + 1)
+    else:
+        labels = column.cells.cast(pl.String).drop_nulls().head(2_000).to_list()
+        places = np.array(labels, f"U{LONGEST}").view(np.uint32).reshape(-1, LONGEST).T
+        shares = (np.unique(place, return_counts=True)[1] / len(labels) for place in places)
+        chance = np.prod([(share**2).sum() for share in shares])
+    expected = chance * column.present**2 / 2
+    return bool(expected / 3 - 1 <= extra <= expected + 4 * np.sqrt(expected))
 
 
 def _fact(scan: Scan, key: Sequence[Column], rows: pl.DataFrame, severity: Severity) -> Fact:

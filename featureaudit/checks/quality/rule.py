@@ -24,14 +24,12 @@ from featureaudit.checks.catalogue import Check
 from featureaudit.config.settings import CheckOptions, Rule, Settings
 from featureaudit.errors import NotRun
 from featureaudit.facts.fact import Facts
-from featureaudit.facts.rows import SEE_THEM, RowFact, on_rows
+from featureaudit.facts.rows import SEE_THEM, USERS_RULES, RowFact, on_rows
 from featureaudit.phrasing import counted, listed, percent
 from featureaudit.rules.conditions import Condition, columns_in, where_option
 from featureaudit.rules.flags import where_broken
 from featureaudit.scanning.cache import analysis
 from featureaudit.scanning.scan import Scan
-
-NAME = "quality/rule"
 
 
 def run(scan: Scan) -> Facts:
@@ -41,7 +39,7 @@ def run(scan: Scan) -> Facts:
 def with_rules(checks: Sequence[Check], settings: Settings) -> Iterator[Check]:
     """The checks, with one for each of the user's rules in the place of this one."""
     for check in checks:
-        if check.name != NAME or not settings.rules or not _options(settings).enabled:
+        if check.name != USERS_RULES or not settings.rules or not _options(settings).enabled:
             yield check
             continue
         for place, (rule, name) in enumerate(zip(settings.rules, _names(settings), strict=True)):
@@ -50,7 +48,7 @@ def with_rules(checks: Sequence[Check], settings: Settings) -> Iterator[Check]:
 
 
 def _options(settings: Settings) -> CheckOptions:
-    return settings.checks.get(NAME, CheckOptions())
+    return settings.checks.get(USERS_RULES, CheckOptions())
 
 
 def _names(settings: Settings) -> Iterator[str]:
@@ -58,7 +56,7 @@ def _names(settings: Settings) -> Iterator[str]:
     taken: Counter[str] = Counter()
     for rule in settings.rules:
         words = re.findall(r"[^\W_]+", rule.name or " ".join(columns_in(rule.sql, "--rule")))
-        name = "-".join([NAME, *(words or ["unnamed"])]).lower()[:80]
+        name = "-".join([USERS_RULES, *(words or ["unnamed"])]).lower()[:80]
         taken[name] += 1
         yield name if taken[name] == 1 else f"{name}.{taken[name]}"
 
@@ -100,7 +98,10 @@ def _counted(scan: Scan, rules: tuple[Rule, ...]) -> list[tuple[Condition, int, 
     reads = sorted({at for condition in conditions for at in condition.fields})
     parts = scan.table.map([scan.columns[at] for at in reads], partial(_count, conditions, reads))
     counts = np.sum(list(parts), axis=0).tolist()
-    return [(condition, *pair) for condition, pair in zip(conditions, counts, strict=True)]
+    return [
+        (each, broken, undecided)
+        for each, (broken, undecided) in zip(conditions, counts, strict=True)
+    ]
 
 
 def _count(

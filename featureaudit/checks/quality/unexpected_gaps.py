@@ -11,6 +11,7 @@ Wrong when: The value is optional in rare cases.
 Do: Fill in the value, or correct the other column.
 """
 
+from featureaudit.config.settings import Settings
 from featureaudit.facts.fact import Facts
 from featureaudit.facts.rows import learned
 from featureaudit.scanning.scan import Scan
@@ -18,7 +19,13 @@ from featureaudit.scanning.scan import Scan
 REMEDY = "Fill in or remove the value on those rows, or correct the other column."
 
 
-def run(scan: Scan, *, share: float = 0.001) -> Facts:
+def run(scan: Scan, settings: Settings, *, share: float = 0.001) -> Facts:
     return learned(
-        scan, "gaps", share, "pattern", "are filled or missing against their pattern", REMEDY
+        scan,
+        settings,
+        "gaps",
+        share,
+        "pattern",
+        "are filled or missing against their pattern",
+        REMEDY,
     )

@@ -10,6 +10,7 @@ Wrong when: The table lacks a term that is nearly always zero, such as a rare di
 Do: Find which of the numbers is wrong, and work the total out again.
 """
 
+from featureaudit.config.settings import Settings
 from featureaudit.facts.fact import Facts
 from featureaudit.facts.rows import learned
 from featureaudit.scanning.scan import Scan
@@ -17,5 +18,7 @@ from featureaudit.scanning.scan import Scan
 REMEDY = "Find which number is wrong on those rows, and work the total out again."
 
 
-def run(scan: Scan, *, share: float = 0.001) -> Facts:
-    return learned(scan, "formulas", share, "formula", "break a formula on some rows", REMEDY)
+def run(scan: Scan, settings: Settings, *, share: float = 0.001) -> Facts:
+    return learned(
+        scan, settings, "formulas", share, "formula", "break a formula on some rows", REMEDY
+    )
