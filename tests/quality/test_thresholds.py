@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+from benchmarks.planted_rows import PLANTS
 from featureaudit.checks.catalogue import all_checks
 from featureaudit.config.settings import CheckOptions
 from tests.helpers import findings_of
@@ -22,6 +23,16 @@ def codes(seed, levels):
 
 def labels(values):
     return np.char.add("v", np.asarray(values).astype(str))
+
+
+def planted(kind):
+    def table(faults):
+        rng = np.random.default_rng(0)
+        columns = {name: rng.gamma(3, 20, 3 * ROWS).round(2) + 1 for name in "abc"}
+        frame = pl.DataFrame({**columns, "town": rng.choice(["Leeds", "Bristol"], 3 * ROWS)})
+        return PLANTS[kind](frame, np.arange(faults), rng)[0]
+
+    return table
 
 
 def gaps(seed, where):
@@ -91,6 +102,14 @@ CASES = {
     "cardinality/numeric-code:min_jaggedness": (
         lambda effect: jagged(100, effect), (0.27, 0.02), (1, 0.9),
     ),
+    **{
+        f"quality/{check}:share": (planted(kind), (3, 0), (40, 0.5))
+        for check, kind in {
+            "repeated-key": "key", "contradictions": "lookup", "out-of-order": "order of dates",
+            "wrong-total": "sum", "out-of-bounds": "sign", "odd-format": "format",
+            "misspellings": "typo", "unexpected-gaps": "gap",
+        }.items()
+    },
 }  # fmt: skip
 
 

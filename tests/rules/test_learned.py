@@ -151,10 +151,11 @@ def test_a_gap_without_exceptions_explains_the_missing_values(rng):
 
 def innocent(rng):
     normal, code = rng.normal(size=ROWS), rng.integers(0, 40, ROWS)
-    low = rng.gamma(3, 20, ROWS)
+    low, row = rng.gamma(3, 20, ROWS), np.arange(ROWS)
     fee = changed(np.zeros(ROWS), rng.integers(5, 30, len(SOME)))
     mixed = np.where((code < 4) & (rng.random(ROWS) < 0.2), 5, code % 5)
     common = rng.choice(["typical angina", "no pain"], ROWS).tolist()
+    lands = [chr(65 + n) * 3 for n in range(20)]
     minutes = rng.integers(300, 1400, ROWS)
     landing = (minutes + rng.integers(45, 70, ROWS)) % 1440
     return {
@@ -183,9 +184,31 @@ def innocent(rng):
         "another word": {"grade": changed(["grade A"] * ROWS, "grade B", SOME[:2])},
         "another number": {"size": changed(["size 100"] * ROWS, "size 101", SOME[:2])},
         "codes": {"month": changed(rng.choice(["jun", "jul", "may"], ROWS).tolist(), "mar")},
-        "a counter": {"ticket": [f"T{n}" for n in range(9_000, 9_000 + ROWS)]},
+        "a counter": {"ticket": [f"T{n}" for n in range(9_910, 9_910 + ROWS)]},
         "names of two words": {"town": changed([f"T{'o' * n}wn" for n in code], "New Town")},
         "random numbers that collide": {"id": rng.integers(10**7, 10**7 + 4 * 10**5, ROWS)},
+        "a small number with a long tail": {"km": changed(low / 8, np.geomspace(30, 3e4, 20))},
+        "a few large values of the smaller number": {
+            "a": changed(normal, np.geomspace(8, 40, 20)), "b": rng.normal(9, 1, ROWS),
+        },
+        "keys that are mixed to different degrees": {
+            "key": [f"k{n}" for n in code],
+            "v": [f"v{n % 9}" for n in np.where(rng.random(ROWS) < (code > 15) / 5, row, code)],
+        },
+        "one small key with a rare value": {
+            "key": [f"k{n}" for n in changed(code, 99, [0, 1, 2, 3, 4])],
+            "v": changed(["off"] * ROWS, "on", [0, 1, 2, 3, 4, 5]),
+        },
+        "one key with a second value": {
+            "key": ["web" if n else "shop" for n in row % 20],
+            "v": changed(["card" if n else "cash" for n in row % 20], "voucher"),
+        },
+        "an amount that mostly goes with a label": {
+            "minutes": 37 * code, "v": [f"v{n % 9}" for n in np.where(row % 7, code, row)],
+        },
+        "the codes of many countries": {
+            "land": changed([lands[n] for n in code % 20], [f"Z{land[1:]}" for land in lands]),
+        },
         "a rank with ties": {"no": changed(np.arange(ROWS), SOME - 1)},
     }  # fmt: skip
 
@@ -193,6 +216,11 @@ def innocent(rng):
 @pytest.mark.parametrize("case", innocent(np.random.default_rng(0)))
 def test_look_alikes_are_left_alone(case, rng):
     assert not told(innocent(rng)[case])
+
+
+def test_one_negative_amount_where_most_rows_have_none(rng):
+    limit = np.where(rng.random(ROWS) < 0.8, 0, rng.integers(3, 10, ROWS) * 1_000)
+    assert told({"limit": changed(limit, -1_200, [5])})[0][1].startswith("limit is negative on 1 ")
 
 
 def test_a_wide_table_of_noise_is_quiet(rng):

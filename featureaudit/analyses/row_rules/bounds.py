@@ -24,22 +24,23 @@ FEWEST_APART = 5
 
 
 def candidates(scan: Scan) -> Iterator[Candidate]:
-    for column in quantities(scan.columns):
-        yield from _bound(scan, column, "negative", "is negative", ">= 0", 0.0, -1)
-        for whole in (1, 100):
-            if (
-                column.percentiles[95] <= whole
-                and (telling := _is_share(column, whole)) is not None
-            ):
-                found = _bound(scan, column, "over", f"is over {whole}", f"<= {whole}", whole, 1)
-                yield from (replace(rule, telling=telling) for rule in found)
-                break
-    # A day's grace covers every time zone.
-    tomorrow_night = (time.time() // DAY + 2) * DAY - 1
     for column in scan.columns:
-        if column.field.storage == "datetime" and len(column.real[0]) > 2:
-            test = "< CURRENT_DATE + INTERVAL '2 days'"
-            yield from _bound(scan, column, "future", "is in the future", test, tomorrow_night, 1)
+        yield from bounds_of(scan, column)
+
+
+def bounds_of(scan: Scan, column: Column) -> Iterator[Candidate]:
+    if column.present < FEWEST_ROWS:
+        return
+    if column.field.storage == "datetime" and len(column.real[0]) > 2:
+        tomorrow_night = (time.time() // DAY + 2) * DAY - 1  # A day's grace covers every time zone.
+        test = "< CURRENT_DATE + INTERVAL '2 days'"
+        yield from _bound(scan, column, "future", "is in the future", test, tomorrow_night, 1)
+    elif quantities([column]):
+        yield from _bound(scan, column, "negative", "is negative", ">= 0", 0.0, -1)
+        whole = 1 if column.percentiles[95] <= 1 else 100
+        if column.percentiles[95] <= whole and (telling := _is_share(column, whole)) is not None:
+            found = _bound(scan, column, "over", f"is over {whole}", f"<= {whole}", whole, 1)
+            yield from (replace(rule, telling=telling) for rule in found)
 
 
 def _is_share(column: Column, whole: float) -> bool | None:
@@ -60,8 +61,6 @@ def _bound(
     moments = column.counts.moments
     assert moments is not None
     extreme = moments.high if side > 0 else moments.low
-    if column.present < FEWEST_ROWS:
-        return
     broken = side * (extreme - bound) > 0
     if broken:
         values = column.values[scan.uniform()]

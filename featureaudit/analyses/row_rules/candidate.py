@@ -52,6 +52,8 @@ def steepness(inside: np.ndarray, outside: np.ndarray, width: int) -> float:
     """
     if not len(inside) or not len(outside):
         return 0.0
+    if 0.5 < np.mean(inside == 0) < 1:  # An amount that most rows lack starts at its least.
+        inside = inside[inside > 0]
     edge = inside.min()
     near = int(np.sum((inside > edge) & (inside <= 2 * edge + np.median(outside))))
     chance = (len(outside) / (len(outside) + near)) ** ((len(outside) + 1) // 2)

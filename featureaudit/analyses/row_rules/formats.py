@@ -122,6 +122,8 @@ def _format(
     )
     if share > (MOST_ODD if scattered else 1 - ONE_LENGTH) or len(words) > MOST_SHAPES:
         return None
+    if grain.counted and _counts_on(odd, fit):
+        return None
     pattern = "|".join([*map(grain.pattern, usual), *map(pl.escape_regex, words)])
     shown = all(column.show.allows_label(shape, by_shape[shape]) for shape in usual)
     form = f"the form {listed([f'“{s}”' for s in usual], joint='or')}"
@@ -133,6 +135,18 @@ def _format(
         quotable=shown and all(column.show.allows_label(w, counts[w]) for w in words),
         worth_counting=bool(odd) or rows + column.bin_rows[-1] < column.rows,
     )
+
+
+def _counts_on(odd: list[str], fit: list[str]) -> bool:
+    """Whether the odd labels are only where a counter had a digit less, or has got one more."""
+    parts = [re.fullmatch(r"(\D*)([1-9][0-9]{0,17})", label) for label in (*odd, *fit)]
+    found = [part for part in parts if part]
+    if not odd or len(found) < len(parts) or len({part[1] for part in found}) > 1:
+        return False
+    numbers = [int(part[2]) for part in found]
+    edge = 10 ** (max(len(str(n)) for n in (numbers[0], numbers[-1])) - 1)
+    reach = max(abs(number - edge) for number in numbers[: len(odd)])
+    return reach / (max(numbers) - min(numbers)) <= 2 * (len(odd) + 1) / len(numbers)
 
 
 def _has_form(shape: str, grain: Grain) -> bool:

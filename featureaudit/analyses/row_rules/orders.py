@@ -25,6 +25,7 @@ FEWEST_LEVELS = 10
 CROSSING = 0.1  # Of unrelated rows. Below it, one column is simply the larger.
 # Two dates are in order far more often by design than two numbers are, which therefore need more.
 STEEP_NUMBERS = 12
+LONE = 0.001
 MOST_TIES = 0.2
 FEWEST_SWAPS = 5
 
@@ -77,7 +78,8 @@ def _order(scan: Scan, low: Column, high: Column, width: int) -> Candidate | Non
     abrupt = not len(outside) or steepness(inside, outside, width) >= (
         STEEP if dates else STEEP_NUMBERS
     )
-    if not (related or abrupt if dates else related and abrupt):
+    lone = len(outside) <= LONE * len(gaps) + 1
+    if not (related or abrupt or lone if dates else related and abrupt):
         return None
     return Candidate(
         (high, low),

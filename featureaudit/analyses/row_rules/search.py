@@ -49,7 +49,8 @@ class Broken:
 
 @analysis
 def _proposed(scan: Scan) -> list[tuple[str, Candidate]]:
-    return [(kind, rule) for kind, propose in KINDS.items() for rule in propose(scan)]
+    with np.errstate(all="ignore"):  # `init` may be the first to ask, outside any check.
+        return [(kind, rule) for kind, propose in KINDS.items() for rule in propose(scan)]
 
 
 @analysis
@@ -65,7 +66,8 @@ def broken_rules(scan: Scan, stated: tuple[Rule, ...]) -> dict[str, list[Broken]
     for (kind, rule, flag), count in ranked:
         if count:
             about = set(rule.columns if rule.sql else rule.columns[:1])
-            earlier = [flag for column in about for flag in stray_values.flags_of(scan, column)]
+            valued = () if kind == "gaps" else about  # An odd value is a value all the same.
+            earlier = [flag for column in valued for flag in stray_values.flags_of(scan, column)]
             earlier += [other for columns, other in told if columns & about]
             told.append((about, flag))
             broken.append((kind, rule, flag.without(earlier), count, bool(earlier)))
@@ -79,11 +81,6 @@ def broken_rules(scan: Scan, stated: tuple[Rule, ...]) -> dict[str, list[Broken]
             subgroup = _subgroup(scan, rule, flag(sample))
             found[kind].append(Broken(rule, flag, rows, count - rows, subgroup))
     return found
-
-
-def broken_bounds(scan: Scan, column: Column) -> list[Candidate]:
-    own = (rule for kind, rule in _proposed(scan) if kind == "bounds" and column in rule.columns)
-    return [rule for rule in own if rule.worth_counting and rule.telling]
 
 
 def proposed_of(scan: Scan, kind: str) -> int:

@@ -11,7 +11,7 @@ Wrong when: The value is real, such as the one very large customer.
 Do: Check the rows at their source. Correct them, or cap the column at the last ordinary value.
 """
 
-from featureaudit.analyses.row_rules.search import broken_bounds
+from featureaudit.analyses.row_rules.bounds import bounds_of
 from featureaudit.analyses.stray_values import OUTLYING, beyond, can_have_outliers, ordinary_range
 from featureaudit.facts.fact import Fact, Facts, about
 from featureaudit.facts.rows import FEWEST_HARMFUL, flagging
@@ -40,7 +40,8 @@ def _fact(scan: Scan, column: Column, low: float, high: float, rows: int) -> Fac
     if shown := column.show.examples([farthest, low, high]):
         where = "as far out as {}, while the others run from {} to {}".format(*shown)
     # Such rows are reported once, here, with what makes them more than unusual.
-    past = [r for r in broken_bounds(scan, column) if (r.key == "negative") == (farthest < low)]
+    broken = (rule for rule in bounds_of(scan, column) if rule.worth_counting and rule.telling)
+    past = [r for r in broken if (r.key == "negative") == (farthest < low)]
     where += f": it {past[0].fault.removeprefix(column.name)[1:]} there" if past else ""
     gross = max(most - high, low - least) >= OVERWHELMING * (high - low)
     capped = column.role == "feature" and column.kind != "datetime"
