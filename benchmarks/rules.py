@@ -4,7 +4,8 @@
     python -m benchmarks.rules dirty TABLE ERRORS [--seed 0]
 
 CORPUS is a folder of tables with a manifest.json. ERRORS lists the wrong cells of TABLE, under the
-header row,column. Only the quality checks run, with no rules and no key given.
+header row,column. Tables with `other_faults` are left out, unless named.
+Only the quality checks run, with no rules and no key given.
 """
 
 import argparse
@@ -51,7 +52,7 @@ def scores(found: int, right: int, wanted: int) -> str:
 def corpus_tables(folder: Path, only: list[str]) -> list[pl.DataFrame]:
     frames = []
     for case in json.loads((folder / "manifest.json").read_text("utf-8")):
-        if case.get("other_faults") or (only and case["name"] not in only):
+        if case["name"] not in only if only else case.get("other_faults"):
             continue
         with open_table(folder / case["file"], ReadOptions()) as table:
             if table.rows >= FEWEST_ROWS and len(table.fields) <= MOST_COLUMNS:

@@ -28,8 +28,8 @@ def labels(values):
 def planted(kind):
     def table(faults):
         rng = np.random.default_rng(0)
-        columns = {name: rng.gamma(3, 20, 3 * ROWS).round(2) + 1 for name in "abc"}
-        frame = pl.DataFrame({**columns, "town": rng.choice(["Leeds", "Bristol"], 3 * ROWS)})
+        columns = {name: rng.gamma(3, 20, 5 * ROWS).round(2) + 1 for name in "abc"}
+        frame = pl.DataFrame({**columns, "town": rng.choice(["Leeds", "Bristol"], 5 * ROWS)})
         return PLANTS[kind](frame, np.arange(faults), rng)[0]
 
     return table
@@ -103,7 +103,7 @@ CASES = {
         lambda effect: jagged(100, effect), (0.27, 0.02), (1, 0.9),
     ),
     **{
-        f"quality/{check}:share": (planted(kind), (3, 0), (40, 0.5))
+        f"quality/{check}:share": (planted(kind), (9, 0), (40, 0.5))
         for check, kind in {
             "repeated-key": "key", "contradictions": "lookup", "out-of-order": "order of dates",
             "wrong-total": "sum", "out-of-bounds": "sign", "odd-format": "format",

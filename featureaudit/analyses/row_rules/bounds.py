@@ -20,6 +20,7 @@ from featureaudit.scanning.outline import DAY
 from featureaudit.scanning.scan import Scan
 
 NEAR_THE_TOP = 0.03  # Of the rows, in the top fifth of a share's range.
+FARTHEST = 3  # Times the whole. An amount with a long tail goes further.
 FEWEST_APART = 5
 
 
@@ -40,7 +41,8 @@ def bounds_of(scan: Scan, column: Column) -> Iterator[Candidate]:
         whole = 1 if column.percentiles[95] <= 1 else 100
         if column.percentiles[95] <= whole and (telling := _is_share(column, whole)) is not None:
             found = _bound(scan, column, "over", f"is over {whole}", f"<= {whole}", whole, 1)
-            yield from (replace(rule, telling=telling) for rule in found)
+            telling = telling and column.percentiles[-1] <= FARTHEST * whole
+            yield from (replace(rule, telling=bool(telling)) for rule in found)
 
 
 def _is_share(column: Column, whole: float) -> bool | None:

@@ -120,8 +120,11 @@ def _format(
     scattered = len({shape_of[label] for label in odd}) >= FEWEST_LABELS and (
         abs(median(map(len, odd)) - median(map(len, fit))) <= 1
     )
-    if share > (MOST_ODD if scattered else 1 - ONE_LENGTH) or len(words) > MOST_SHAPES:
+    loose = not grain.counted and all(set(shape) <= {*grain.classes, *" /-"} for shape in usual)
+    most = MOST_BROKEN if loose else MOST_ODD if scattered else 1 - ONE_LENGTH
+    if share > most or len(words) > MOST_SHAPES:
         return None
+    damaged = scattered or (share <= MOST_BROKEN and len(odd) >= min(broken, FEWEST_LABELS / 2))
     if grain.counted and _counts_on(odd, fit):
         return None
     pattern = "|".join([*map(grain.pattern, usual), *map(pl.escape_regex, words)])
@@ -130,7 +133,7 @@ def _format(
     return Candidate(
         (column,),
         f"{column.name} does not have {form if shown else 'its usual form'}",
-        telling=grain.counted and set(usual[0]) != {"x"} and (scattered or share <= MOST_BROKEN),
+        telling=grain.counted and set(usual[0]) != {"x"} and damaged,
         sql=f"{identifier(column.name)} ~ {literal(f'^(?:{pattern})$')}",
         quotable=shown and all(column.show.allows_label(w, counts[w]) for w in words),
         worth_counting=bool(odd) or rows + column.bin_rows[-1] < column.rows,

@@ -26,6 +26,7 @@ MOST_TRIES = 10
 MOST_TERMS = 12
 TIGHT = 0.03  # The misfit, in standard deviations, below which a column is fitted.
 KEPT = 0.92  # Of the rows, in each round of trimming.
+GROSS = 10  # Times what rounding may explain.
 NEGLIGIBLE = 0.05  # A weight.
 
 
@@ -161,7 +162,7 @@ def _candidate(scan: Scan, formula: Formula) -> Candidate | None:
     return Candidate(
         columns,
         formula.wording.replace(f"{subject.name} = ", f"{subject.name} is not ", 1),
-        telling=True,
+        telling=not len(excess) or bool(np.median(excess) >= GROSS),
         sql=f"ABS({name} - ({right})) <= {slack:g} + {share:g} * ABS({name})",
         quotable=not formula.coefficients[-1] or all(column.show.values for column in columns),
         worth_counting=bool(len(excess)) or not scan.complete,

@@ -26,8 +26,6 @@ CROSSING = 0.1  # Of unrelated rows. Below it, one column is simply the larger.
 # Two dates are in order far more often by design than two numbers are, which therefore need more.
 STEEP_NUMBERS = 12
 LONE = 0.001
-MOST_TIES = 0.2
-FEWEST_SWAPS = 5
 
 
 def candidates(scan: Scan) -> Iterator[Candidate]:
@@ -84,14 +82,7 @@ def _order(scan: Scan, low: Column, high: Column, width: int) -> Candidate | Non
     return Candidate(
         (high, low),
         f"{high.name} is {'before' if dates else 'below'} {low.name}",
-        telling=abrupt and (dates or _like_swaps(inside, outside)),
+        telling=abrupt and dates,  # Nothing but their meaning says that two numbers must be.
         sql=" >= ".join(names),
         worth_counting=bool(len(outside)) or (dates and not scan.complete),
     )
-
-
-def _like_swaps(inside: np.ndarray, outside: np.ndarray) -> bool:
-    """Whether the numbers are out of order by about as much as the others are in order."""
-    if len(outside) < FEWEST_SWAPS or np.mean(inside == 0) > MOST_TIES:
-        return False
-    return bool(np.median(outside) >= np.quantile(inside, 0.25))

@@ -1,12 +1,13 @@
 """Rare labels that are a common one mistyped or abbreviated."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
 
 from featureaudit.analyses.row_rules.candidate import Candidate
-from featureaudit.analyses.row_rules.lookups import Dependency, dependencies_of
+from featureaudit.analyses.row_rules.determinants import Dependency, dependencies_of
 from featureaudit.result import Grid
 from featureaudit.rules.flags import where_among
 from featureaudit.scanning.column import Column
@@ -22,6 +23,7 @@ DENSE = 0.2  # Of the frequent labels, that have another as near.
 SHORT = 4
 FEW = 10
 MANY = 5
+OFTEN = 0.01  # Of the rows.
 MOST_SHOWN = 10
 
 
@@ -129,10 +131,14 @@ def _candidate(column: Column, meant: dict[int, int]) -> Candidate:
     example = "such as “{}” for “{}”".format(*lines[0]) if lines else ""
     if not lines and (shown := column.show.examples([meant[places[0]]])):
         example = f"for {shown[0]}{' among others' * (len(set(meant.values())) > 1)}"
+    # One rare label may be a real one after all, and so may any code.
+    closed = column.distinct - len(places) <= MOST_COMMON
+    abound = sum(not re.search(r"\d", column.labels[at]) for at in meant.values()) >= MANY
     return Candidate(
         (column,),
         f"{column.name} has a misspelt or shortened label",
-        telling=column.distinct - len(places) <= MOST_COMMON,
+        telling=closed
+        and (abound or column.level_rows[places].sum() >= OFTEN * column.level_rows.sum()),
         own_flag=where_among(column, places),
         example=example,
         table=Grid(title="Spellings", header=("Found", "Meant"), rows=tuple(lines[:MOST_SHOWN]))

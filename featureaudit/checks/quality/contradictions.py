@@ -2,7 +2,7 @@
 
 Finds: Where one column determines another, as a postcode does a city, the scattered cells that
 disagree, with the value expected. Where several columns bear on a cell, the majority decides. It is
-medium from the share `share` of the rows.
+medium from the share `share` of the rows, unless the exceptions could well be natural.
 
 Why: One of the two was mistyped, or joined from the wrong record.
 

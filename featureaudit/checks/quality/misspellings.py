@@ -2,7 +2,7 @@
 
 Finds: Rare labels that are a few keystrokes from a much commoner one, in a column whose real labels
 are further apart; and abbreviations such as `LF` that stand where another column calls for `Low
-Fat`. It is medium from the share `share` of the rows.
+Fat`. It is medium from the share `share` of the rows, unless the exceptions could well be natural.
 
 Why: A model takes each for a level of its own, and learns nothing from its few rows.
 

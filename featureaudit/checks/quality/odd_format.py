@@ -2,7 +2,8 @@
 
 Finds: The few labels that lack the pattern of digits, letters and signs that the others share. In
 the message, 9 stands for a digit, A and a for letters, and x for either; where lengths vary, for a
-run of them. It is medium from the share `share` of the rows.
+run of them. It is medium from the share `share` of the rows, unless the exceptions could well be
+natural.
 
 Why: They were mistyped or come from another system, so they match nothing in a join and count as
 levels of their own.

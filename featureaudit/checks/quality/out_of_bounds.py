@@ -2,7 +2,7 @@
 
 Finds: A few negative values in a column that is otherwise never negative, shares over 1 or 100, and
 dates in the future. A tail that crosses the bound smoothly, as temperatures cross zero, is left
-alone. It is medium from the share `share` of the rows.
+alone. It is medium from the share `share` of the rows, unless the exceptions could well be natural.
 
 Why: Such a value is impossible, and is usually a slipped sign, a wrong unit or a mistyped year.
 

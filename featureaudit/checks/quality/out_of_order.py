@@ -1,7 +1,8 @@
 """Two columns out of order.
 
 Finds: The few rows on which a date is before one that it otherwise follows, or a number is below
-one that it otherwise never falls short of. It is medium from the share `share` of the rows.
+one that it otherwise never falls short of. With dates, it is medium from the share `share` of the
+rows, unless the exceptions could well be natural.
 
 Why: An end before its start, or a maximum below its minimum, makes every duration and range that is
 worked out from them wrong.

@@ -89,8 +89,10 @@ def _learned(scan: Scan, column: Column, share: float) -> Facts:
     repeats, copies = repeats_of(scan), rows["other"].n_unique() == rows["same"].n_unique()
     if copies and repeats.copies >= share * scan.rows and repeats.beyond_chance(repeats.copies):
         return  # Whole rows were loaded twice, and the check of duplicate rows says so.
-    # Two people may well have one name.
-    coded = column.cells.cast(pl.String).str.contains(r"\d").sum() > 0.9 * column.cells.count()
+    # Two people may well have one name, or one address.
+    coded = (
+        column.cells.cast(pl.String).str.contains(r"^\S*\d\S*$").sum() > 0.9 * column.cells.count()
+    )
     harmful = coded and is_harmful(len(rows), share, scan)
     yield _fact(scan, [column], rows, "medium" if harmful else "low")
 

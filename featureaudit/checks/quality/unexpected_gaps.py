@@ -2,7 +2,7 @@
 
 Finds: Where a column is filled exactly when another has certain values, as an end date is for
 closed accounts, the few rows that lack a value or have one against that rule. It is medium from the
-share `share` of the rows.
+share `share` of the rows, unless the exceptions could well be natural.
 
 Why: One of the two columns was not updated, so the row says two different things.
 

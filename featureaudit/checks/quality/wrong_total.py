@@ -1,7 +1,8 @@
 """A total that doesn't add up.
 
 Finds: The few rows on which a column is not the sum, the difference or the product of others, as it
-is on the rest, by more than rounding. It is medium from the share `share` of the rows.
+is on the rest, by more than rounding. It is medium from the share `share` of the rows, unless the
+exceptions could well be natural.
 
 Why: One of the numbers was changed or mistyped after the total was worked out.
 
