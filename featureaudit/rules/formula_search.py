@@ -42,7 +42,7 @@ def find_formula(
             formula = Formula(left, tuple(terms[k] for k in chosen), weights, known, spread)
             if formula.holding < 0.4 * formula.verdicts[1].sum():
                 continue
-            formula = _rounded(_completed(_pared(_refitted(formula)), terms, matrix))
+            formula = _rounded(completed(_pared(_refitted(formula)), terms, matrix))
             if _convincing(formula, min_agreement):
                 return formula
     return None
@@ -94,7 +94,7 @@ def _agreement(formula: Formula) -> float:
     return formula.holding / max(int(formula.verdicts[1].sum()), 1)
 
 
-def _completed(formula: Formula, terms: list[Term], matrix: np.ndarray) -> Formula:
+def completed(formula: Formula, terms: list[Term], matrix: np.ndarray) -> Formula:
     """With any term that is mostly zero, and whose rows were taken for exceptions."""
     holds, workable = formula.verdicts
     broken = workable & ~holds
@@ -111,7 +111,7 @@ def _completed(formula: Formula, terms: list[Term], matrix: np.ndarray) -> Formu
                 coefficients=np.insert(formula.coefficients, -1, weight),
             )
             if longer.holding >= formula.holding + max(3, filled.sum() / 2):
-                return _completed(longer, terms, matrix)
+                return completed(longer, terms, matrix)
     return formula
 
 

@@ -14,44 +14,31 @@ Do: Name the words that mean missing with `--missing`, and give `--kind COL=nume
 bound as the number itself. Convert different units to one.
 """
 
-from functools import partial
-
 import numpy as np
 import polars as pl
 
+from featureaudit.analyses.stray_values import holds_words, words_in
 from featureaudit.facts.fact import Fact, Facts, about
+from featureaudit.facts.rows import flagging
 from featureaudit.phrasing import counted, listed
 from featureaudit.reading.types import numbers
 from featureaudit.result import Step
+from featureaudit.rules.flags import count_flagged
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.mixed import are_words
 from featureaudit.scanning.scan import Scan
 
 
 def run(scan: Scan) -> Facts:
-    mixed = [c for c in scan.columns if c.kind == "categorical" and c.mixed and not c.kind_given]
+    flags = {column: words_in(column) for column in filter(holds_words, scan.columns)}
     # Counted on every row, since one word in a million is enough to make a column labels.
-    marks = [column.mixed or "." for column in mixed]
-    counts = np.sum(list(scan.table.map(mixed, partial(_words, marks))), axis=0) if mixed else []
-    for column, mark, count in zip(mixed, marks, map(int, counts), strict=True):
-        if not count:
-            if mark == ":" or _has_units(column.cells, mark):
-                yield _in_open_units(scan, column)
-            continue
-        words = column.cells.filter(are_words(column.cells, mark))
-        examples = listed(column.show.examples(np.unique(column.encoder(words))), 4)
-        yield about(
-            column,
-            "high" if column is scan.target else "medium",
-            f"holds numbers, but {counted(count, 'row holds a word', 'rows hold words')}"
-            + f" ({examples})" * bool(examples),
-            "mix numbers and words",
-            "Replace each word by a number, or name it with --missing. --kind COL=numeric reads a "
-            "bound such as <5 as the number itself.",
-            "transform",
-            Step(operation="to-number", labels=(mark,)),
-            size=count / scan.rows,
-        )
+    counts = count_flagged(scan, list(flags.values()))
+    for column, count in zip(flags, counts, strict=True):
+        mark = column.mixed or "."
+        if count:
+            yield flagging(_with_words(column, mark, count), flags[column])
+        elif mark == ":" or _has_units(column.cells, mark):
+            yield _in_open_units(scan, column)
     formats = scan.table.source.format.columns if scan.table.source.format else {}
     for name in (name for name, found in formats.items() if "flag" in found.marks):
         yield about(
@@ -65,8 +52,21 @@ def run(scan: Scan) -> Facts:
     yield f"{counted(int(np.count_nonzero(counts)), 'column')} of numbers with words."
 
 
-def _words(marks: list[str], _: np.ndarray, columns: list[pl.Series]) -> list[int]:
-    return [int(are_words(cells, mark).sum()) for cells, mark in zip(columns, marks, strict=True)]
+def _with_words(column: Column, mark: str, count: int) -> Fact:
+    words = column.cells.filter(are_words(column.cells, mark))
+    examples = listed(column.show.examples(np.unique(column.encoder(words))), 4)
+    return about(
+        column,
+        "high" if column.role == "target" else "medium",
+        f"holds numbers, but {counted(count, 'row holds a word', 'rows hold words')}"
+        + f" ({examples})" * bool(examples),
+        "mix numbers and words",
+        "Replace each word by a number, or name it with --missing. --kind COL=numeric reads a "
+        "bound such as <5 as the number itself.",
+        "transform",
+        Step(operation="to-number", labels=(mark,)),
+        size=count / column.rows,
+    )
 
 
 def _has_units(cells: pl.Series, mark: str) -> bool:
