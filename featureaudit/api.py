@@ -23,6 +23,7 @@ from featureaudit.config.settings import (
 )
 from featureaudit.config.validation import converted
 from featureaudit.describing.command import repeating
+from featureaudit.errors import AuditError
 from featureaudit.reading.sources.paths import files_of
 from featureaudit.report.outputs import check_outputs
 from featureaudit.result import Audit
@@ -51,6 +52,7 @@ def audit(
     previous: StrPath | AuditResult | None = None,
     outputs: StrPath | Sequence[StrPath] = (),
     charts: StrPath | None = None,
+    flagged_rows: StrPath | None = None,
     fail_on: Severity | None = None,
     new_only: bool = False,
     redact: bool = False,
@@ -84,8 +86,9 @@ def audit(
     The options are those of `featureaudit report`. `target` is a column's name or, for a frame, a
     series or array with a value for each row. `reference` is another table or an earlier
     audit; `previous` is an earlier audit of this one, against which `changes` are found.
-    `dictionary` is a path or a frame. Nothing is written unless `outputs` or `charts` ask for it.
-    `fail_on` and `new_only` set the gate of `AuditResult.passed` and `AuditResult.assert_clean`.
+    `dictionary` is a path or a frame. Nothing is written unless `outputs`, `charts` or
+    `flagged_rows` ask for it. `fail_on` and `new_only` set the gate of `AuditResult.passed` and
+    `AuditResult.assert_clean`.
 
     Raises `InputError` if the data or an option is at fault, and `AuditError` if an output fails.
     """
@@ -94,14 +97,22 @@ def audit(
 
         data, target = joined(data, target)
     given = dict(locals())
+    from featureaudit.advice.flagged import FlaggedRows
+
     settings = settings_from(with_column_names({name: given[name] for name in NAMES}))
     gate = converted({"fail_on": fail_on, "new_only": new_only}, Gate)
     paths = list(map(path_of, [outputs] if isinstance(outputs, str | os.PathLike) else outputs))
     inputs = files_of([data, reference, previous, dictionary])
     check_outputs(paths, inputs, None if charts is None else path_of(charts))
     other, last = (s.audit if isinstance(s, AuditResult) else s for s in (reference, previous))
-    result = AuditResult(audit_once(data, settings, other, last, dictionary), gate, inputs)
+    rows = FlaggedRows(
+        data, settings, None if flagged_rows is None else path_of(flagged_rows), inputs
+    )
+    found = audit_once(data, settings, other, last, dictionary, while_open=rows)
+    result = AuditResult(found, gate, inputs, rows)
     result.save(*paths, charts=charts)
+    if rows.faults:
+        raise AuditError(" ".join(rows.faults))
     return result
 
 
@@ -117,6 +128,7 @@ def audit_once(
     previous: StrPath | Audit | None = None,
     dictionary: Any = None,
     progress: Callable[[str, float], None] = lambda step, done: None,
+    while_open: Callable[..., None] = lambda *found: None,
 ) -> Audit:
     """An audit that keeps no history, though it may be given the one before."""
     from featureaudit.pipeline import run_audit
@@ -125,6 +137,7 @@ def audit_once(
         data, settings, reference=reference, previous=previous, dictionary=dictionary
     )
     run = partial(run_audit, data, dictionary=dictionary, command=command, progress=progress)
+    run = partial(run, while_open=while_open)
     references: list[Any] = [] if reference is None else [("reference", reference)]
     if previous is None:
         return run(settings, references=references)

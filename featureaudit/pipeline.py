@@ -22,20 +22,23 @@ from featureaudit.describing.summary import dataset_of, target_of
 from featureaudit.errors import AuditError
 from featureaudit.execution.cluster import workers_at
 from featureaudit.exhibits import associations, components, drift
+from featureaudit.facts.fact import Fact
 from featureaudit.ranking.ranking import rank_features, unranked
 from featureaudit.reading import open_table
 from featureaudit.reading.dictionary import declarations, read_dictionary
 from featureaudit.reading.naming import settings_for
 from featureaudit.reading.sources.paths import files_of, path_hash
-from featureaudit.result import Audit, CheckRun, Exhibit, Provenance
+from featureaudit.result import Audit, CheckRun, Exhibit, Finding, Provenance
 from featureaudit.result.judgement import judged
 from featureaudit.result.storage import as_stored
+from featureaudit.rules.subset import check_conditions, rows_where
 from featureaudit.scanning.passes import scan_table
 from featureaudit.scanning.scan import Scan
 from featureaudit.triage.triage import accounted, triage
 
 Part = TypeVar("Part")
 Progress = Callable[[str, float], None]  # What is starting, and the share of the work done.
+WhileOpen = Callable[[Scan, Sequence[Fact], Sequence[Finding]], None]  # For work on the rows.
 
 
 def run_audit(
@@ -47,10 +50,12 @@ def run_audit(
     command: str = "",
     now: datetime | None = None,
     progress: Progress = lambda step, done: None,
+    while_open: WhileOpen = lambda scan, facts, findings: None,
 ) -> Audit:
     """Audit `data`. A reference is anything that `data` can be, an audit's JSON, or an `Audit`."""
     now = now or datetime.now(UTC)
     validate_options(settings)
+    check_conditions(settings)
     described = read_dictionary(dictionary)
     with ExitStack() as stack:
         workers = stack.enter_context(workers_at(settings.scheduler))
@@ -58,6 +63,8 @@ def run_audit(
         table = stack.enter_context(open_table(data, settings.read_request(), workers))
         settings = settings_for(table, settings)
         as_given = recorded(settings)
+        check_conditions(settings, table)
+        table = rows_where(table, settings.where, workers)
         progress("Counting", 0.25)
         scan = scan_table(table, settings, workers)
         others = [open_reference(*each, scan, settings, stack) for each in references]
@@ -91,6 +98,7 @@ def run_audit(
         dropped = (advice.column for advice in recommendations if advice.action == "drop")
         modelled = scan.setting_aside([*done.excluded, *dropped])
         groups = guard("protected-groups", lambda: protected_groups(modelled, protected, settings))
+        while_open(checked.scan, checked.facts, done.findings)
 
     audit = Audit(
         to_confirm=ranking.questions,

@@ -9,11 +9,13 @@ from contextlib import contextmanager
 import polars as pl
 import pytest
 
+import featureaudit
 from benchmarks.tables import synthetic
 from featureaudit.config.settings import Settings
 from featureaudit.errors import InputError
 from featureaudit.execution import cluster
 from featureaudit.pipeline import run_audit
+from tests.rules.test_stated import faulty
 from tests.verdict.tables import extracts
 
 distributed = pytest.importorskip("distributed")
@@ -133,3 +135,14 @@ def test_unreachable_scheduler(folder, monkeypatch):
         address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"
         with pytest.raises(InputError, match="Could not reach a Dask scheduler"):
             run_audit(str(folder / "*.parquet"), Settings(scheduler=address))
+
+
+def test_flagged_rows_on_the_cluster(client, tmp_path):
+    for place, part in enumerate(faulty(70_000).iter_slices(25_000)):
+        part.write_parquet(tmp_path / f"{place}.parquet")
+    options = {"target": "y", "rules": "size > 38", "where": "way <> 'rail' OR size > 40"}
+    local, remote = (
+        featureaudit.audit(tmp_path, depth="quick", scheduler=scheduler, **options).flagged_rows()
+        for scheduler in (None, client.scheduler.address)
+    )
+    assert local["check"].n_unique() >= 8 and remote.equals(local)

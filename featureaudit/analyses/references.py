@@ -17,6 +17,7 @@ from featureaudit.reading import open_table
 from featureaudit.reading.sources.paths import display_name, is_remote
 from featureaudit.result import Audit, ColumnProfile
 from featureaudit.result.storage import loads, read_audit
+from featureaudit.rules.subset import like_rows
 from featureaudit.scanning.passes import scan_table
 from featureaudit.scanning.scan import Scan
 
@@ -58,6 +59,7 @@ def open_reference(
     reading = replace(settings.read_request(tuple(current.by_name)), kinds={}, exclude=())
     workers = current.table.workers
     table = stack.enter_context(open_table(source, reading, workers))
+    table = like_rows(table, settings.where, workers)
     names = [field.name for field in table.fields]
     group = settings.group if settings.group in names else None
     key = tuple(dict.fromkeys(settings.key)) if role == "reference" else ()

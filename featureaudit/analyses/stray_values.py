@@ -9,7 +9,7 @@ import polars as pl
 from featureaudit.rules.flags import Flag, where_among, where_cell, where_value
 from featureaudit.scanning.cache import analysis
 from featureaudit.scanning.column import Column
-from featureaudit.scanning.mixed import as_numbers
+from featureaudit.scanning.mixed import are_words
 from featureaudit.scanning.scan import Scan
 from featureaudit.stats.spelling import folded
 from featureaudit.stats.tails import fences
@@ -37,10 +37,6 @@ def holds_words(column: Column) -> bool:
 
 def words_in(column: Column) -> Flag:
     return where_cell(column, partial(are_words, mark=column.mixed or "."))
-
-
-def are_words(cells: pl.Series, mark: str) -> pl.Series:
-    return as_numbers(cells, mark).is_null() & cells.is_not_null()
 
 
 def can_have_outliers(column: Column) -> bool:

@@ -4,8 +4,8 @@ A check is a module of a family's package with a function `run(scan, *, threshol
 place gives its name (`leakage/formula.py` is `leakage/formula`), its keyword defaults are its
 thresholds, and its docstring is its manual: a title line, then the paragraphs `Finds:`, `Why:`,
 `Wrong when:` and `Do:`. `run` yields facts, and strings that say what it measured; it raises
-`NotRun` where it does not apply. It is also given `depth`, `references` or `protected` if it
-names them.
+`NotRun` where it does not apply. It is also given `depth`, `references`, `protected` or `settings`
+if it names them.
 
 A leakage check that weighs columns against each other lists their kinds in `JOINT`, and runs again
 whenever a column of such a kind is set aside. It may name `proven`: the columns of each rule found

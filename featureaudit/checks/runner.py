@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from featureaudit.analyses.references import Reference
 from featureaudit.checks.catalogue import Check, all_checks, find_check
+from featureaudit.checks.quality.rule import with_rules
 from featureaudit.config.settings import CheckOptions, Kind, Settings
 from featureaudit.errors import AuditError, InputError, NotRun, did_you_mean
 from featureaudit.facts.accusations import accused_by, standing
@@ -50,9 +51,9 @@ def run_checks(
     The leakage checks take part in it even when they are turned off, so that turning one off
     changes nothing but its own findings.
     """
-    checks = all_checks() if checks is None else checks
+    checks = list(with_rules(all_checks() if checks is None else checks, settings))
     given: dict[str, object] = {"depth": settings.depth, "references": tuple(references)}
-    given["protected"] = protected
+    given |= {"protected": protected, "settings": settings}
     options = {check.name: settings.checks.get(check.name, CheckOptions()) for check in checks}
     runs: dict[str, CheckRun] = {}
 

@@ -59,7 +59,7 @@ def init(
     from featureaudit.api import audit_once
     from featureaudit.config.options import settings_from
     from featureaudit.nightly.draft import draft_dictionary, questions_first
-    from featureaudit.nightly.starter import URL_VARIABLE, may_hold_secret, starter_config
+    from featureaudit.nightly.starter import URL_VARIABLE, Starter, may_hold_secret
     from featureaudit.report.text import printable
 
     if config.exists():
@@ -67,16 +67,22 @@ def init(
     name = name or options.stem_of(values["table"] or data)
     settings = settings_from(options.given(values))
     dictionary = dictionary or str(config.parent / f"{name}-dictionary.csv")
-    text = starter_config(name, data, config, settings, dictionary, fail_on)
+    starter = Starter(name, data, config, settings, dictionary, fail_on)
     path = Path(dictionary).expanduser()
     exists = os.path.lexists(path)
     if not exists and (path.suffix.lower() != ".csv" or path.resolve() == config.resolve()):
         raise InputError(f"There is no {path}. To have it drafted, give it a name ending in .csv.")
     with progress_bar(quiet=False) as progress:
-        audit = audit_once(data, settings, dictionary=path if exists else None, progress=progress)
+        audit = audit_once(
+            data,
+            settings,
+            dictionary=path if exists else None,
+            progress=progress,
+            while_open=starter.learn,
+        )
     if not exists:
         write_atomically(path, draft_dictionary(questions_first(audit)))
-    write_atomically(config, text.encode())
+    write_atomically(config, starter.text().encode())
     named = "" if config == Path(CONFIG) else f" {shlex.quote(str(config))}"
     say(f"Wrote {config}")
     say(f"Kept {path} as it is" if exists else f"Wrote {path}")
@@ -115,6 +121,7 @@ def init(
 @options.declarations
 @options.rules
 @options.outputs
+@options.flagged_rows
 @options.depth
 @options.reference
 @options.privacy

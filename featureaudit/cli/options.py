@@ -77,6 +77,8 @@ rules = together(
                  "row must meet, such as 'age BETWEEN 18 AND 110'. Repeatable."),
     click.option("--where", metavar="SQL", help="Audit only the rows that meet this condition."),
 )
+flagged_rows = click.option("--flagged-rows", type=PATH, metavar="FILE", help="Write a line for "
+                            "each flagged cell, with its raw value: .csv, .parquet or .xlsx.")
 declarations = together(
     _repeated("--known", "known", Assignment("COL=before|after"), "Whether a column is known "
               "before the moment of prediction, or only after it, and so left out."),

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Thread
+from typing import TYPE_CHECKING
 
 from featureaudit import report
 from featureaudit.cli.console import coloured, complain, say
@@ -17,6 +18,9 @@ from featureaudit.report.terminal import verdict
 from featureaudit.report.text import printable
 from featureaudit.result import Audit, Finding
 from featureaudit.result.gate import Gate, crashed_checks
+
+if TYPE_CHECKING:
+    from featureaudit.advice.flagged import FlaggedRows
 
 MOST_LISTED = 20
 
@@ -49,8 +53,11 @@ class Delivery:
         return AuditError.exit_status if self.faults else int(bool(self.failing))
 
 
-def deliver(audit: Audit, outputs: Sequence[Path], charts: Path | None, gate: Gate) -> Delivery:
+def deliver(
+    audit: Audit, outputs: Sequence[Path], charts: Path | None, gate: Gate, rows: "FlaggedRows"
+) -> Delivery:
     written, faults = write_outputs(audit, outputs, charts, gate)
+    written, faults = [*written, *rows.written], [*faults, *rows.faults]
     return Delivery(audit, gate.failing(audit), written, [*crashed_checks(audit), *faults])
 
 

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from featureaudit.advice.flagged import FlaggedRows
 from featureaudit.cli import outcome
 from featureaudit.cli.console import progress_bar, say
 from featureaudit.cli.guard import exit_status
@@ -51,8 +52,9 @@ def run_all(config: Path, request: Request) -> int:
     def run_one(job: Job) -> int:
         places = locate(job, now)
         check_outputs(places.outputs, inputs, places.charts)
+        rows = FlaggedRows(places.source, job.settings, places.flagged_rows, inputs)
         _claim(job, places, taken)
-        return _run(job, places, request, now)
+        return _run(job, places, request, now, rows)
 
     return max(exit_status(partial(run_one, job), f"{job.name}: ") for job in wanted)
 
@@ -66,8 +68,8 @@ def _as_config(overrides: dict[str, Any]) -> dict[str, Any]:
     keys = dict(overrides)
     if "outputs" in keys:
         keys["outputs"] = [anchored(path) for path in keys["outputs"]]
-    if "charts" in keys:
-        keys["charts"] = anchored(keys["charts"])
+    for name in keys.keys() & {"charts", "flagged_rows"}:
+        keys[name] = anchored(keys[name])
     for name in keys.keys() & SOURCES:
         as_typed = "://" in keys[name] or keys[name] == "-"
         keys[name] = literal(keys[name]) if as_typed else anchored(literal(keys[name]))
@@ -84,14 +86,14 @@ def _inputs_of(jobs: Sequence[Job], now: datetime) -> Iterator[Path]:
 
 
 def _claim(job: Job, places: Located, taken: dict[Path, str]) -> None:
-    for path in filter(None, (*places.outputs, places.charts)):
+    for path in filter(None, (*places.outputs, places.charts, places.flagged_rows)):
         if path.resolve().is_relative_to(places.history.resolve()):
             raise InputError(f"The output {path} is in the history folder. Choose another place.")
         if (other := taken.setdefault(path.resolve(), job.name)) != job.name:
             raise InputError(f"The audit {other!r} writes {path} too. Put {{name}} in the name.")
 
 
-def _run(job: Job, places: Located, request: Request, now: datetime) -> int:
+def _run(job: Job, places: Located, request: Request, now: datetime, rows: FlaggedRows) -> int:
     prefix = f"{job.name}: "
     for folder in {path.parent for path in places.outputs}:
         with suppress(OSError):
@@ -108,9 +110,12 @@ def _run(job: Job, places: Located, request: Request, now: datetime) -> int:
                     command=_command(job, request.overrides),
                     pin_baseline=request.pin_baseline,
                     progress=progress,
+                    while_open=rows,
                 )
             progress("Writing", 0.95)
-            done = outcome.deliver(night.audit, [*places.outputs, *own], places.charts, job.gate)
+            done = outcome.deliver(
+                night.audit, [*places.outputs, *own], places.charts, job.gate, rows
+            )
         outcome.complain_of([fault.replace(staged.name, "…") for fault in done.faults], prefix)
         # The news goes out before it is recorded: a kill in between repeats it, and never loses it.
         _tell(night, done, [path for path in done.written if path not in own], request.quiet)
@@ -145,7 +150,11 @@ def _append_summary(night: Night, path: Path) -> None:
 
 def _command(job: Job, overrides: dict[str, Any]) -> str:
     """Secrets stay in the environment, so naming the config repeats the run without them."""
-    kept = {name: value for name, value in overrides.items() if name not in ("outputs", "charts")}
+    kept = {
+        name: value
+        for name, value in overrides.items()
+        if name not in ("outputs", "charts", "flagged_rows")
+    }
     kept |= {name: spelt(kept[name]) for name in kept.keys() & SOURCES}
     words = ["featureaudit", "run", str(outcome.nearby(job.config)), "--only", job.name]
     return shlex.join([*words, *flags(quotable(kept, job.settings.redact))])

@@ -42,18 +42,22 @@ def options_of(settings: Settings) -> dict[str, Any]:
 
 
 def recorded(settings: Settings) -> Settings:
-    """The settings as an audit keeps them. Edges are cut points, and a query can quote labels."""
+    """The settings as an audit keeps them. Edges are cut points, and SQL can quote labels."""
     if not settings.redact:
         return settings
     reading = replace(settings.reading, query=settings.reading.query and WITHHELD)
-    return replace(settings, edges={}, reading=reading, positive=settings.positive and WITHHELD)
+    rules = tuple(replace(rule, sql=WITHHELD) for rule in settings.rules)
+    where, positive = settings.where and WITHHELD, settings.positive and WITHHELD
+    return replace(settings, edges={}, reading=reading, rules=rules, where=where, positive=positive)
 
 
 def quotable(options: Mapping[str, Any], redact: bool) -> dict[str, Any]:
     """Options as a recorded command spells them, with a stand-in for what `recorded` hides."""
     shown = dict(options)
     if redact:
-        shown |= {name: WITHHELD for name in ("query", "positive") if shown.get(name)}
+        shown |= {name: WITHHELD for name in ("query", "where", "positive") if shown.get(name)}
+    if redact and shown.get("rules"):
+        shown["rules"] = [{"sql": WITHHELD} for _ in shown["rules"]]
     if redact and shown.get("edges"):
         shown["edges"] = {column: [WITHHELD] for column in shown["edges"]}
     return shown
@@ -83,7 +87,7 @@ def _pairs(name: str, value: Any) -> list[tuple[str, str]]:
         case "exclude" | "show" | "key" | "missing":
             return [(_flag(name), each) for each in value]
         case "rules":
-            return [("--rule", rule["sql"]) for rule in value]
+            return [("--rule", rule if isinstance(rule, str) else rule["sql"]) for rule in value]
         case "kinds":
             return [("--kind", f"{column}={kind}") for column, kind in value.items()]
         case "known":

@@ -4,7 +4,7 @@ import shlex
 from typing import Any
 
 from featureaudit.config.options import flags, options_of, quotable
-from featureaudit.config.settings import Settings
+from featureaudit.config.settings import Rule, Settings
 from featureaudit.reading.sources.paths import is_named, spelt
 
 
@@ -15,8 +15,9 @@ def repeating(data: Any, settings: Settings, **others: Any) -> str:
     """
     options = quotable(options_of(settings), settings.redact)
     others = {name: source for name, source in others.items() if source is not None}
-    # --accept takes only an id and a reason.
+    # --accept takes only an id and a reason, and --rule only a condition.
     plain = not any(e.expires or e.severity or e.size or e.columns for e in settings.accepted)
+    plain = plain and all(rule == Rule(sql=rule.sql) for rule in settings.rules)
     if plain and all(map(is_named, (data, *others.values()))):
         name = spelt(data)
         sources = {option: spelt(source) for option, source in others.items()}

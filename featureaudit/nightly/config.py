@@ -29,6 +29,7 @@ class Places(Options, frozen=True, kw_only=True):
     dictionary: str | None = None
     outputs: tuple[str, ...] = ()
     charts: str | None = None
+    flagged_rows: str | None = None
     history: str = DEFAULT_HISTORY
 
 
@@ -93,13 +94,13 @@ def chosen(jobs: list[Job], names: tuple[str, ...]) -> list[Job]:
 
 
 def _overlaid(under: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
-    """Tables merge, and acceptances and exclusions add up; any other value replaces."""
+    """Tables merge, and acceptances, exclusions and rules add up; any other value replaces."""
     merged = dict(under)
     for key, value in over.items():
         below = merged.get(key)
         if isinstance(below, dict) and isinstance(value, dict):
             value = _overlaid(below, value)
-        elif key in ("accepted", "exclude", "show") and isinstance(below, list):
+        elif key in ("accepted", "exclude", "show", "rules") and isinstance(below, list):
             value = [*value, *below] if isinstance(value, list | tuple) else value
         merged[key] = value
     return merged

@@ -59,6 +59,7 @@ def audit_tonight(
     command: str,
     pin_baseline: bool,
     progress: Callable[[str, float], None],
+    while_open: Callable[..., None],
 ) -> Night:
     from featureaudit.pipeline import run_audit
 
@@ -80,6 +81,7 @@ def audit_tonight(
             command=command,
             now=now.astimezone(UTC),
             progress=progress,
+            while_open=while_open,
         )
     audit, memory = compare(audit, earlier) if earlier else (audit, first_memory(audit))
     days = job.limits.stale_after_days

@@ -24,6 +24,7 @@ class Located:
     dictionary: str | None
     outputs: tuple[Path, ...]
     charts: Path | None
+    flagged_rows: Path | None
     history: Path
 
 
@@ -41,6 +42,7 @@ def locate(job: Job, now: datetime) -> Located:
         dictionary=_filled(places.dictionary, fields) if places.dictionary else None,
         outputs=tuple(map(path, places.outputs)),
         charts=path(places.charts) if places.charts else None,
+        flagged_rows=path(places.flagged_rows) if places.flagged_rows else None,
         history=job.config.parent / _filled(places.history, {}) / job.name,
     )
 
@@ -53,7 +55,7 @@ def literal(text: str) -> str:
 def variables_of(job: Job) -> list[str]:
     places = job.places
     sources = (places.source, places.reference, places.baseline, places.dictionary)
-    templates = (*sources, places.charts, places.history, *places.outputs)
+    templates = (*sources, places.charts, places.flagged_rows, places.history, *places.outputs)
     found = (match for text in templates for match in _FIELD.finditer(text or ""))
     return [match["variable"] for match in found if match["variable"]]
 

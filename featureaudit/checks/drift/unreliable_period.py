@@ -26,6 +26,7 @@ from featureaudit.facts.drift.timeline_charts import timeline_chart
 from featureaudit.facts.fact import Fact, Facts
 from featureaudit.result import Grid
 from featureaudit.result.findings import finding_id
+from featureaudit.rules.conditions import identifier, where_option
 from featureaudit.scanning.clock import Clock
 from featureaudit.scanning.outline import DAY
 from featureaudit.scanning.scan import Scan
@@ -116,9 +117,9 @@ def _filter(timeline: Timeline, start: int, stop: int) -> str:
         ends = [np.format_float_positional(value, trim="-") for value in values]
     else:
         return "leave those rows out"
-    tests = [f"{time.name} < {ends[0]}"] * bool(start)
-    tests += [f"{time.name} >= {ends[1]}"] * (stop < timeline.size)
-    return f"keep only the rows where {' or '.join(tests)}"
+    tests = [f"{identifier(time.name)} < {ends[0]}"] * bool(start)
+    tests += [f"{identifier(time.name)} >= {ends[1]}"] * (stop < timeline.size)
+    return f"keep only the other rows: {where_option(' OR '.join(tests))}"
 
 
 def _states(incident: Incident) -> str:
