@@ -5,6 +5,7 @@ python benchmarks/drift.py [--tables 200] [--seed 10000]
 
 import argparse
 import os
+from collections.abc import Callable
 from concurrent.futures import Executor, ProcessPoolExecutor
 from datetime import date
 from functools import partial
@@ -17,6 +18,7 @@ from featureaudit.checks.catalogue import all_checks
 from featureaudit.checks.runner import run_checks
 from featureaudit.config.settings import ReadOptions, Settings
 from featureaudit.execution.workers import Threads
+from featureaudit.phrasing import percent
 from featureaudit.reading import open_table
 from featureaudit.result import Finding
 from featureaudit.scanning.passes import scan_table
@@ -34,9 +36,9 @@ SETTINGS = (
 SIZES = ((500, 1.0), (5_000, 1.0), (100_000, 0.25), (1_000_000, 0.1))
 
 
-def drift_findings(table: Draft) -> tuple[list[Finding], float]:
+def drift_findings(table: Draft, **roles: str) -> tuple[list[Finding], float]:
     """The findings, and the length of a period in days."""
-    settings = Settings(target="outcome", time="date", depth="quick")
+    settings = Settings(target="outcome", time="date", depth="quick", **roles)
     with open_table(table.frame(), ReadOptions()) as opened:
         scan = scan_table(opened, settings, Threads())
         checks = [check for check in all_checks() if check.name.startswith("drift/")]
@@ -84,7 +86,7 @@ def print_planted(pool: Executor, title: str, plants: list[str], seeds: range) -
         hits = np.array([list(pool.map(partial(is_dated, plant, *s), seeds)) for s in SETTINGS])
         dated, alarmed = hits[..., 0], hits[..., 1]
         shares = (dated.mean(), *dated.mean(axis=1), alarmed.mean())
-        print_row(plant, *(f"{share:.1%}".replace(".0%", "%") for share in shares))
+        print_row(plant, *map(percent, shares))
 
 
 def print_quiet(pool: Executor, seeds: range) -> None:
@@ -101,18 +103,21 @@ def print_quiet(pool: Executor, seeds: range) -> None:
         print_row(background, *(f"{sum(quiet)}/{len(quiet)}" for quiet in runs))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tables", type=int, default=200, help="for each cell")
-    parser.add_argument("--seed", type=int, default=10_000, help="of the first table")
+def print_tables(pool: Executor, seeds: range) -> None:
+    print_planted(pool, "Planted change", list(PLANTS), seeds)
+    print_planted(pool, "Fainter change", list(FAINT_PLANTS), seeds)
+    print_quiet(pool, seeds)
+
+
+def run_with(work: Callable[[Executor, range], None], usage: str, tables: int, seed: int) -> None:
+    parser = argparse.ArgumentParser(description=usage)
+    parser.add_argument("--tables", type=int, default=tables, help="for each cell")
+    parser.add_argument("--seed", type=int, default=seed, help="of the first table")
     args = parser.parse_args()
-    seeds = range(args.seed, args.seed + args.tables)
     os.environ.update(OPENBLAS_NUM_THREADS="1", POLARS_MAX_THREADS="1")  # For each worker.
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
-        print_planted(pool, "Planted change", list(PLANTS), seeds)
-        print_planted(pool, "Fainter change", list(FAINT_PLANTS), seeds)
-        print_quiet(pool, seeds)
+        work(pool, range(args.seed, args.seed + args.tables))
 
 
 if __name__ == "__main__":
-    main()
+    run_with(print_tables, __doc__, tables=200, seed=10_000)

@@ -20,10 +20,11 @@ class Draft:
     columns: dict[str, np.ndarray]
     day: int
     second_day: int = 0
+    site: str = ""  # If given, only its rows are late.
 
     @property
     def late(self) -> np.ndarray:
-        return self.days >= self.day
+        return (self.days >= self.day) & (self.columns["site"] == self.site if self.site else True)
 
     @property
     def spell(self) -> np.ndarray:
@@ -50,9 +51,9 @@ class Draft:
         return pl.DataFrame({"date": moments, **self.columns}, nan_to_null=True)
 
 
-def autoregression(random: np.random.Generator, memory: float) -> np.ndarray:
+def autoregression(random: np.random.Generator, memory: float, *shape: int) -> np.ndarray:
     """A stationary daily series of unit variance, in which each day keeps `memory` of the last."""
-    series = random.normal(size=DAYS)
+    series = random.normal(size=(DAYS, *shape))
     for day in range(1, DAYS):
         series[day] = memory * series[day - 1] + np.sqrt(1 - memory**2) * series[day]
     return series
@@ -82,6 +83,12 @@ def draft(rows: int, seed: int, background: str = "independent") -> Draft:
             return 0.5 * own + 0.8 * random.normal(size=20)[entity] + 0.3 * daily
         return own
 
+    return filled(random, days, noise)
+
+
+def filled(random: np.random.Generator, days: np.ndarray, noise: Callable[[], np.ndarray]) -> Draft:
+    """Nine features of mixed kinds and a target, each from its own `noise` of unit variance."""
+    rows = len(days)
     columns = {
         "size": 50 + 10 * noise(),
         "amount": np.exp(3 + 0.8 * noise()).round(2),
@@ -95,6 +102,38 @@ def draft(rows: int, seed: int, background: str = "independent") -> Draft:
     }
     table = Draft(random, days, columns, int(random.uniform(0.25, 0.7) * DAYS))
     table.outcome()
+    return table
+
+
+def segmented(segments: int, layout: str, seed: int) -> Draft:
+    """Sites with levels of their own. A `panel` has a row for each site and day; `events` come at
+    random, 400 to a site on average, with the largest site four times the smallest.
+
+    Within a site, about half of a column's variance is a season and autocorrelated moves, partly
+    shared and partly the site's own.
+    """
+    random = np.random.default_rng([seed, segments, layout == "panel"])
+    if layout == "panel":
+        days, site = np.divmod(np.arange(DAYS * segments), segments)
+    else:
+        shares = np.geomspace(1, 4, segments)
+        site = random.choice(segments, 400 * segments, p=shares / shares.sum())
+        days = random.uniform(0, DAYS, len(site))
+    day = days.astype(int)
+
+    def noise() -> np.ndarray:
+        season = np.sin(2 * np.pi * (days / 365.25 + random.random()))
+        own = autoregression(random, random.choice([0.5, 0.9]), segments)[day, site]
+        return (
+            0.7 * random.normal(size=len(site))
+            + 0.7 * random.normal(size=segments)[site]
+            + 0.5 * random.uniform(0.5, 1.5, segments)[site] * season
+            + 0.4 * autoregression(random, random.choice([0.7, 0.9, 0.98]))[day]
+            + 0.4 * own
+        )
+
+    table = filled(random, days.astype(float), noise)
+    table.columns["site"] = np.char.add("S", site.astype(str))
     return table
 
 
@@ -175,4 +214,21 @@ FAINT_PLANTS: dict[str, Plant] = {
     "yes/no target, 10% to 57%": ("outcome", "target", _base_rate),
     "yes/no feature, 31% to 65%": ("member", "shift", _sometimes("member", 0.5, True)),
     "missing, 5% to 38%": ("score", "outage", _sometimes("score", 0.35, np.nan)),
+}
+
+
+def _loaded_twice(t: Draft) -> None:
+    t.keep(np.append(np.arange(len(t.days)), np.flatnonzero(t.late)))
+
+
+# Planted in one site of a `segmented` table.
+SEGMENT_PLANTS: dict[str, Plant] = {
+    **{name: PLANTS[name] for name in ("column stops", "placeholders", "column freezes")},
+    "unit ×100": PLANTS["unit ×100"],
+    "level, 2 sd": ("size", "shift", _step(2.0)),
+    "level, 1.5 sd": PLANTS["level, 1.5 sd"],
+    "gap in the rows": PLANTS["gap in the rows"],
+    "rows stop": ("date", "row-count", lambda t: t.keep(~t.late)),
+    "rows fall to a quarter": PLANTS["rows fall to a quarter"],
+    "rows are loaded twice": ("date", "row-count", _loaded_twice),
 }

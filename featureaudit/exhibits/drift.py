@@ -14,10 +14,11 @@ from featureaudit.analyses.timeline.timeline import Timeline
 from featureaudit.analyses.two_sample import two_sample_test
 from featureaudit.config.settings import Depth
 from featureaudit.errors import NotRun
+from featureaudit.exhibits.segments import by_segment, score_chart
 from featureaudit.facts.drift.comparison_charts import side_by_side
 from featureaudit.facts.drift.dated import axis_note
 from featureaudit.facts.drift.timeline_charts import timeline_chart
-from featureaudit.result import Exhibit, Grid, HeatMap, Plot, Series
+from featureaudit.result import Exhibit, Grid, HeatMap
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
 from featureaudit.stats import distances
@@ -38,6 +39,8 @@ def exhibits(scan: Scan, depth: Depth, references: Sequence[Reference]) -> list[
         found += _over_time(scan)
     with suppress(NotRun):
         found += _forward(scan, depth)
+    with suppress(NotRun):
+        found += by_segment(scan, depth)
     with suppress(NotRun):
         found += (_reference(scan, depth, each) for each in comparisons_of(scan, references))
     return found
@@ -126,14 +129,7 @@ def _table(rows: Iterable[tuple[str, ...]]) -> Grid:
 
 
 def _forward(scan: Scan, depth: Depth) -> Iterator[Exhibit]:
-    forward, random = scores = both_scores(scan, depth)
-    bars = Series(
-        name=forward.metric,
-        style="bar",
-        y=tuple(score.value for score in scores),
-        low=tuple(score.value - score.error for score in scores),
-        high=tuple(score.value + score.error for score in scores),
-    )
+    forward, random = both_scores(scan, depth)
     yield Exhibit(
         key="forward-score",
         section="drift",
@@ -143,14 +139,7 @@ def _forward(scan: Scan, depth: Depth) -> Iterator[Exhibit]:
             f"{forward.value:.3f}; on a random split, {random.value:.3f}. Expect the first in use.",
         ),
         charts=(
-            Plot(
-                title="Held-out score",
-                series=(bars,),
-                categories=("Forward in time", "Random split"),
-                y_label=forward.metric,
-                horizontal=True,
-                reading="The error bars are one standard error over the folds.",
-            ),
+            score_chart("Held-out score", [("Forward in time", forward), ("Random split", random)]),
         ),
         figures={"forward": forward.value, "random": random.value},
         sampled=forward.rows < int(scan.need_target().bin_rows[:-1].sum()),

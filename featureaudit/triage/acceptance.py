@@ -19,6 +19,8 @@ def acceptance_of(finding: Finding, entries: Sequence[Acceptance], today: date) 
             sizes.setdefault(finding_id(finding.check, entry.columns, finding.key), finding.size)
         if entry.id not in sizes or entry.has_expired(today):
             continue
-        if not is_worse(replace(finding, size=sizes[entry.id]), entry.severity, entry.size):
+        # Seen within its segment, a change is graded higher than it was in the whole table.
+        severity = None if finding.segment and entry.id != finding.id else entry.severity
+        if not is_worse(replace(finding, size=sizes[entry.id]), severity, entry.size):
             return Accepted(reason=entry.reason, expires=entry.expires)
     return None

@@ -9,7 +9,7 @@ from featureaudit.config.settings import SEVERITIES
 from featureaudit.facts.accusations import best_account_first
 from featureaudit.facts.fact import Fact
 from featureaudit.phrasing import listed
-from featureaudit.result import Grid
+from featureaudit.result import Figure, Grid
 from featureaudit.result.findings import finding_id
 
 MOST_TABLE_ROWS = 40
@@ -52,6 +52,16 @@ def without_symptoms(facts: Sequence[Fact]) -> list[Fact]:
         return fact.check == CLASSIFIER and any((fact.key, n) in differing for n in fact.columns)
 
     return [replace(f, severity="low") if already_said(f) else f for f in facts if not explained(f)]
+
+
+def most_specific(facts: Sequence[Fact]) -> list[Fact]:
+    """Without those that another tells better. Their ids live on as its aliases."""
+    heirs = {id_of(fact) for fact in facts}
+    aliases: dict[str, dict[str, Figure]] = defaultdict(dict)
+    for fact in facts:
+        aliases[fact.told_by] |= fact.aliases | {id_of(fact): fact.size}
+    kept = (fact for fact in facts if fact.told_by not in heirs)
+    return [replace(fact, aliases=aliases[id_of(fact)] | fact.aliases) for fact in kept]
 
 
 def one_account_each(leaks: Sequence[Fact]) -> list[Fact]:

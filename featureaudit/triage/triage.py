@@ -17,7 +17,13 @@ from featureaudit.result import Action, CheckRun, Finding
 from featureaudit.result.dictionary import KNOWN_AFTER
 from featureaudit.scanning.scan import Scan
 from featureaudit.triage.acceptance import acceptance_of
-from featureaudit.triage.merging import id_of, merged, one_account_each, without_symptoms
+from featureaudit.triage.merging import (
+    id_of,
+    merged,
+    most_specific,
+    one_account_each,
+    without_symptoms,
+)
 from featureaudit.triage.timing import allowing_for_time, answered
 
 LEAK, DUPLICATE = "leak", "duplicate"
@@ -51,7 +57,7 @@ def triage(scan: Scan, facts: Sequence[Fact], settings: Settings, today: date) -
         excluded=dict.fromkeys(settings.known_after, late),
         confirmed=frozenset(name for name, when in settings.known.items() if when == "before"),
     )
-    facts = without_symptoms(list(map(allowing_for_time, facts)))
+    facts = without_symptoms(most_specific(list(map(allowing_for_time, facts))))
     for family in FAMILIES:
         own = [fact for fact in facts if fact.family == family]
         own = one_account_each(own) if family == "leakage" else own

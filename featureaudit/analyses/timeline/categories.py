@@ -125,6 +125,8 @@ def _change(timeline: Timeline, column: Column, series: Subseries, group: list[_
         start=timeline.snapped(start),
         size=float(cohens_h(0.0, share)),
         direction=bool(new) - bool(old),
+        values=tuple(shown),
+        gains=bool(new),
         slack=group[0].slack,
         doubtful=not any(event.clear for event in group),
         verb=_wording(column, new, old),

@@ -1,10 +1,12 @@
 """What the search finds."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
+from featureaudit.analyses.segments import Segment
+from featureaudit.analyses.timeline.timeline import Timeline
 from featureaudit.scanning.column import Column
 from featureaudit.stats.units import UnitChange
 
@@ -13,6 +15,8 @@ ChangeKind = Literal[
     "gap", "unit", "empty", "frozen", "missing", "levels", "count", "level", "spread", "shares",
     "shape", "reversal", "relation",
 ]  # fmt: skip
+KINDS = get_args(ChangeKind)
+STATES = ("empty", "frozen")
 MovementKind = Literal[
     "season", "rises", "falls", "mix", "fluctuates", "steps", "patchy", "turnover"
 ]
@@ -44,6 +48,13 @@ class Change:
     doubtful: bool = False  # Worth a mention, but too slight or too short to raise an alarm.
     brief: bool = False  # Too short to mention, unless other columns share it.
     unit: UnitChange | None = None
+    values: tuple[float, ...] = ()  # Those whose share changes, encoded.
+    gains: bool = True  # Whether that share grows.
+    segment: Segment | None = None  # The one that it is confined to.
+    rows: int | None = None  # That it affects, if it was found within its segment.
+    account: "Change | None" = None  # The change within its segment that tells it better.
+    mix: str = ""  # A sentence, if it comes from the mix of segments.
+    innocent: bool = False  # That mix is known to be no effect of the change.
 
     @property
     def edge(self) -> int:
@@ -53,6 +64,27 @@ class Change:
     @property
     def ends(self) -> tuple[int, ...]:
         return (self.start,) if self.stop is None else (self.start, self.stop)
+
+    @property
+    def span(self) -> tuple[int, int]:
+        """Of a change that has a `stop`."""
+        assert self.stop is not None
+        return self.start, self.stop
+
+    @property
+    def relabels(self) -> bool:
+        """Whether categories are renamed, or a large one comes or goes."""
+        sure = self.kind == "levels" and not self.doubtful
+        return sure and (not self.direction or self.size >= 0.8)
+
+    def meets(self, other: "Change", timeline: Timeline) -> bool:
+        """Whether the data changes on one date in both."""
+        return any(
+            timeline.same_date(own, end, self.slack + other.slack)
+            for own in self.ends
+            for end in other.ends
+            if 0 < end < timeline.size
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -22,6 +22,7 @@ SPARSE_PENALTY = 6.0  # A column that is mostly one value has far from normal no
 PEAK_FREQUENCY, SKEW_FREQUENCY = 2.5, 2.0
 MOST_SHARES = 6
 FEW_VALUES = 10
+SLOPE_PARTS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +34,7 @@ class ColumnSignal:
     signal: Signal
     values: np.ndarray  # Of the series.
     label: str = ""  # The level whose share it follows.
+    followed: tuple[float, ...] = ()  # That level, encoded.
     sign: int = 1  # Turns the signal's direction into the column's; 0 if that has none.
 
     def trace(self, timeline: Timeline) -> Trace:
@@ -49,17 +51,21 @@ def has_levels(column: Column) -> bool:
 
 
 def signals_of(
-    column: Column, series: Subseries, values: np.ndarray, converted: np.ndarray, penalty: float
-) -> list[ColumnSignal]:
-    """`converted` is `values` with any change of unit undone."""
+    column: Column, series: Subseries, values: np.ndarray, converted: np.ndarray, penalty: float,
+    peers: np.ndarray | None = None,
+) -> list[ColumnSignal]:  # fmt: skip
+    """`converted` is `values` with any change of unit undone. What a segment shares with the
+    course of its `peers`, at each place of the timeline, is taken out of its level.
+    """
     smallest = SMALLEST_IN_TARGET if column.role == "target" else SMALLEST
     if has_levels(column):
         return list(_share_signals(column, series, values, penalty, smallest))
-    sparse = _is_sparse(column)
+    sparse = is_sparse(column)
     needed = penalty + SPARSE_PENALTY * sparse
-    level = Signal(
-        series, _compressed(converted), "deviations", needed, smallest, sudden_too=not sparse
-    )
+    figures = compressed(converted)
+    if peers is not None:
+        figures = _less(figures, peers[series.places])
+    level = Signal(series, figures, "deviations", needed, smallest, sudden_too=not sparse)
     if sparse:
         return [ColumnSignal(column, "level", level, values)]
     centred = level.locally_centred().astype(np.float32)
@@ -84,7 +90,13 @@ def signals_of(
     ]
 
 
-def _is_sparse(column: Column) -> bool:
+def _less(figures: np.ndarray, course: np.ndarray) -> np.ndarray:
+    """The slope is fitted within parts of the series, so that a step hardly sways it."""
+    centred = np.concatenate([part - part.mean() for part in np.array_split(course, SLOPE_PARTS)])
+    return figures - max(centred @ figures / (centred @ centred or 1.0), 0.0) * course
+
+
+def is_sparse(column: Column) -> bool:
     """With most rows at one value, spread and shape only restate how many are not."""
     rows = column.real[1]
     return bool(2 * rows.max() > rows.sum())
@@ -97,7 +109,7 @@ def missing_signal(
     return ColumnSignal(column, "missing", signal, values, "Missing")
 
 
-def _compressed(values: np.ndarray) -> np.ndarray:
+def compressed(values: np.ndarray) -> np.ndarray:
     """Far values are drawn in, and a skewed amount is put on a logarithmic scale."""
     some = np.sort(values[:: max(len(values) // 2_000, 1)])
     marks = some[(np.array([0.01, 0.1, 0.5, 0.9, 0.99]) * (len(some) - 1)).round().astype(int)]
@@ -128,4 +140,4 @@ def _share_signals(
             inflation = min(len(flags) / life, 3.0) if len(known) > 2 else 1.0
             needed = inflation * penalty + np.log(len(order))
             signal = Signal(series, flags, "share", needed, smallest)
-            yield ColumnSignal(column, "shares", signal, values, column.show(value), sign)
+            yield ColumnSignal(column, "shares", signal, values, column.show(value), (value,), sign)

@@ -2,15 +2,16 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import get_args
 
-from featureaudit.analyses.timeline.change import Change, ChangeKind
+import numpy as np
+
+from featureaudit.analyses.timeline.change import KINDS, Change
 from featureaudit.analyses.timeline.search import drift_over_time
 from featureaudit.analyses.timeline.timeline import Timeline, timeline_of
 from featureaudit.scanning.cache import analysis
+from featureaudit.scanning.clock import Clock
 from featureaudit.scanning.scan import Scan
 
-KINDS = get_args(ChangeKind)
 SEVERAL = 3
 LONGEST_UNRELIABLE, LONGEST_ONGOING = 1 / 3, 0.15  # Shares of the rows.
 EXTREME = {"level": 2.0, "spread": 1.5, "missing": 1.2, "unit": 0.0, "empty": 0.0, "frozen": 0.0}
@@ -36,7 +37,7 @@ class Incident:
 def incidents_of(scan: Scan) -> list[Incident]:
     timeline = timeline_of(scan)
     periods, rest = _unreliable_periods(timeline, drift_over_time(scan).changes)
-    lasting = [change for change in rest if not change.brief or _is_news(timeline, change)]
+    lasting = [change for change in rest if not change.brief or is_news(timeline, change)]
     return periods + _by_date(timeline, lasting)
 
 
@@ -45,7 +46,7 @@ def beside(timeline: Timeline, known: list[Incident], changes: list[Change]) -> 
     found = []
     for period in known:
         edges = period.unreliable or ()
-        own = [c for c in changes if any(timeline.same_date(e, c.start, c.slack) for e in edges)]
+        own = [change for change in changes if _is_bounded_by(timeline, change, edges)]
         found += [replace(period, changes=own)] * bool(own)
         changes = [change for change in changes if change not in own]
     dates = [incident for incident in known if not incident.unreliable]
@@ -53,6 +54,10 @@ def beside(timeline: Timeline, known: list[Incident], changes: list[Change]) -> 
         same = (old for old in dates if timeline.same_date(old.edge, new.edge, new.lead.slack))
         found.append(replace(new, group=next(same, new).group))
     return found
+
+
+def _is_bounded_by(timeline: Timeline, change: Change, edges: tuple[int, ...]) -> bool:
+    return all(any(timeline.same_date(end, e, change.slack) for e in edges) for end in change.ends)
 
 
 def _by_date(timeline: Timeline, changes: list[Change]) -> list[Incident]:
@@ -82,9 +87,14 @@ def _precedence(group: list[Change], change: Change) -> tuple[bool, bool, int, f
     )
 
 
-def _is_news(timeline: Timeline, change: Change) -> bool:
+def is_news(timeline: Timeline, change: Change) -> bool:
     """An extreme change in the last rows is brief only because the table ends."""
     return change.stop is None and change.start > 0.9 * timeline.size and change.size >= 3
+
+
+def rows_between(times: np.ndarray, clock: Clock, low: float, high: float) -> int:
+    moments = clock(times)
+    return int(np.count_nonzero((moments >= low) & (moments < high)))
 
 
 def _stretch(timeline: Timeline, change: Change) -> tuple[int, int]:
@@ -118,10 +128,7 @@ def _unreliable_periods(
             for change in changes
             if change not in members
             and change.kind != "gap"
-            and all(
-                any(timeline.same_date(end, edge, change.slack) for edge in (start, stop))
-                for end in change.ends
-            )
+            and _is_bounded_by(timeline, change, (start, stop))
         ]
         group = f"unreliable period {len(periods) + 1}"
         periods.append(Incident(members, start or stop, group, (start, stop)))

@@ -37,12 +37,12 @@ def _largest_z(counts: np.ndarray) -> np.ndarray:
     middles = [below[:, -1 - edge] - below[:, edge - 1] for edge in range(2, min(bins // 2, 4))]
     sets = np.concatenate([counts, below, *(middle[:, None] for middle in middles)], axis=1)
     rows = counts[0].sum(axis=0)
-    windows = _windows(len(rows))
-    inside, total = rows @ windows, rows.sum()
-    windows = windows[:, (useful := (inside > 0) & (inside < total))]
+    spans = windows(len(rows))
+    inside, total = rows @ spans, rows.sum()
+    spans = spans[:, (useful := (inside > 0) & (inside < total))]
     inside = inside[useful]
     shares = sets.sum(axis=2, keepdims=True) / total
-    excess = np.abs(sets @ windows - shares * inside)
+    excess = np.abs(sets @ spans - shares * inside)
     exposure = inside * (1 - inside / total)
     # The added row keeps a handful of rare values from looking certain.
     scores = excess / np.sqrt(shares * (1 - shares) * exposure + 1)
@@ -50,7 +50,7 @@ def _largest_z(counts: np.ndarray) -> np.ndarray:
     return (scores * large).max(axis=(1, 2), initial=0.0)
 
 
-def _windows(periods: int) -> np.ndarray:
+def windows(periods: int) -> np.ndarray:
     """Periods × windows: each beginning of the span, each period, and runs of a few."""
     bounds = [(0, stop) for stop in range(2, periods)]
     for length in (1, 4, 12):

@@ -19,7 +19,7 @@ from featureaudit.analyses.timeline.conversions import in_first_unit, unit_chang
 from featureaudit.analyses.timeline.movements import movements_in
 from featureaudit.analyses.timeline.screening import drift_scores
 from featureaudit.analyses.timeline.shifts import changes_in, step_change
-from featureaudit.analyses.timeline.states import empty_stretches, frozen_stretches
+from featureaudit.analyses.timeline.states import states_of
 from featureaudit.analyses.timeline.timeline import Timeline, timeline_of
 from featureaudit.scanning.cache import analysis
 from featureaudit.scanning.column import Column
@@ -74,7 +74,7 @@ def drift_over_time(scan: Scan) -> TemporalDrift:
     # In a small table the screen would save nothing, and could only lose a faint change.
     small = len(columns) * timeline.size <= SMALL_CELLS and len(columns) <= SMALL_COLUMNS
     chosen = sorted(columns if small else drift.screened[:MOST_EXAMINED], key=lambda c: c.position)
-    leading = [tracked for column in chosen for tracked in _examine(drift, column)]
+    leading = [tracked for column in chosen for tracked in examine(drift, column)]
     gaps = volume.gaps(timeline)
     drift.changes.extend([*gaps, *volume.jumps(timeline, gaps, BASE_PENALTY + 1)])
     _retest_at_known_dates(drift, leading)
@@ -86,14 +86,14 @@ def _can_drift(column: Column) -> bool:
     return measured and column.role != "group" and column.varies and not column.like_a_key
 
 
-def _examine(drift: TemporalDrift, column: Column) -> list[ColumnSignal]:
+def examine(
+    drift: TemporalDrift, column: Column, peers: np.ndarray | None = None
+) -> list[ColumnSignal]:
     """Adds what happened to the column, and returns the signal of its level."""
     timeline, penalty = drift.timeline, drift.penalty
     values = column.values[timeline.rows]
     absent, normal = np.isnan(values), np.ones(timeline.size, bool)
-    changes = empty_stretches(timeline, column, values)
-    if column.kind != "datetime":  # Another date moves with the time, but it may still go missing.
-        changes += frozen_stretches(timeline, column, values)
+    changes = states_of(timeline, column)
     for change in changes:
         normal[change.start : change.stop] = False
     found: list[ColumnSignal] = []
@@ -108,7 +108,7 @@ def _examine(drift: TemporalDrift, column: Column) -> list[ColumnSignal]:
             if turnover:  # Each level's share rises and falls with its short life.
                 series = None
         if series and np.ptp(converted := in_first_unit(values, changes)[series.places]):
-            found = signals_of(column, series, present, converted, penalty)
+            found = signals_of(column, series, present, converted, penalty, peers)
     main = [tracked for tracked in found if tracked.kind in ("level", "shares")]
     holes = np.count_nonzero(absent & normal) / (np.count_nonzero(normal) or 1)
     if 0.005 < holes < 1 and (series := timeline.series(normal)):

@@ -58,6 +58,8 @@ def step_change(timeline: Timeline, tracked: ColumnSignal, cut: Cut) -> Change:
         start=timeline.snapped(series.places[cut.at]),
         size=cut.size,
         direction=tracked.sign * int(np.sign(cut.jump)),
+        values=tracked.followed,
+        gains=cut.jump > 0,
         slack=cut.slack,
         verb=verb,
         figures=figures,

@@ -5,6 +5,7 @@ import numpy as np
 from featureaudit import phrasing
 from featureaudit.analyses.timeline.change import Change, Trace
 from featureaudit.analyses.timeline.timeline import Timeline
+from featureaudit.analyses.timeline.volume import gap_size
 from featureaudit.scanning.column import Column
 from featureaudit.stats.change_points import runs, standing_out
 from featureaudit.stats.distances import cohens_h
@@ -15,18 +16,65 @@ FILLED = 0.75  # The share of a stretch of whole times that its run must cover.
 OUTSTANDING = 3.0  # Against the column's other runs, which show how sticky it is.
 SHORTEST_WINDOW = 30  # Rows. In fewer, a share is mostly chance.
 MOSTLY_EMPTY, FEWEST_FILLED = 0.7, 10  # So sparse a column has little to lose.
+LAST_ROWS = 20
 SURPRISE = 12.0  # Minus the logarithm of the chance that some run in the column is as long.
 
 
-def empty_stretches(timeline: Timeline, column: Column, values: np.ndarray) -> list[Change]:
+def states_of(timeline: Timeline, column: Column) -> list[Change]:
+    values = column.values[timeline.rows]
+    empty = _empty_stretches(timeline, column, values)
+    # Another date moves with the time, but it may still go missing.
+    return (
+        empty if column.kind == "datetime" else empty + _frozen_stretches(timeline, column, values)
+    )
+
+
+def absences(timeline: Timeline, present: np.ndarray, surprise: float) -> list[Change]:
+    """Stretches in which the table has rows, but none of those flagged, once they have begun."""
+    ticks = timeline.ticks
+    absent = ~np.logical_or.reduceat(present, ticks[:-1])
+    ticks, absent = ticks[absent.argmin() :], absent[absent.argmin() :]
+    starts, stops = runs(absent)
+    long = standing_out(lengths := stops - starts, OUTSTANDING)
+    chance = (absent.sum() - lengths[long].sum() + 0.5) / (len(absent) - lengths[long].sum() + 1)
+    bounds = (ticks[[starts[run], stops[run]]].tolist() for run in long)
+    return [
+        Change(
+            column=timeline.time,
+            kind="gap",
+            start=start,
+            stop=stop,
+            size=gap_size((stop - start) / timeline.size),
+            slack=round(3 / present.mean()),
+            verb="has no rows",
+        )
+        for length, (start, stop) in zip(lengths[long], bounds, strict=True)
+        if -length * np.log(chance) >= surprise
+        and stop - start >= SHORTEST * timeline.size
+        and _abrupt(present[ticks[0] : start])
+        and not any(
+            present[other].mean() < present.mean() / 5
+            for other in timeline.a_year_apart(start, stop)
+            if other.start >= ticks[0]
+        )
+    ]
+
+
+def _abrupt(present: np.ndarray) -> bool:
+    """Whether the last rows came at half the usual rate or more, and did not fade out."""
+    seen = np.flatnonzero(present)[-LAST_ROWS:]
+    return bool(len(seen) / (len(present) - seen[0]) >= present.mean() / 2)
+
+
+def _empty_stretches(timeline: Timeline, column: Column, values: np.ndarray) -> list[Change]:
     absent = np.isnan(values)
     if not absent.any() or absent.all():
         return []
     stretches = _long_runs(
         timeline, np.arange(timeline.size), *_bridged(*runs(absent)), OUTSTANDING
     )
-    outside = _outside(timeline, stretches)
-    usual = (np.count_nonzero(absent & outside) + 0.5) / (np.count_nonzero(outside) + 1)
+    free = outside(timeline, stretches)
+    usual = (np.count_nonzero(absent & free) + 0.5) / (np.count_nonzero(free) + 1)
     trace = Trace("Missing", absent, "share")
     sparse = usual > MOSTLY_EMPTY or np.count_nonzero(~absent) < FEWEST_FILLED
     return [
@@ -37,7 +85,7 @@ def empty_stretches(timeline: Timeline, column: Column, values: np.ndarray) -> l
             stop=stop,
             size=float(cohens_h(usual, 1.0)),
             verb=_emptiness(column, column.raw[timeline.rows[start:stop]]),
-            figures=f"otherwise {_missing_share(absent[outside])} missing",
+            figures=f"otherwise {_missing_share(absent[free])} missing",
             trace=trace,
             doubtful=bool(sparse),
         )
@@ -47,7 +95,7 @@ def empty_stretches(timeline: Timeline, column: Column, values: np.ndarray) -> l
     ]
 
 
-def frozen_stretches(timeline: Timeline, column: Column, values: np.ndarray) -> list[Change]:
+def _frozen_stretches(timeline: Timeline, column: Column, values: np.ndarray) -> list[Change]:
     places = np.flatnonzero(~np.isnan(values))
     repeats = np.diff(values[places]) == 0
     if np.count_nonzero(~repeats) < 10:  # It never varied from row to row, so it cannot freeze.
@@ -57,7 +105,7 @@ def frozen_stretches(timeline: Timeline, column: Column, values: np.ndarray) -> 
     stretches = _long_runs(timeline, places, starts, stops + 1, OUTSTANDING * few)
     if not stretches:
         return []
-    free = _outside(timeline, stretches)[places]
+    free = outside(timeline, stretches)[places]
     stickiness = (np.count_nonzero(repeats & free[1:]) + 0.5) / (np.count_nonzero(free) + 1)
     changes = []
     for start, stop in stretches:
@@ -81,11 +129,18 @@ def frozen_stretches(timeline: Timeline, column: Column, values: np.ndarray) -> 
                 start=start,
                 stop=stop,
                 size=float(cohens_h(usual, 1.0)),
-                verb=f"is frozen at {[*column.show.examples([value]), 'one value'][0]}",
+                verb=f"is stuck at {[*column.show.examples([value]), 'one value'][0]}",
                 trace=Trace("At the frozen value", at_value, "share"),
+                values=(value,),
             )
         )
     return changes
+
+
+def beyond_bursts(flags: np.ndarray, start: int, stop: int, surprise: float) -> bool:
+    """Whether a run is surprising even at the highest rate that the flags reach elsewhere."""
+    others = np.delete(flags, slice(start, stop))
+    return bool(-(stop - start) * np.log(_peak_share(others, (stop - start) // 2)) >= surprise)
 
 
 def _peak_share(flags: np.ndarray, rows: int) -> float:
@@ -123,11 +178,11 @@ def _long_runs(
     return [(start, stop) for start, stop in ends if shortest <= stop - start < timeline.size]
 
 
-def _outside(timeline: Timeline, stretches: list[tuple[int, int]]) -> np.ndarray:
-    outside = np.ones(timeline.size, bool)
+def outside(timeline: Timeline, stretches: list[tuple[int, int]]) -> np.ndarray:
+    free = np.ones(timeline.size, bool)
     for start, stop in stretches:
-        outside[start:stop] = False
-    return outside
+        free[start:stop] = False
+    return free
 
 
 def _surprising(length: int, chance: float, rows: int) -> bool:

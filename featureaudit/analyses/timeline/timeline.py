@@ -122,6 +122,7 @@ class Timeline:
     periods: Periods
     rows: np.ndarray  # Of the uniform sample, in time order.
     moments: np.ndarray
+    sliced: Subseries | None = None  # A part keeps the slices of the whole, where it fills them.
 
     @property
     def size(self) -> int:
@@ -137,6 +138,8 @@ class Timeline:
 
     @cached_property
     def whole(self) -> Subseries:
+        if self.sliced:
+            return self.sliced
         slices = Slices(self.moments, self.calendar, SLICES)
         return Subseries(np.arange(self.size), self.moments, slices, slices.edges, self.ticks)
 
@@ -153,6 +156,14 @@ class Timeline:
             slices = Slices(moments, self.calendar, OWN_SLICES)
             edges = slices.edges
         return Subseries(places, moments, slices, edges, tick_edges(moments))
+
+    def part(self, kept: np.ndarray) -> "Timeline | None":
+        """The rows flagged in `kept` as a timeline of their own, unless they are too few."""
+        series = self.series(kept)
+        if series is None or len(series.ticks) <= 3:
+            return None
+        sliced = replace(series, places=np.arange(len(series.places)))
+        return replace(self, rows=self.rows[kept], moments=series.moments, sliced=sliced)
 
     def spread(self, series: Subseries, figures: np.ndarray) -> np.ndarray:
         """A series' figures at their places, with NaN at the others."""

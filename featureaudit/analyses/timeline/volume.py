@@ -1,17 +1,19 @@
 """Gaps and jumps in the number of rows."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from featureaudit import phrasing
 from featureaudit.analyses.timeline.change import Change
+from featureaudit.analyses.timeline.signals import Signal
 from featureaudit.analyses.timeline.timeline import Timeline, tick_edges
 from featureaudit.scanning.clock import YEAR
 from featureaudit.scanning.outline import DAY
 from featureaudit.stats.change_points import STATIONARY_COST, decompose, standing_out
 
-SHORTEST_GAP = 0.005  # Of the span.
+SHORTEST_GAP, SERIOUS_GAP = 0.005, 0.03  # Of the span.
 OUTSTANDING = 3.0  # Against the usual waits: nights, weekends and holidays.
 SMALLEST_RATIO = 1.4
 SHORTEST_SIDE = 0.04  # Of the span.
@@ -40,7 +42,7 @@ def gaps(timeline: Timeline) -> list[Change]:
                 column=timeline.time,
                 kind="gap",
                 start=int(starts[place + 1]),
-                size=min(share / 0.03, 1.0) + share,
+                size=gap_size(share),
                 verb="has no rows",
                 figures=f"{phrasing.percent(round(share, 3))} of the time covered",
                 # A yearly break is not reported, but the rate of rows must leave it out too.
@@ -50,6 +52,10 @@ def gaps(timeline: Timeline) -> list[Change]:
             )
         )
     return found
+
+
+def gap_size(share: float) -> float:
+    return min(share / SERIOUS_GAP, 1.0) + share
 
 
 def gap_bounds(timeline: Timeline, gap: Change) -> tuple[float, float]:
@@ -107,6 +113,20 @@ def jumps(timeline: Timeline, known_gaps: list[Change], penalty: float) -> list[
     return found
 
 
+def share_jumps(timeline: Timeline, own: np.ndarray, penalty: float) -> Iterator[Change]:
+    """Steps in the share of the flagged rows that come from their own rate, not the others'."""
+    ticks, elapsed = _elapsed(timeline, gaps(timeline))
+    for cut in Signal(timeline.whole, own, "share", penalty, 0.0).cuts:
+        spans = np.diff(np.interp([cut.before, cut.at, cut.after], ticks, elapsed))
+        flagged = np.array([side.sum() + 0.5 for side in cut.sides(own)])
+        rates = np.array([flagged, np.diff([cut.before, cut.at, cut.after]) + 1 - flagged]) / spans
+        ratio, others = rates[:, 1] / rates[:, 0]
+        mine = np.sign(cut.jump) * np.log(ratio) >= abs(np.log(ratio / others)) / 2
+        lasts = spans.min() >= SHORTEST_SIDE * elapsed[-1]
+        if mine and lasts and (change := _count_change(timeline, cut.at, float(ratio))):
+            yield replace(change, slack=cut.slack)
+
+
 def _elapsed(timeline: Timeline, known_gaps: list[Change]) -> tuple[np.ndarray, np.ndarray]:
     """Places, and the usual waits that have passed by each, with the gaps left out."""
     moments = timeline.moments
@@ -129,14 +149,17 @@ def _jump(
     rows = np.array([ticks[near] - ticks[0], ticks[-1] - ticks[near]])
     rates = rows / np.array([elapsed[near] - elapsed[0], elapsed[-1] - elapsed[near]])
     best = int((rows * np.log(rates)).sum(axis=0).argmax())
-    ratio = float(rates[1, best] / rates[0, best])
+    return _count_change(timeline, int(ticks[near[best]]), float(rates[1, best] / rates[0, best]))
+
+
+def _count_change(timeline: Timeline, start: int, ratio: float) -> Change | None:
     factor = max(ratio, 1 / ratio)
     if factor < SMALLEST_RATIO:
         return None
     return Change(
         column=timeline.time,
         kind="count",
-        start=int(ticks[near[best]]),
+        start=start,
         size=float(np.log2(factor)),
         direction=1 if ratio > 1 else -1,
         slack=round(10 / np.log(factor) ** 2) + timeline.size // 150,

@@ -14,6 +14,7 @@ Do: Find out whether the feature's meaning changed. Train on the later rows, or 
 from featureaudit.analyses.copies import model_inputs
 from featureaudit.analyses.timeline.change import Change
 from featureaudit.analyses.timeline.incidents import beside, incidents_of
+from featureaudit.analyses.timeline.located import located
 from featureaudit.analyses.timeline.relations import (
     FEWEST_BLOCKS,
     MOST_SCREENED,
@@ -40,7 +41,8 @@ def run(scan: Scan, *, serious: float = SERIOUS) -> Facts:
     features = [c for c in drift.columns if c in usable and c.kind != "datetime"]
     if len(features) > MOST_SCREENED:
         yield f"Only the first {MOST_SCREENED:,} of {len(features):,} features were followed."
-    incidents = beside(timeline, incidents_of(scan), relation_changes(drift, target, features))
+    changes = located(scan, relation_changes(drift, target, features))
+    incidents = beside(timeline, incidents_of(scan), changes)
     yield from dated_facts(scan, "drift/relation", _remedy, serious, incidents=incidents)
 
 

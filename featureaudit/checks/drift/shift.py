@@ -13,6 +13,7 @@ validate forward in time.
 """
 
 from featureaudit import phrasing
+from featureaudit.analyses.segments import segmentations_of
 from featureaudit.analyses.timeline.change import Change
 from featureaudit.analyses.timeline.search import drift_over_time
 from featureaudit.analyses.timeline.timeline import Timeline
@@ -28,6 +29,8 @@ def run(scan: Scan, *, serious: float = SERIOUS) -> Facts:
     yield f"Followed {followed} by {drift.timeline.time.name}."
     if drift.unexamined:
         yield f"The {drift.unexamined:,} columns that move least were not dated."
+    for segments in segmentations_of(scan):
+        yield f"Also within {segments.size:,} segments of {segments.column.name}."
     yield from dated_facts(scan, "drift/shift", _remedy, serious)
 
 

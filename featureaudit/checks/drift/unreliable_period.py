@@ -17,7 +17,8 @@ from functools import partial
 import numpy as np
 
 from featureaudit import phrasing
-from featureaudit.analyses.timeline.incidents import Incident, incidents_of
+from featureaudit.analyses.timeline.incidents import Incident, rows_between
+from featureaudit.analyses.timeline.located import located_incidents
 from featureaudit.analyses.timeline.timeline import Timeline, timeline_of
 from featureaudit.facts.drift.dated import axis_note, found_in, when
 from featureaudit.facts.drift.identity import dated_keys, identified
@@ -26,7 +27,6 @@ from featureaudit.facts.drift.timeline_charts import timeline_chart
 from featureaudit.facts.fact import Fact, Facts
 from featureaudit.result import Grid
 from featureaudit.result.findings import finding_id
-from featureaudit.scanning.clock import Clock
 from featureaudit.scanning.outline import DAY
 from featureaudit.scanning.scan import Scan
 
@@ -38,7 +38,8 @@ STATES = {"empty": "empty", "missing": "empty", "frozen": "frozen"}
 
 def run(scan: Scan, *, serious_share: float = 0.05) -> Facts:
     timeline, keyed = timeline_of(scan), []
-    for turn, incident in enumerate((i for i in incidents_of(scan) if i.unreliable), 1):
+    periods = (i for i in located_incidents(scan) if i.unreliable and i.lead.rows is None)
+    for turn, incident in enumerate(periods, 1):
         keys = dated_keys(timeline, "period", incident.edge, incident.lead.slack)
         keyed.append((_fact(scan, incident, turn, serious_share), keys))
     yield found_in(timeline, len(keyed), "unreliable spell")
@@ -49,7 +50,7 @@ def _fact(scan: Scan, incident: Incident, turn: int, serious_share: float) -> Fa
     assert incident.unreliable is not None
     timeline, (start, stop) = timeline_of(scan), incident.unreliable
     low, high = _bounds(timeline, start, stop)
-    claim = partial(_rows_between, clock=timeline.periods.clock, low=low, high=high)
+    claim = partial(rows_between, clock=timeline.periods.clock, low=low, high=high)
     rows = int(scan.table.count([timeline.time], claim))
     share, ends = rows / scan.rows, start > 0 and stop < timeline.size
     first, last = timeline.moments[[start, stop - 1]].tolist()
@@ -66,15 +67,20 @@ def _fact(scan: Scan, incident: Incident, turn: int, serious_share: float) -> Fa
         f"The {rows:,} rows {dates} ({phrasing.percent(share)} of the table) are unreliable: "
         f"{_states(incident)}."
     )
+    segment, *others = {change.segment for change in incident.changes}
+    segment = None if others else segment
+    message += f" Only {segment.name} is affected." if segment else ""
+    where = f"in {segment.name} " if segment else ""
     lead, listed = incident.lead, incident.changes[:MOST_LISTED]
     lines = tuple((c.column.name, c.verb, when(timeline, c), c.figures) for c in listed)
     return Fact(
         severity="high" if serious else "medium",
         columns=incident.names,
         message=message,
-        remedy=f"Unless there is a good explanation, {_filter(timeline, start, stop)}.",
+        remedy=f"Unless there is a good explanation, {where}{_filter(timeline, start, stop)}.",
         at=timeline.iso(timeline.moments[incident.edge]),
         until=timeline.iso(last) if ends else None,
+        segment=segment.shown if segment else None,
         details=axis_note(timeline),
         tables=(
             Grid(title="What changes", header=("Column", "Change", "When", "Size"), rows=lines),
@@ -98,11 +104,6 @@ def _bounds(timeline: Timeline, start: int, stop: int) -> tuple[float, float]:
     # A day that is partly bad goes whole.
     after = np.floor(timeline.moments[stop - 1] / grain) * grain + grain
     return np.floor(low / grain) * grain, max(after, np.floor(high / grain) * grain)
-
-
-def _rows_between(times: np.ndarray, clock: Clock, low: float, high: float) -> int:
-    moments = clock(times)
-    return int(np.count_nonzero((moments >= low) & (moments < high)))
 
 
 def _filter(timeline: Timeline, start: int, stop: int) -> str:

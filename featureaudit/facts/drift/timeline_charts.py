@@ -19,8 +19,9 @@ Span = tuple[float, float | None]  # A moment, or the moments between which some
 
 
 def timeline_chart(
-    timeline: Timeline, column: Column, trace: Trace | None, spans: Sequence[Span], reading: str
-) -> Plot:
+    timeline: Timeline, column: Column, trace: Trace | None, spans: Sequence[Span], reading: str,
+    where: str = "",
+) -> Plot:  # fmt: skip
     """Without a trace, the number of rows."""
     time, marked = (
         timeline.time,
@@ -36,7 +37,7 @@ def timeline_chart(
         for start, stop in spans
     )
     return Plot(
-        title=f"{column.name if trace else 'Rows'} over time",
+        title=f"{'Rows' if column is time else column.name}{where} over time",
         series=(replace(series, x=tuple(along[: len(x)].tolist())),),
         x_label=x_label,
         y_label=series.name,
@@ -58,21 +59,21 @@ def _rows(timeline: Timeline) -> tuple[np.ndarray, Series]:
 def _followed(
     timeline: Timeline, column: Column, trace: Trace, marked: list[float]
 ) -> tuple[np.ndarray, Series]:
-    points = int(np.clip(timeline.size // ROWS_PER_POINT, 2, POINTS))
+    figures = trace.figures.astype(float)
+    known = ~np.isnan(figures)
+    points = int(np.clip(np.count_nonzero(known) // ROWS_PER_POINT, 2, POINTS))
     edges = timeline.ticks[nearest(timeline.ticks, np.linspace(0, timeline.size, points + 1))]
     # Moving the nearest edge on to each mark keeps a point from straddling the change.
     breaks = np.searchsorted(timeline.moments, marked)
     edges[nearest(edges, breaks)] = breaks
     parts = [slice(a, b) for a, b in pairwise(np.unique([0, *edges, timeline.size]))]
     x = np.array([timeline.moments[part].mean() for part in parts])
-    figures = trace.figures.astype(float)
-    known = ~np.isnan(figures)
     if trace.style != "values":
         groups = (figures[part][known[part]] for part in parts)
         means = tuple(float(np.clip(g.mean(), -1, 1)) if len(g) else None for g in groups)
         return x, Series(name=trace.label, style="line", y=means)
     # Where most values are zero, the quartiles would be a flat line.
-    sparse = bool(np.mean(figures == 0) > 0.4)
+    sparse = bool(np.mean(figures[known] == 0) > 0.4)
     label = f"{'Mean' if sparse else 'Median'} and quartiles"
     label, figures[known] = column.show.axis(label, figures[known])
     low, middle, high = zip(*(_summary(figures[p][known[p]], sparse) for p in parts), strict=True)
@@ -80,7 +81,7 @@ def _followed(
 
 
 def _summary(group: np.ndarray, sparse: bool) -> list[float] | list[None]:
-    if not len(group):
+    if len(group) < 2:
         return [None] * 3
     places = np.array([0.25, 0.5, 0.75]) * (len(group) - 1)
     low, middle, high = np.interp(places, np.arange(len(group)), np.sort(group)).tolist()
