@@ -56,7 +56,7 @@ class Contrast:
         rest, error = self.within(without=code)
         z = (self.jumps - rest) / np.sqrt(self.variance / self.weights + error**2)
         others = np.delete(z, code)[np.delete(self.weights, code) > 0]
-        return float(z[code]) / max(scatter(others), 1.0)
+        return float(z[code] / np.maximum(scatter(others), 1.0))
 
 
 def _contrasts(timeline: Timeline, change: Change, segments: Segmentation) -> Iterator[Contrast]:
@@ -90,7 +90,7 @@ def _figures(timeline: Timeline, change: Change, codes: np.ndarray) -> np.ndarra
         return sign * change.trace.figures
     if change.unit and not change.unit.offset:
         return sign * np.log(np.where(values == 0, np.nan, np.abs(values)))
-    figures = measured(change.column, values)
+    figures = measured(timeline, change.column)
     if change.kind in ("spread", "shape"):
         known = ~np.isnan(figures)
         means = np.bincount(codes, np.nan_to_num(figures)) / np.bincount(codes, known)

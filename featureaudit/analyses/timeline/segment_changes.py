@@ -181,16 +181,15 @@ class _Search:
         return normal
 
     def _states(self) -> Iterator[Change]:
-        rows, known = self.timeline.rows, self.drift.changes
-        scores = [
-            self.panel.run_scores(c.values[rows], self._normal(c, known)) for c in self.columns
-        ]
+        known = self.drift.changes
+        scores = [self.panel.run_scores(c, self._normal(c, known)) for c in self.columns]
         for row, past in self._best(scores, self.surprise, MOST_RUNS):
             states = states_of(past.own, self.columns[row])
+            stark = [change.span for change in states if change.size >= STARK]
             for change in states:
                 # Among many segments, some have a long burst of what comes in bursts.
                 assert change.trace is not None
-                flags = change.trace.figures & outside(past.own, [c.span for c in states])
+                flags = change.trace.figures & outside(past.own, stark)
                 if beyond_bursts(flags, *change.span, self.surprise):
                     yield past.placed(change)
 
@@ -201,12 +200,9 @@ class _Search:
                     yield past.of_rows(change)
 
     def _steps(self, states: list[Change]) -> Iterator[Change]:
-        rows, known = self.timeline.rows, self.drift.changes + states
+        known = self.drift.changes + states
         columns = [column for column in self.columns if column.kind != "datetime"]
-        scores = [
-            self.panel.step_scores(c, measured(c, c.values[rows]), self._normal(c, known))
-            for c in columns
-        ]
+        scores = [self.panel.step_scores(c, self._normal(c, known)) for c in columns]
         scores.append(self.panel.volume_scores())
         scores[-1][[c.segment.code for c in states if c.segment and c.kind == "gap"]] = 0
         most = MOST_EXAMINED if self.certain else MOST_EXAMINED // MOST_CHOSEN
@@ -218,7 +214,7 @@ class _Search:
                 yield from map(past.of_rows, volume.share_jumps(self.timeline, past.flags, penalty))
 
     def _shifts(self, past: _Past, column: Column) -> Iterator[Change]:
-        figures = measured(column, column.values[self.timeline.rows])
+        figures = measured(self.timeline, column)
         peers = self.panel.course_without(past.segment.code, figures)[past.flags]
         # A step must stand out among the segments too, which pays for the search through them.
         # That test needs figures that are near normal.

@@ -10,6 +10,7 @@ from featureaudit.analyses.segments import FEWEST_PEERS, Segmentation
 from featureaudit.analyses.timeline.column_signals import compressed, has_levels
 from featureaudit.analyses.timeline.screening import windows
 from featureaudit.analyses.timeline.timeline import Timeline
+from featureaudit.scanning.cache import analysis
 from featureaudit.scanning.column import Column
 from featureaudit.stats.change_points import runs
 
@@ -67,10 +68,10 @@ class Panel:
         """At each place, the mean of its segment."""
         return (self._sums(figures).sum(axis=1) / np.maximum(rows.sum(axis=1), 1))[self.codes]
 
-    def run_scores(self, values: np.ndarray, open_to: np.ndarray) -> np.ndarray:
+    def run_scores(self, column: Column, open_to: np.ndarray) -> np.ndarray:
         """The surprise of the longest run of missing or equal values at the `open_to` places."""
-        order = self.order[open_to[self.order]]
-        values, codes = values[order], self.codes[order]
+        order = self.order if open_to.all() else self.order[open_to[self.order]]
+        values, codes = column.values[self.timeline.rows[order]], self.codes[order]
         absent, scores = np.isnan(values), np.zeros(self.segments.size)
         if absent.any():
             scores = self._surprise(absent, codes)
@@ -112,16 +113,17 @@ class Panel:
         variances = shares * (1 - shares) * inside * (1 - inside / total.sum())
         return _among_peers(np.abs((rows - shares * total) @ WINDOWS) / np.sqrt(variances + 1))
 
-    def step_scores(self, column: Column, figures: np.ndarray, open_to: np.ndarray) -> np.ndarray:
+    def step_scores(self, column: Column, open_to: np.ndarray) -> np.ndarray:
         """The largest z-score of a mean over a run of blocks, both against the segment's other
-        rows and against the other segments. `figures` are the column's `measured` ones.
+        rows and against the other segments.
         """
-        return np.max([self._z(*signal) for signal in self._signals(column, figures, open_to)], 0)
+        return np.max([self._z(*signal) for signal in self._signals(column, open_to)], 0)
 
     def _signals(
-        self, column: Column, figures: np.ndarray, open_to: np.ndarray
+        self, column: Column, open_to: np.ndarray
     ) -> Iterator[tuple[np.ndarray, np.ndarray, float]]:
         """Figures that are zero where unknown, the known rows, and a variance to add."""
+        figures = measured(self.timeline, column)
         absent = np.isnan(figures)
         known = open_to & ~absent
         rows = self._rows if known.all() else self._sums(known)
@@ -131,7 +133,8 @@ class Panel:
         if not has_levels(column):
             yield np.abs(figures - self._levels(figures, rows)) * known, rows, 0.0
         if absent.any():
-            yield (absent & open_to).astype(float), self._sums(open_to), 1.0
+            rows = self._rows if open_to.all() else self._sums(open_to)
+            yield (absent & open_to).astype(float), rows, 1.0
 
     def _z(self, figures: np.ndarray, rows: np.ndarray, added: float) -> np.ndarray:
         sums, whole = self._sums(figures), np.maximum(rows.sum(axis=1, keepdims=True), 1)
@@ -156,13 +159,15 @@ def _among_peers(z: np.ndarray, large: np.ndarray | bool = True) -> np.ndarray:
     return (z * large)[:-1].max(axis=1) / max(usual / USUAL_Z, 1.0)
 
 
-def measured(column: Column, values: np.ndarray) -> np.ndarray:
-    """Numbers with their far values drawn in; labels by how rare they are."""
+@analysis
+def measured(timeline: Timeline, column: Column) -> np.ndarray:
+    """At each place: a number, with far values drawn in; or how common the label is."""
+    values = column.values[timeline.rows]
     known = ~np.isnan(values)
-    figures = np.full(len(values), np.nan)
     if not column.ordered:
-        figures[known] = np.log(column.bin_rows[column.plan.binning(values[known])])
-        figures += values == 0  # Tells the commonest label from one that is as common.
-    elif known.any():
-        figures[known] = compressed(values[known])
-    return figures
+        # The added term tells the commonest label from one that is as common.
+        figures = np.log(column.bin_rows + 1)[column.codes[timeline.rows]] + (values == 0)
+        return np.where(known, figures, np.nan)
+    if known.any():
+        values[known] = compressed(values[known])
+    return values

@@ -16,7 +16,7 @@ FILLED = 0.75  # The share of a stretch of whole times that its run must cover.
 OUTSTANDING = 3.0  # Against the column's other runs, which show how sticky it is.
 SHORTEST_WINDOW = 30  # Rows. In fewer, a share is mostly chance.
 MOSTLY_EMPTY, FEWEST_FILLED = 0.7, 10  # So sparse a column has little to lose.
-LAST_ROWS = 20
+LAST_ROWS = 8
 SURPRISE = 12.0  # Minus the logarithm of the chance that some run in the column is as long.
 
 
@@ -138,9 +138,11 @@ def _frozen_stretches(timeline: Timeline, column: Column, values: np.ndarray) ->
 
 
 def beyond_bursts(flags: np.ndarray, start: int, stop: int, surprise: float) -> bool:
-    """Whether a run is surprising even at the highest rate that the flags reach elsewhere."""
+    """Whether a run is surprising although flags may come in spells, or follow one another."""
     others = np.delete(flags, slice(start, stop))
-    return bool(-(stop - start) * np.log(_peak_share(others, (stop - start) // 2)) >= surprise)
+    following = np.count_nonzero(others[1:] & others[:-1]) / (np.count_nonzero(others) + 3)
+    chance = max(_peak_share(others, (stop - start) // 2), following)
+    return bool(-(stop - start) * np.log(chance) >= surprise)
 
 
 def _peak_share(flags: np.ndarray, rows: int) -> float:

@@ -30,7 +30,8 @@ def run(scan: Scan, depth: Depth, *, lost_share: float = 0.5) -> Facts:
         others = np.array([s.value for other, s in scores.items() if other != segment])
         usual, chance = float(np.median(others)), 0.5 if score.metric == "AUC" else 0.0
         # Segments differ by more than their errors, and a few folds give a rough error.
-        error = max(score.error, scatter(others - usual))
+        rows = np.count_nonzero(segment.of.codes == segment.code)
+        error = max(score.error, scatter(others - usual), (1 - chance) / np.sqrt(rows))
         lost, skill = usual - score.value, usual - chance
         if skill < LEAST_SKILL * (1 - chance):
             continue
