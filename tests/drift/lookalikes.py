@@ -23,6 +23,16 @@ def spikes(t):
     return lfilter([1], [1, -0.9], shocks)[t.day]
 
 
+def jumpy(t, memory):
+    """Daily moves with heavy tails."""
+    moves = t.random.standard_t(2.5 if memory == 1 else 2, t.day[-1] + 1)
+    return lfilter([1], [1, -memory], moves)[t.day]
+
+
+def heating(t):
+    return 2.0 * ((t.day + t.random.integers(365)) % 365 > 200)
+
+
 def holes(t, where):
     return np.where(where, np.nan, t.noise())
 
@@ -69,6 +79,14 @@ LOOKALIKES = {
     "slow start": lambda t: thinned(t, (t.day / t.day[-1]) ** 3 + 0.01),
     "sports season": lambda t: thinned(t, t.day % 365 < 250),
     "two random walks": lambda t: {"x": slow(t) + t.noise(0, 0.2), "y": slow(t) + t.noise(0, 0.2)},
+    "prices": lambda t: {"x": jumpy(t, 1) + t.noise(spread=0.1)},
+    "heavy-tailed moves": lambda t: {"x": jumpy(t, 0.95) + t.noise()},
+    "heating season": lambda t: {"x": heating(t) + slow(t) + t.noise(spread=0.5)},
+    "smooth season": lambda t: {"x": 2 * wave(t) + slow(t, 0.9) + t.noise(spread=0.5)},
+    "moves across a gap": lambda t: {
+        "x": slow(t) + t.noise(spread=0.3),
+        "kept": abs(t.day - 500) > 60,
+    },
     "varying relation": lambda t: coupled(t, 0.5 + 0.5 * slow(t)),
 }
 

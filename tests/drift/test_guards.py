@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from benchmarks.drift_tables import PLANTS, draft
-from tests.drift.lookalikes import lookalike
+from tests.drift.lookalikes import lookalike, slow
 from tests.drift.tables import Days, alarms, drift, only
 
 # The table, its rows and its seed.
@@ -55,6 +55,14 @@ NO_ALARM = {
     "a faint jump in rows is low": ("busy spells", 365, 4),
     "a relation with many changes is low": ("varying relation", 4384, 3),
     "a relation lasts": ("two random walks", 365, 12),
+    "an overnight step does not recur": ("heating season", 1096, 0),
+    "an overnight step is large": ("prices", 4384, 3),
+    "an overnight step exceeds the other quick moves": ("heavy-tailed moves", 4384, 2),
+    "an overnight step is no spike": ("heavy-tailed moves", 1096, 2),
+    "an overnight step is no burst": ("heavy-tailed moves", 1096, 18),
+    "an overnight step is far from the ends": ("heavy-tailed moves", 4384, 11),
+    "an overnight step stays for a while": ("heavy-tailed moves", 1096, 5),
+    "an overnight step stays for long": ("heavy-tailed moves", 1096, 3),
 }
 # Likewise, and how many dated findings the other guards let through.
 NO_FURTHER_FINDING = {
@@ -64,6 +72,9 @@ NO_FURTHER_FINDING = {
     "a small step in a season": ("autocorrelated", 365, 12, 0),
     "two moving columns correlate by chance": ("two random walks", 365, 10, 0),
     "a column's own change blurs its relation": ("milder relation", 365, 1, 1),
+    "an overnight step pays for its many dates": ("autocorrelated", 4384, 6, 0),
+    "a season does not flatter an overnight step": ("smooth season", 4384, 3, 0),
+    "a column moves on during a gap": ("moves across a gap", 4384, 3, 1),
 }
 
 
@@ -84,6 +95,12 @@ def test_no_alarm(guard):
 def test_no_further_finding(guard):
     *table, most = NO_FURTHER_FINDING[guard]
     assert sum(bool(finding.at) for finding in findings(*table)) <= most
+
+
+def test_slices_that_are_no_finer_are_not_searched_again(monkeypatch):
+    monkeypatch.setattr("featureaudit.analyses.timeline.sudden.likeliest_step", None)
+    t = Days(rows=1_500, days=150)
+    assert not alarms(t.findings(x=slow(t) + t.noise()))
 
 
 def checks(found):
