@@ -135,7 +135,7 @@ def test_parts_of_the_calendar_are_known_by_their_values(t):
 
 def over_time(t):
     late, x = t.since(DATE), t.noise()
-    spell = t.since("2023-06-01", "2023-08-31")
+    spell, town = t.since("2023-06-01", "2023-08-31"), t.labels("Ayr", "Bath", "Cork", "Ely")
     return {
         "categories": {"x": np.where(late, t.labels("a", "c"), t.labels("a", "b"))},
         "frozen": {"x": np.where(spell, 0.5, x)},
@@ -145,6 +145,7 @@ def over_time(t):
         "relation": {"x": x, "y": np.where(late, -x, x) + t.noise()},
         "unreliable-period": {"y": x} | {n: np.where(spell, np.nan, x + t.noise()) for n in "abc"},
         "forward-score": {"clock": t.day + x, "y": np.sin(t.day / 15) + t.noise(spread=0.3)},
+        "segment-score": {"x": x, "town": town, "y": x * (town != "Ayr") + t.noise(spread=0.5)},
         "row-count": {},
     }
 
@@ -165,7 +166,11 @@ THRESHOLDS = [
 
 @pytest.mark.parametrize(("check", "threshold"), THRESHOLDS)
 def test_every_threshold_has_an_effect(t, check, threshold):
-    depth = "standard" if check in ("forward-score", "reference-classifier") else "quick"
+    depth = (
+        "standard"
+        if check in ("forward-score", "segment-score", "reference-classifier")
+        else "quick"
+    )
     if check not in AGAINST:
         frame = t.frame(**over_time(t)[check])
         if check == "row-count":

@@ -14,6 +14,7 @@ from featureaudit.analyses.timeline.timeline import Timeline
 
 REACHES = (1 / 24, 1 / 6, 1.0)  # Shares of the rows on each side: trends and seasons favour few.
 SURE = 3.5  # In standard errors.
+LASTING = 0.4  # The share of its first size that a step must keep.
 REST = 0.35  # The share of a change that may be left over once it is explained.
 
 
@@ -101,22 +102,20 @@ def _figures(timeline: Timeline, change: Change, codes: np.ndarray) -> np.ndarra
 def sets_it_apart(timeline: Timeline, change: Change, errors: float) -> bool:
     """Whether a segment's change is twice that of the others, and so many errors beyond it."""
     assert change.segment is not None
-    code = change.segment.code
+    if change.column is timeline.time:  # Its rows were counted against the others' already.
+        return True
+    code, contrasts = change.segment.code, list(_contrasts(timeline, change, change.segment.of))
+
+    def excess(contrast: Contrast) -> float:
+        return float(contrast.jumps[code] - contrast.within(without=code)[0])
 
     def apart(contrast: Contrast) -> bool:
-        if change.kind == "count":
-            odds = np.diff(np.log(contrast.shares[:, code] / (1 - contrast.shares[:, code])))[0]
-            beyond = change.direction * odds
-            error = np.sqrt((1 / contrast.rows[:, code]).sum())
-            return bool(beyond >= max(np.log(2) * change.size / 2, errors * error))
-        rest = contrast.within(without=code)[0]
-        sure = change.kind in STATES or contrast.departure(code) >= errors
-        return bool(
-            sure and contrast.weights[code] and contrast.jumps[code] > max(2 * rest, -rest / 2)
-        )
+        if not contrast.weights[code] or not 0 < contrast.jumps[code] < 2 * excess(contrast):
+            return False
+        lasts = excess(contrasts[-1]) >= LASTING * excess(contrasts[0])  # Unlike a spike.
+        return change.kind in STATES or (lasts and contrast.departure(code) >= errors)
 
-    contrasts = _contrasts(timeline, change, change.segment.of)
-    return change.kind == "gap" or any(map(apart, contrasts))
+    return any(map(apart, contrasts))
 
 
 def explained(

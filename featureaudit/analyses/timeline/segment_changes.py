@@ -45,11 +45,10 @@ from featureaudit.stats.change_points import standing_out
 MOST_COLUMNS, MOST_NAMED_COLUMNS = 100, 2_000  # Followed within the segments of one column.
 MOST_RUNS, MOST_EXAMINED = 200, 20  # Pairs of a segment and a column. Runs cost little.
 SCREEN_MARGIN = 0.5
-VOLUME_PENALTY = 10.0  # Where the jump must also stand out among several other segments.
-SMALLEST, LARGE = (
-    0.75,
-    1.5,
-)  # In standard deviations. Segments always drift apart a little.
+VOLUME_PENALTY = 10.0  # Where the screen has held the jump against several other segments.
+SMALLEST = 0.75  # In standard deviations. Segments always drift apart a little.
+LARGE = 1.5  # Likewise, for a change in spread or one that passes.
+FEW_OCCASIONS = 2
 STARK = 2.5  # The size of a state that otherwise holds in a tenth of the rows.
 STICKY = 0.9  # A column that repeats itself this often is an attribute, such as a list price.
 
@@ -139,8 +138,9 @@ class _Search:
         found = [change for alike in by_column.values() for change in self._unless_usual(alike)]
         # The levels of just any column need not be steady populations. If several change, they
         # are not, and only what is plainly broken counts.
-        steady = self.certain or self._occasions([c for c in found if not self._is_stark(c)]) <= 1
-        return [change for change in found if steady or self._is_stark(change)]
+        stark = list(filter(self._is_stark, found))
+        several = self._occasions([c for c in found if c not in stark]) > FEW_OCCASIONS
+        return stark if several and not self.certain else found
 
     def _is_stark(self, change: Change) -> bool:
         assert change.segment is not None
