@@ -1,7 +1,10 @@
 """Facts with one cause become one."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from operator import attrgetter
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -13,17 +16,29 @@ from featureaudit.result import Figure, Grid
 from featureaudit.result.findings import finding_id
 
 MOST_TABLE_ROWS = 40
-# On a column that one of the causes names, the symptom needs no finding of its own.
+
+
+class Cause(NamedTuple):
+    """Checks whose facts explain a symptom, where they have all its `subjects` too."""
+
+    checks: tuple[str, ...]
+    subjects: Callable[[Fact], Iterable[object]] = attrgetter("columns")
+    in_part: bool = False  # One subject is enough, but the symptom stays, as low.
+
+
+# By the symptom's check and key, its check or its family.
 CAUSES = {
-    "quality/rare-levels": ("cardinality/many-levels", "quality/mixed-types"),
-    "quality/tiny-classes": ("quality/spelling-variants",),
-    "quality/class-imbalance": ("quality/spelling-variants", "quality/tiny-classes"),
-    "quality/missing:some": ("quality/missing-together",),
+    "quality/rare-levels": Cause(("cardinality/many-levels", "quality/mixed-types")),
+    "quality/tiny-classes": Cause(("quality/spelling-variants",)),
+    "quality/class-imbalance": Cause(("quality/spelling-variants", "quality/tiny-classes")),
+    "quality/missing:some": Cause(("quality/missing-together",)),
+    "drift": Cause(("drift/unreliable-period",), lambda fact: [fact.group]),
+    "drift/reference-classifier": Cause(
+        tuple(f"drift/reference-{way}" for way in ("unit", "categories", "missing", "shift")),
+        lambda fact: [(fact.key, name) for name in fact.columns],  # The key names the reference.
+        in_part=True,
+    ),
 }
-PERIOD = "drift/unreliable-period"  # It stands for the changes that share its group.
-# The classifier is no news if it goes by a column that differs from the reference's by itself.
-CLASSIFIER = "drift/reference-classifier"
-COMPARISONS = {f"drift/reference-{way}" for way in ("unit", "categories", "missing", "shift")}
 
 
 def id_of(fact: Fact) -> str:
@@ -34,24 +49,20 @@ def _urgency(fact: Fact) -> tuple[int, float]:
     return SEVERITIES.index(fact.severity), -(fact.size or 0)
 
 
-def without_symptoms(facts: Sequence[Fact]) -> list[Fact]:
-    named: dict[str, set[str]] = defaultdict(set)
+def without_symptoms(facts: Sequence[Fact]) -> Iterator[Fact]:
+    @cache
+    def covered(cause: Cause, check: str) -> set[object]:
+        return {each for fact in facts if fact.check == check for each in cause.subjects(fact)}
+
     for fact in facts:
-        named[fact.check].update(fact.columns)
-
-    periods = {fact.group for fact in facts if fact.check == PERIOD}
-    differing = {(f.key, name) for f in facts if f.check in COMPARISONS for name in f.columns}
-
-    def explained(fact: Fact) -> bool:
-        if fact.group in periods:
-            return fact.check != PERIOD
-        causes = CAUSES.get(f"{fact.check}:{fact.key}") or CAUSES.get(fact.check, ())
-        return any(named[cause].issuperset(fact.columns) for cause in causes)
-
-    def already_said(fact: Fact) -> bool:
-        return fact.check == CLASSIFIER and any((fact.key, n) in differing for n in fact.columns)
-
-    return [replace(f, severity="low") if already_said(f) else f for f in facts if not explained(f)]
+        names = f"{fact.check}:{fact.key}", fact.check, fact.family
+        cause = next((CAUSES[name] for name in names if name in CAUSES), Cause(()))
+        own = set(cause.subjects(fact))
+        known = [covered(cause, check) for check in cause.checks if check != fact.check]
+        if cause.in_part:
+            yield replace(fact, severity="low") if any(own & each for each in known) else fact
+        elif not any(own <= each for each in known):
+            yield fact
 
 
 def most_specific(facts: Sequence[Fact]) -> list[Fact]:

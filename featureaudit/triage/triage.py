@@ -57,7 +57,7 @@ def triage(scan: Scan, facts: Sequence[Fact], settings: Settings, today: date) -
         excluded=dict.fromkeys(settings.known_after, late),
         confirmed=frozenset(name for name, when in settings.known.items() if when == "before"),
     )
-    facts = without_symptoms(most_specific(list(map(allowing_for_time, facts))))
+    facts = list(without_symptoms(most_specific(list(map(allowing_for_time, facts)))))
     for family in FAMILIES:
         own = [fact for fact in facts if fact.family == family]
         own = one_account_each(own) if family == "leakage" else own
