@@ -127,13 +127,7 @@ def _shifts(drift: TemporalDrift, found: list[ColumnSignal], known: list[Change]
     candidates.sort(key=lambda c: (c.brief, c.kind == "shape", -c.size))
     kept: list[Change] = []
     for change in candidates:
-        rivals = (
-            (end, change.slack + other.slack)
-            for other in known + kept
-            if _restates(change, other)
-            for end in other.ends
-        )
-        if not any(timeline.same_date(e, end, slack) for end, slack in rivals for e in change.ends):
+        if not any(_restates(change, o) and change.meets(o, timeline) for o in known + kept):
             kept.append(change)
     holes = [change for change in kept if change.kind == "missing"]
     others = [change for change in kept if change not in holes]
@@ -172,14 +166,7 @@ def _retest_at_known_dates(drift: TemporalDrift, leading: list[ColumnSignal]) ->
             dates.append(change)
     penalty = RETEST_PENALTY + 2 * np.log(len(leading) or 1)
     for date in dates[:MOST_RETESTED_DATES]:
-        changed = {
-            change.column
-            for change in drift.changes
-            if any(
-                timeline.same_date(end, date.start, change.slack + date.slack)
-                for end in change.ends
-            )
-        }
+        changed = {change.column for change in drift.changes if change.meets(date, timeline)}
         for tracked in leading:
             if tracked.column not in changed and (
                 cut := tracked.signal.cut_near(date.start, penalty)
