@@ -172,7 +172,6 @@ def innocent(name, towns, seed):
 
 # For each guard, a table on which a segment is wrongly blamed without it.
 GUARDS = {
-    "a step is not soon undone": ("sticky flag", 3, 3),
     "the change in the whole table is not there without it": ("uneven step", 8, 0),
     "a step stands out among the segments": ("heavy-tailed moves", 8, 4),
     "the segment itself moves": ("step in all the others", 3, 0),
@@ -182,14 +181,19 @@ GUARDS = {
 
 
 @pytest.mark.parametrize("guard", GUARDS)
-def test_a_guard_raises_no_alarm(guard):
-    assert not local(drift(innocent(*GUARDS[guard]), time="date", segment="town"))
+def test_a_guard_raises_no_alarm_nor_doubt(guard):
+    found = drift(innocent(*GUARDS[guard]), time="date", segment="town")
+    assert not [finding.message for finding in found if " in town " in finding.message]
 
 
 @pytest.mark.parametrize("table", [(5, "events", 2), (5, "events", 11)], ids=str)
 def test_a_steady_table_raises_no_alarm_nor_doubt(table):
     found = drift(segmented(*table).frame(), time="date", target="outcome")
     assert not [finding.message for finding in found if finding.segment]
+
+
+def test_a_spike_of_a_few_days_is_not_mentioned(t):
+    assert not t.found(x=t.x + 30 * (t.perth & t.since(DATE, "2023-11-13")))
 
 
 def test_sensors_that_die_one_after_another_are_all_reported(t):

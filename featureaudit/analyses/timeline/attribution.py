@@ -130,7 +130,9 @@ def explained(
     near = [other for other in local if other.meets(change, timeline)]
     for other in near:
         assert other.segment is not None
-        if other.column is change.column and not goes_beyond(timeline, change, other.segment):
+        if other.doubtful > change.doubtful or other.column is not change.column:
+            continue
+        if not goes_beyond(timeline, change, other.segment):
             return replace(change, segment=other.segment, account=other)
     for segments in segmentations:
         if segments.column is change.column:

@@ -60,7 +60,7 @@ def signals_of(
     smallest = SMALLEST_IN_TARGET if column.role == "target" else SMALLEST
     if has_levels(column):
         return list(_share_signals(column, series, values, penalty, smallest))
-    sparse = is_sparse(column)
+    sparse = _is_sparse(column)
     needed = penalty + SPARSE_PENALTY * sparse
     figures = compressed(converted)
     if peers is not None:
@@ -96,7 +96,7 @@ def _less(figures: np.ndarray, course: np.ndarray) -> np.ndarray:
     return figures - max(centred @ figures / (centred @ centred or 1.0), 0.0) * course
 
 
-def is_sparse(column: Column) -> bool:
+def _is_sparse(column: Column) -> bool:
     """With most rows at one value, spread and shape only restate how many are not."""
     rows = column.real[1]
     return bool(2 * rows.max() > rows.sum())

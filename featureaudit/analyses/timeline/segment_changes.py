@@ -17,7 +17,6 @@ from featureaudit.analyses.segments import (
 from featureaudit.analyses.timeline import volume
 from featureaudit.analyses.timeline.attribution import goes_beyond, sets_it_apart
 from featureaudit.analyses.timeline.change import KINDS, STATES, Change, Trace
-from featureaudit.analyses.timeline.column_signals import has_levels, is_sparse
 from featureaudit.analyses.timeline.incidents import is_news, rows_between
 from featureaudit.analyses.timeline.search import (
     BASE_PENALTY,
@@ -45,7 +44,7 @@ from featureaudit.stats.change_points import standing_out
 MOST_COLUMNS, MOST_NAMED_COLUMNS = 100, 2_000  # Followed within the segments of one column.
 MOST_RUNS, MOST_EXAMINED = 200, 20  # Pairs of a segment and a column. Runs cost little.
 SCREEN_MARGIN = 0.5
-VOLUME_PENALTY = 10.0  # Where the screen has held the jump against several other segments.
+STEP_PENALTY, VOLUME_PENALTY = 14.0, 10.0  # In deviance, within a segment's own past.
 SMALLEST = 0.75  # In standard deviations. Segments always drift apart a little.
 LARGE = 1.5  # Likewise, for a change in spread or one that passes.
 FEW_OCCASIONS = 2
@@ -125,7 +124,6 @@ class _Search:
         self.penalty = BASE_PENALTY + 2 * np.log((len(self.columns) + 1) * segments.size)
         self.surprise = SURPRISE + np.log(self.timeline.size)
         self.certain = segments.named or segments.panel
-        self.has_peers = segments.size > FEWEST_PEERS
         self.pasts: dict[int, _Past | None] = {}
 
     def changes(self) -> list[Change]:
@@ -133,7 +131,7 @@ class _Search:
         found = [*states, *self._steps(states)]
         by_column = defaultdict(list)
         for change in found:
-            if not change.doubtful and sets_it_apart(self.timeline, change, np.sqrt(self.penalty)):
+            if sets_it_apart(self.timeline, change, np.sqrt(self.penalty)):
                 by_column[change.column, change.kind in STATES].append(change)
         found = [change for alike in by_column.values() for change in self._unless_usual(alike)]
         # The levels of just any column need not be steady populations. If several change, they
@@ -210,17 +208,18 @@ class _Search:
             if row < len(columns):
                 yield from map(past.placed, self._shifts(past, columns[row]))
             else:
-                penalty = VOLUME_PENALTY if self.has_peers else self.penalty
+                penalty = self._own_penalty(VOLUME_PENALTY)
                 yield from map(past.of_rows, volume.share_jumps(self.timeline, past.flags, penalty))
+
+    def _own_penalty(self, among_peers: float) -> float:
+        """To stand out among several others pays for the search through the segments."""
+        return among_peers if self.segments.size > FEWEST_PEERS else self.penalty
 
     def _shifts(self, past: _Past, column: Column) -> Iterator[Change]:
         figures = measured(self.timeline, column)
         peers = self.panel.course_without(past.segment.code, figures)[past.flags]
-        # A step must stand out among the segments too, which pays for the search through them.
-        # That test needs figures that are near normal.
-        normal = self.has_peers and not (has_levels(column) or is_sparse(column))
-        penalty = BASE_PENALTY + 2 if normal else self.penalty
-        examine(drift := TemporalDrift(past.own, [], np.array([]), penalty), column, peers)
+        drift = TemporalDrift(past.own, [], np.array([]), self._own_penalty(STEP_PENALTY))
+        examine(drift, column, peers)
         values = column.values[past.own.rows]
         sticky = column.distinct > 2 and np.mean(values[1:] == values[:-1]) > STICKY
         for change in drift.changes:
@@ -240,7 +239,9 @@ class _Search:
         if alike[0].kind in STATES:
             lengths = np.ptp([change.span for change in alike], axis=1)
             longest = [alike[place] for place in standing_out(lengths, 2.5)]
-            return [replace(c, doubtful=c.stop != size and c not in longest) for c in alike]
+            return [
+                c if c.stop == size or c in longest else replace(c, doubtful=True) for c in alike
+            ]
         return [alike[p] for p in standing_out(np.array([c.size for c in alike]), 2.5, most=2)]
 
 
