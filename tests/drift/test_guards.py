@@ -55,6 +55,7 @@ NO_ALARM = {
     "a faint jump in rows is low": ("busy spells", 365, 4),
     "a relation with many changes is low": ("varying relation", 4384, 3),
     "a relation lasts": ("two random walks", 365, 12),
+    "a spell in a segment is more than a few rows": ("benchmark seasonal", 500, 10017),
     "an overnight step does not recur": ("heating season", 1096, 0),
     "an overnight step is large": ("prices", 4384, 3),
     "an overnight step exceeds the other quick moves": ("heavy-tailed moves", 4384, 2),

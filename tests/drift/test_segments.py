@@ -192,6 +192,11 @@ def test_a_steady_table_raises_no_alarm_nor_doubt(table):
     assert not [finding.message for finding in found if finding.segment]
 
 
+def test_a_dry_season_in_one_town_is_no_stuck_gauge(t):
+    rain = np.maximum(t.noise() + 3 * t.perth - 9 * t.hit, 0)
+    assert "drift/frozen" not in {finding.check for finding in t.found(x=rain)}
+
+
 def test_a_spike_of_a_few_days_is_not_mentioned(t):
     assert not t.found(x=t.x + 30 * (t.perth & t.since(DATE, "2023-11-13")))
 
@@ -212,6 +217,10 @@ def test_the_levels_of_an_unnamed_column_are_trusted_less():
 def test_a_renamed_segment_has_not_lost_its_rows(t):
     found = only(t.found(town=np.where(t.hit, "Perth WA", t.town)), "categories")
     assert "renamed" in found.message
+
+
+def test_segments_whose_labels_go_missing_have_not_lost_their_rows(t):
+    assert only(t.found(True, NAMED, town=np.where(t.late, None, t.town).tolist()), "outage")
 
 
 def test_a_fault_in_a_town_is_not_told_again_of_its_region():

@@ -73,7 +73,7 @@ def _contrasts(timeline: Timeline, change: Change, segments: Segmentation) -> It
         rows, sums = (np.bincount(cells, w, 2 * size).reshape(2, size) for w in (None, own))
         if rows.sum(axis=1).all():
             squares = own @ own - (sums**2 / np.maximum(rows, 1)).sum()
-            variance = max(squares, 1e-9) / max(len(own) - np.count_nonzero(rows), 1)
+            variance = max(float(squares), 1e-9) / max(len(own) - int(np.count_nonzero(rows)), 1)
             yield Contrast(rows, sums if change.start else -sums, variance)
 
 

@@ -73,9 +73,9 @@ class Change:
 
     @property
     def relabels(self) -> bool:
-        """Whether categories are renamed, or a large one comes or goes."""
+        """Whether labels are lost or renamed, or a large category comes or goes."""
         sure = self.kind == "levels" and not self.doubtful
-        return sure and (not self.direction or self.size >= 0.8)
+        return self.kind in STATES or (sure and (not self.direction or self.size >= 0.8))
 
     def meets(self, other: "Change", timeline: Timeline) -> bool:
         """Whether the data changes on one date in both."""

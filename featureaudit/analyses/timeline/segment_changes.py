@@ -48,6 +48,7 @@ STEP_PENALTY, VOLUME_PENALTY = 14.0, 10.0  # In deviance, within a segment's own
 SMALLEST = 0.75  # In standard deviations. Segments always drift apart a little.
 LARGE = 1.5  # Likewise, for a change in spread or one that passes.
 FEW_OCCASIONS = 2
+RESTING = 1 / 3  # Of the rows.
 STARK = 2.5  # The size of a state that otherwise holds in a tenth of the rows.
 STICKY = 0.9  # A column that repeats itself this often is an attribute, such as a list price.
 
@@ -188,10 +189,20 @@ class _Search:
                 # Among many segments, some have a long burst of what comes in bursts.
                 assert change.trace is not None
                 flags = change.trace.figures & outside(past.own, stark)
-                if beyond_bursts(flags, *change.span, self.surprise):
+                if beyond_bursts(flags, *change.span, self.surprise) and not self._rests(change):
                     yield past.placed(change)
 
+    def _rests(self, change: Change) -> bool:
+        """Whether it is stuck at a floor that is common in the table, as no rain is."""
+        values, rows = change.column.real
+        floor = change.column.ordered and len(values) > 2 and change.values == (values[0],)
+        return bool(floor and rows[0] > RESTING * rows.sum())
+
     def _absences(self) -> Iterator[Change]:
+        if (
+            self.panel.order.size and self.panel.usual_life < 0.5
+        ):  # Lots and batches are meant to end.
+            return
         for _, past in self._best([self.panel.absence_scores()], self.surprise, MOST_RUNS):
             for change in absences(self.timeline, past.flags, self.surprise):
                 if self.certain or beyond_bursts(~past.flags, *change.span, self.surprise):
@@ -225,6 +236,7 @@ class _Search:
         for change in drift.changes:
             slight = sticky or change.size < SMALLEST or change.kind in (*STATES, "shape")
             slight |= (change.kind == "spread" or bool(change.stop)) and change.size < LARGE
+            slight |= change.stop is not None and change.stop - change.start < SHORTEST_WINDOW
             if change.unit or not (slight or (change.brief and not is_news(past.own, change))):
                 yield change
 

@@ -92,6 +92,13 @@ class Panel:
         chance = (np.bincount(owners, stops - starts, size) - longest + 0.5) / (others + 1)
         return -np.log(chance) * longest * (others > 1)
 
+    @property
+    def usual_life(self) -> float:
+        """The share of the table's rows between a segment's first and last, for the median one."""
+        bounds = np.searchsorted(self.codes[self.order], np.arange(self.segments.size + 1))
+        first, last = (self.order.take(at, mode="clip") for at in (bounds[:-1], bounds[1:] - 1))
+        return float(np.median(last - first)) / self.timeline.size
+
     def absence_scores(self) -> np.ndarray:
         """The same for the longest run of the table's times without the segment, once it began."""
         size, edges = self.segments.size, self.timeline.ticks

@@ -2,6 +2,7 @@
 
 Finds: A stretch of time in which a column that otherwise varies repeats one value, for far longer
 than it does anywhere else.
+It is sought in the whole table, and within each segment.
 
 Why: A stuck sensor, a stale cache or a default value looks like data, and is none.
 

@@ -2,6 +2,7 @@
 
 Finds: A stretch of time in which a column is empty or holds only placeholders, and a date from
 which it is missing much more or less often.
+It is sought in the whole table, and within each segment.
 
 Why: A model can read the date from the gaps. A column that has stopped will not be there when the
 model is used.

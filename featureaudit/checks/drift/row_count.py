@@ -2,6 +2,7 @@
 
 Finds: A stretch of time without rows, far longer than the usual nights, weekends and holidays; and
 a date from which rows come much more or less often.
+It is sought in the whole table, and within each segment.
 
 Why: A load was lost or repeated, or a source came or went, so the table no longer stands for one
 population throughout.

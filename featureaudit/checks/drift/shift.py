@@ -2,6 +2,7 @@
 
 Finds: A date on which a column's level, spread or shape steps, or the shares of its categories do.
 The step must be too sharp for the column's own noise, autocorrelation, trend and seasons.
+It is sought in the whole table, and within each segment.
 
 Why: Rows from before the change describe a process that is gone.
 

@@ -2,6 +2,7 @@
 
 Finds: A column whose values are multiplied by a power of ten from some date, or by a well-known
 factor such as 60 or 2.54, or that goes from Celsius to Fahrenheit or kelvin.
+It is sought in the whole table, and within each segment.
 
 Why: The same number means two things, so a model learns neither.
 
