@@ -15,6 +15,7 @@ class Fact(Finding, frozen=True, kw_only=True):
     # one check and key that have it.
     plural: str = ""
     stands_if_dropped: bool = False  # It is a fault of the table, whether or not a model sees it.
+    told_by: str = ""  # The id of a more specific account of it, to which it yields.
 
 
 Facts = Iterator[Fact | str]  # A string says what the check measured.

@@ -82,6 +82,9 @@ def scan_table(table: Table, settings: Settings, workers: Workers) -> Scan:
         time=columns[time.position] if time else None,
         periods=counter.periods,
         group=columns[group.position] if group else None,
+        segment=columns[table.position(settings.segment, "--segment")]
+        if settings.segment
+        else None,
         positions=np.concatenate([found.positions, extra_positions[shuffle]]),
         drawn=len(found.positions),
         row_hashes=merge_hashes(hashes),
@@ -99,6 +102,8 @@ def _roles(table: Table, settings: Settings) -> dict[int, Role]:
     }
     roles: dict[int, Role] = {table.position(name, "--key"): "key" for name in settings.key}
     roles |= {table.position(n, f"--{role}"): role for role, n in named.items() if n is not None}
+    if settings.segment and settings.segment in (settings.target, settings.time):
+        raise InputError(f"{settings.segment!r} is the target or time, so it can't be the segment.")
     for name in settings.show:
         table.position(name, "--show")
     for name in settings.edges:

@@ -30,6 +30,7 @@ class Scan:
     time: Column | None  # Given or, if its role is still "feature", inferred.
     periods: Periods | None
     group: Column | None
+    segment: Column | None
     positions: np.ndarray  # Where each row of the sample stands in the table.
     drawn: int  # The rows of the uniform draw.
     row_hashes: pl.DataFrame  # See `row_hashes.py`; identifiers are left out of `features`.
