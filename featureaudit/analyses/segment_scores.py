@@ -27,6 +27,12 @@ def leading_segments(scan: Scan) -> list[Segment]:
 @analysis
 def segment_scores(scan: Scan, depth: Depth) -> dict[Segment, Score]:
     segments = leading_segments(scan)
-    levels = np.minimum(segments[0].of.codes, len(segments))
-    scores = scores_by_level(scan, model_inputs(scan), depth, levels)
+    of = segments[0].of
+    scores = scores_by_level(
+        scan,
+        model_inputs(scan),
+        depth,
+        of.column,
+        lambda c: np.minimum(of.codes_in(c), len(segments)),
+    )
     return {segment: scores[segment.code] for segment in segments if segment.code in scores}

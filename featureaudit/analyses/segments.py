@@ -47,7 +47,11 @@ class Segmentation:
     @cached_property
     def codes(self) -> np.ndarray:
         """The segment of each row of the sample; `size` for a row that is in none."""
-        order, own = np.argsort(self.values), self.column.values
+        return self.codes_in(self.column)
+
+    def codes_in(self, column: Column) -> np.ndarray:
+        """The same for any sample of the column."""
+        order, own = np.argsort(self.values), column.values
         codes = order.take(np.searchsorted(self.values[order], own), mode="clip")
         return np.where(self.values[codes] == own, codes, self.size)
 

@@ -57,6 +57,7 @@ def redrawn(scan: Scan, may_read: bool) -> Scan:
         target=new[target],
         time=scan.time and new[scan.time],
         group=scan.group and new[scan.group],
+        segment=scan.segment and new[scan.segment],
         positions=positions,
         drawn=int(uniform.sum()),
         aside=frozenset(),

@@ -28,7 +28,6 @@ from featureaudit.facts.fact import Fact, Facts
 from featureaudit.result import Grid
 from featureaudit.result.findings import finding_id
 from featureaudit.rules.conditions import identifier, where_option
-from featureaudit.scanning.clock import Clock
 from featureaudit.scanning.outline import DAY
 from featureaudit.scanning.scan import Scan
 
