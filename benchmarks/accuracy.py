@@ -48,6 +48,11 @@ class Case:
     time: str | None = None
     unused: tuple[str, ...] = ()  # Identifiers, which no user would give to a model.
 
+    def moments(self, time: str) -> np.ndarray:
+        """The share of the rows up to each one's time, which may be split over several columns."""
+        ticks = self.frame.groupby([time] if time in self.frame else time.split(",")).ngroup()
+        return ticks.rank(method="min", pct=True).to_numpy()
+
     def audit(self, rows: np.ndarray | slice = slice(None)) -> featureaudit.AuditResult:
         task = None if self.classifies else "regression"
         frame = self.frame.iloc[rows]
@@ -93,7 +98,7 @@ def synthetic_cases(seed: int) -> Iterator[Case]:
 def splits(case: Case, time: str | None, repeats: int) -> list[Split]:
     """Forward from three quarters and from half of the rows; or in four, with copies together."""
     if time:
-        order = case.frame[time].rank(method="min", pct=True).to_numpy()
+        order = case.moments(time)
         return [
             (np.flatnonzero(order <= at), np.flatnonzero((order > at) & (order <= at + 0.25)))
             for at in (0.75, 0.5)
@@ -158,12 +163,12 @@ def loss(
     case: Case, tests: list[np.ndarray], plain: list, advised: list, time: str | None
 ) -> tuple[float, float]:
     """The mean over the splits, and its standard error by the bootstrap: of periods, if timed."""
-    random = np.random.default_rng(0)
+    random, moments = np.random.default_rng(0), time and case.moments(time)
 
     def gap(resample: bool) -> float:
         gaps = []
         for rows, a, b in zip(tests, plain, advised, strict=True):
-            at = np.argsort(case.frame[time].to_numpy()[rows]) if time else np.arange(len(rows))
+            at = np.argsort(moments[rows]) if time else np.arange(len(rows))
             if resample and time:
                 periods = np.array_split(at, PERIODS)
                 at = np.concatenate([periods[p] for p in random.integers(0, PERIODS, PERIODS)])
@@ -246,26 +251,36 @@ def summary(results: list[dict[str, Any]]) -> None:
         )
 
 
+def _saved(path: Path) -> dict[str, dict[str, Any]]:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    lines = path.read_text().splitlines() if path.exists() else []
+    return {result["table"]: result for result in map(json.loads, lines)}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--only", nargs="+", help="names of tables")
     parser.add_argument("--seed", type=int, default=1, help="of the synthetic tables")
-    parser.add_argument("--results", type=Path, help="a JSON Lines file to append to")
+    parser.add_argument(
+        "--results",
+        type=Path,
+        default=Path("benchmarks/.work/accuracy.jsonl"),
+        help="a JSON Lines file, to resume from",
+    )
     options = parser.parse_args()
     warnings.simplefilter("ignore")
 
     synthetic = [c for c in synthetic_cases(options.seed) if c.name in (options.only or [c.name])]
     losses = "trees, advice | trees, selected | linear, advice | linear, selected"
     print(f"| table | score | page one | LightGBM | selected | {losses} |\n{'|---' * 9}|")
-    results = []
     for case in (*corpus_cases(options.corpus, options.only), *synthetic):
-        results.append(measure(case))
-        print(row(results[-1]), flush=True)
-        if options.results:
+        if case.name not in (results := _saved(options.results)):
+            results[case.name] = measure(case)
             with options.results.open("a") as file:
-                print(json.dumps(results[-1]), file=file)
-    summary(results)
+                print(json.dumps(results[case.name]), file=file)
+        print(row(results[case.name]), flush=True)
+    summary(list(_saved(options.results).values()))
 
 
 if __name__ == "__main__":
