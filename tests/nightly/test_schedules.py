@@ -7,10 +7,12 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+import yaml
 
-from featureaudit.nightly import schedules
+from featureaudit.nightly import workflow as workflows
 from tests.cli.helpers import ROOT, WITH_COMMAND, cli
 
+PASSWORD = "FEATUREAUDIT_DB_PASSWORD"
 AWKWARD = 'my data 100% it\'s $HOME "x" \\\\ \\%'
 
 
@@ -98,7 +100,7 @@ def pip_arguments(config, *options, **variables):
 def installed_from(monkeypatch, url):
     origin = {"url": url, "vcs_info": {"vcs": "git", "commit_id": "abc123"}} if url else None
     record = SimpleNamespace(read_text=lambda _: origin and json.dumps(origin))
-    monkeypatch.setattr(schedules, "distribution", lambda _: record)
+    monkeypatch.setattr(workflows, "distribution", lambda _: record)
 
 
 def test_the_workflow_installs_the_commit_that_is_in_use(config, monkeypatch):
@@ -119,3 +121,70 @@ def test_a_line_break_in_the_path_is_refused(config):
     moved = config.parent.rename("a\n* * * * * b")
     result = cli("schedule", moved)
     assert (result.exit_code, result.stdout) == (2, "")
+
+
+def steps_of(config, keys, *options):
+    Path(".git").mkdir(exist_ok=True)
+    config.write_text(f"[audits.t]\n{keys}")
+    result = cli("schedule", config, "--for", "github", *options)
+    Path("nightly.yml").write_text(result.stdout)
+    steps = yaml.safe_load(result.stdout)["jobs"]["audit"]["steps"]
+    return {step.get("id") or step.get("name") or next(iter(step)): step for step in steps}
+
+
+def test_every_schedule_provides_for_the_password(config):
+    steps = steps_of(config, 'source = "postgresql://me@db/shop"')
+    assert steps["audit"]["env"] == {PASSWORD: f"${{{{ secrets.{PASSWORD} }}}}"}
+    for system in ("cron", "systemd", "github"):
+        assert PASSWORD in cli("schedule", config, "--for", system).stderr
+    assert "EnvironmentFile=-%E/" in cli("schedule", config, "--for", "systemd").stdout
+    assert "env" not in steps_of(config, 'source = "sqlite:///shop.db"')["audit"]
+
+
+@pytest.mark.parametrize(
+    ("keys", "wanted"),
+    [
+        ('source = "shop.sqlite"', ["[sql]"]),
+        ('source = "a.csv"\nreference = "mysql+pymysql://db/a"', ["[sql]", "pymysql"]),
+        ('source = "lake"\nnotify = "${HOOK}"\nscheduler = "tcp://a:1"', ["[dask,delta,notify]"]),
+    ],
+)
+def test_the_workflow_installs_the_extras_in_use(config, keys, wanted):
+    (config.parent / "lake/_delta_log").mkdir(parents=True)
+    config.write_text(f"[audits.t]\n{keys}")
+    extras, *drivers = wanted
+    url = "git+https://git.example/a"
+    expected = ["install", f"featureaudit{extras} @ {url}", *drivers]
+    assert pip_arguments(config, FEATUREAUDIT_SOURCE=url) == expected
+    assert pip_arguments(config, "--install", url) == expected
+    assert pip_arguments(config, "--install", f"featureaudit @ {url}") == expected
+    assert pip_arguments(config, "--install", "./a.whl")[1] == f"./a.whl{extras}"
+
+
+@pytest.mark.parametrize("history", ["~/runs", "${HOME}/runs", "${RUNS}", "{}/../far", "../.runs"])
+def test_the_workflow_keeps_the_history_and_publishes_only_tonights_reports(
+    config, folder, script, history, monkeypatch
+):
+    monkeypatch.setenv("HOME", str(folder / "home"))
+    outputs = f'["{folder}/far/a-{{date}}.md", ".out/.b.json", "${{HOME}}/b.md"]'
+    keys = f'source = "../data.csv"\ndepth = "quick"\noutputs = {outputs}'
+    steps = steps_of(config, f'{keys}\nhistory = "{history.replace("{}", str(folder))}"')
+    assert "env" not in steps["audit"]
+    words = shlex.split(steps["audit"]["run"].replace("$GITHUB_STEP_SUMMARY", "summary"))
+    assert cli(*words[1:]).exit_code == 0
+    assert steps["history"]["with"] | steps["Keep the history"]["with"] == steps["history"]["with"]
+    assert Path(steps["history"]["with"]["path"], "t/index.html").exists()
+    published = Path(steps["Publish tonight's reports"]["with"]["path"]).glob("t/*")
+    names = sorted(re.sub(r"[-\d]", "", path.name) for path in published)
+    assert names == [".b.json", "a.md", "b.md", "report.html"]
+
+
+@pytest.mark.parametrize(("gh", "goes_on"), [("echo 0", True), ("echo 3", False), ("false", False)])
+def test_a_history_that_could_not_be_fetched_is_not_replaced(config, gh, goes_on):
+    steps = steps_of(config, 'source = "a.csv"\noutputs = ["a.pdf"]')
+    script = f"gh() {{ {gh}; }}; {steps['Make sure that there is no history']['run']}"
+    done = subprocess.run(["bash", "-e", "-c", script], capture_output=True)
+    assert (done.returncode == 0) == goes_on
+    assert "steps.audit.outcome != 'skipped'" in steps["Keep the history"]["if"]
+    assert "libpango" in steps["Install what the PDF needs"]["run"]
+    validate("actionlint", "nightly.yml")
