@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
+from featureaudit.analyses.arrivals import DIGEST, arrivals_of
 from featureaudit.analyses.references import Reference
 from featureaudit.analyses.timeline.calendar_parts import calendar_parts, spelt, spelt_parts
 from featureaudit.analyses.timeline.column_signals import has_levels
@@ -26,7 +27,6 @@ from featureaudit.stats.units import UnitChange, unit_change
 
 MOST_LEVELS = 20
 FALSE_ALARMS = 0.002  # The chance that noise passes in any column.
-DIGEST = "\0"  # Opens the key of a level that is known only by its digest.
 
 
 @dataclass(frozen=True, eq=False)
@@ -224,12 +224,23 @@ def _compare(scan: Scan, reference: Reference) -> Comparison:
         new = ColumnSummary.of_column(column, {} if reference.scan else profile.digests)
         show = column.show.also_withholding(profile.withheld)
         pairs.append(ColumnComparison(column, old, new, show, FALSE_ALARMS / len(shared)))
-    moving = _moving_on(scan) | _dated(scan, pairs)
-    return Comparison(reference, [replace(p, moves_on=p.column in moving) for p in pairs])
+    moving = moving_on(scan) | _dated(scan, pairs)
+    pairs = [replace(pair, moves_on=pair.column in moving) for pair in pairs]
+    if reference.watch and not (arrivals := arrivals_of(scan, reference.watch)).growing:
+        # One batch is better judged by like ones than by the last, but a change that was found
+        # before there were any is followed to its end.
+        ledger = reference.ledger
+        if arrivals.seasoned and ledger and (ledger.seasoned or ledger is reference.watch.ledger):
+            pairs = []
+        elif arrivals.across_a_weekend(reference.ledger):
+            pairs = [
+                pair for pair in pairs if pair.unit or (pair.old.present and not pair.new.present)
+            ]
+    return Comparison(reference, pairs)
 
 
 @analysis
-def _moving_on(scan: Scan) -> set[Column]:
+def moving_on(scan: Scan) -> set[Column]:
     """The columns whose values belong to one batch: identifiers, dates, counters and the like."""
     rows = scan.uniform(500)
     clocks = [scan.positions[rows], *([scan.time.values[rows]] if scan.time else [])]

@@ -9,12 +9,14 @@ from typing import Any, Literal
 
 from msgspec.structs import replace
 
+from featureaudit.analyses.arrivals import Watch
 from featureaudit.analyses.snapshots import Matched, match_rows
 from featureaudit.config.settings import Settings
 from featureaudit.describing.profile import profile
 from featureaudit.errors import InputError, did_you_mean
 from featureaudit.reading import open_table
 from featureaudit.result import Audit, ColumnProfile
+from featureaudit.result.ledger import Ledger
 from featureaudit.result.storage import read_audit
 from featureaudit.scanning.passes import scan_table
 from featureaudit.scanning.scan import Scan
@@ -36,11 +38,14 @@ class Reference:
     profiles: tuple[ColumnProfile, ...]  # Without the columns that the user excludes.
     scan: Scan | None = None  # Its columns have encoders and bins of their own.
     matched: Matched | None = None
+    ledger: Ledger | None = None  # That audit's own.
+    watch: Watch | None = None  # Of the previous run: with the latest ledger, if that is later.
 
 
 def open_reference(
-    role: ReferenceRole, source: Any, current: Scan, settings: Settings, stack: ExitStack
-) -> Reference:
+    role: ReferenceRole, source: Any, current: Scan, settings: Settings, stack: ExitStack,
+    watch: Watch | None = None,
+) -> Reference:  # fmt: skip
     """A table stays open until the `stack` closes."""
     if _is_audit_file(source):
         source = read_audit(Path(source))
@@ -49,7 +54,12 @@ def open_reference(
         if settings.key and role == "reference":
             log.warning("An audit holds no rows to match by --key. Give the earlier table itself.")
         kept = tuple(column for column in source.columns if column.name not in excluded)
-        return Reference(source.dataset.name, role, source.dataset.rows, kept)
+        name, rows, watch = (
+            source.dataset.name,
+            source.dataset.rows,
+            watch if role == "previous run" else None,
+        )
+        return Reference(name, role, rows, kept, ledger=source.ledger, watch=watch)
     # A test set often lacks the target, so nothing that names a column may be required of it.
     reading = replace(settings.read_request(tuple(current.by_name)), kinds={}, exclude=())
     workers = current.table.workers
@@ -62,7 +72,7 @@ def open_reference(
         raise InputError(f"The reference has no column {absent[0]!r} (given as --key).{hint}")
     keys = tuple(c.name for c in current.columns if c.role == "key" and c.name in names)
     settings = replace(settings, target=None, time=None, group=group, key=keys, edges={}, show=())
-    scan = scan_table(table, settings, workers)
+    scan = scan_table(table, replace(settings, label_delay=None), workers)
     kept = tuple(profile(column) for column in scan.columns if column.name not in excluded)
     matched = match_rows(current, scan, key) if key else None
     role = EARLIER_EXTRACT if matched and matched.enough else role

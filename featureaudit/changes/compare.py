@@ -7,11 +7,14 @@ from typing import get_args
 
 from msgspec.structs import replace
 
+from featureaudit.changes.incidents import cause_of, in_their_groups, may_recur, obscured
 from featureaudit.changes.memory import Known, Memory
 from featureaudit.changes.notes import table_notes
-from featureaudit.config.settings import Acceptance, Depth, Settings
+from featureaudit.config.settings import SEVERITIES, Acceptance, Depth, Settings
 from featureaudit.result import Audit, Changes, Finding, Resolved
 from featureaudit.result.changes import is_worse
+from featureaudit.result.judgement import judged
+from featureaudit.result.ledger import Ledger
 
 DEPTHS = get_args(Depth)
 
@@ -28,11 +31,18 @@ class Earlier:
     def of(cls, audit: Audit) -> "Earlier":
         return cls(audit, first_memory(audit))
 
+    @property
+    def ledger(self) -> Ledger:
+        return self.audit.ledger or Ledger()
+
 
 def first_memory(audit: Audit) -> Memory:
     known = tuple(Known.of(finding, audit) for finding in audit.findings)
     successors = _successors(audit, Memory())
-    return Memory(known=known, successors=successors, refreshed=audit.provenance.created)
+    loads = tuple(fault.id for fault in (audit.ledger or Ledger()).faults)
+    return Memory(
+        known=known, successors=successors, loads=loads, refreshed=audit.provenance.created
+    )
 
 
 def with_pinned_acceptances(settings: Settings, earlier: Earlier) -> Settings:
@@ -80,18 +90,23 @@ def compare(audit: Audit, earlier: Earlier) -> tuple[Audit, Memory]:
     """The audit with its `changes`, and what to remember of it."""
     before = _as_known(audit.findings, earlier.memory)
     change = {f.id: _change(f, before.get(f.id), audit) for f in audit.findings}
+    audit = judged(in_their_groups(audit, [id_ for id_, word in change.items() if word]))
+    change |= {f.id: "" for f in audit.findings if _told_before(f, audit, earlier.memory, before)}
     lasting = {known.id for known in before.values()}
     gone = [known for known in earlier.memory.known if known.id not in lasting]
-    unchecked = [known for known in gone if not _looked_for(known, audit)]
-    gone = [known for known in gone if _looked_for(known, audit)]
+    unchecked = [k for k in gone if obscured(k, audit) or not _looked_for(k, audit)]
+    gone = [known for known in gone if known not in unchecked]
+    lapsed = [replace(known, absent=known.absent + 1) for known in gone if may_recur(known, audit)]
+    gone = [known for known in gone if not known.absent]
     # Once a run that has the change is the one compared with, the change is no longer seen.
     absorbed = {known.id for known in gone if known.against_previous and earlier.held is None}
+    unmended = absorbed | {known.id for known in gone if _out_of_sight(known, audit)}
     stale = _same_input(audit, earlier.audit)
     changes = Changes(
         since=earlier.audit.provenance.created,
         new=tuple(id_ for id_, word in change.items() if word == "new"),
         worse=tuple(id_ for id_, word in change.items() if word == "worse"),
-        resolved=tuple(_resolved([k for k in gone if k.id not in absorbed], audit, earlier.audit)),
+        resolved=tuple(_resolved([k for k in gone if k.id not in unmended], audit, earlier.audit)),
         notes=(
             *([_stale_note(earlier.memory)] if stale else []),
             *table_notes(audit, earlier.audit, earlier.held),
@@ -103,9 +118,10 @@ def compare(audit: Audit, earlier: Earlier) -> tuple[Audit, Memory]:
     spent = [(entry.id, entry.reason) for entry in accepted if entry.id in absorbed]
     known = [_remembered(f, before.get(f.id), change[f.id], audit) for f in audit.findings]
     memory = Memory(
-        known=(*known, *unchecked),
+        known=(*known, *unchecked, *lapsed),
         spent=tuple(dict.fromkeys([*earlier.memory.spent, *spent])),
         successors=_successors(audit, earlier.memory),
+        loads=tuple(fault.id for fault in (audit.ledger or Ledger()).faults),
         refreshed=earlier.memory.refreshed if stale else audit.provenance.created,
     )
     return replace(audit, changes=changes), memory
@@ -138,6 +154,24 @@ def _change(finding: Finding, before: Known | None, audit: Audit) -> str:
         entry = _acceptance_of(finding, audit)
         return "worse" if entry and not _lapsed(entry, audit) else "new"
     return "worse" if is_worse(finding, before.severity, before.size) else ""
+
+
+def _told_before(finding: Finding, audit: Audit, memory: Memory, before: dict[str, Known]) -> bool:
+    """Whether it only restates a bad load that has been news, and makes it no graver."""
+    cause = cause_of(finding, audit)
+    if cause is None or (finding.id in before and before[finding.id].accepted):
+        return False
+    told = cause.id in memory.loads
+    return told and SEVERITIES.index(finding.severity) >= SEVERITIES.index(cause.severity)
+
+
+def _out_of_sight(known: Known, audit: Audit) -> bool:
+    """Whether a finding has gone only because its check now looks elsewhere."""
+    if known.check == "drift/reference-schema" and known.key.endswith(": lost"):
+        return not {*known.columns} <= {column.name for column in audit.columns}
+    # A bad day that is still in the table is followed for a while, and then only remembered.
+    ledger = audit.ledger or Ledger()
+    return bool(ledger.rows) and any(fault.id == known.id for fault in ledger.faults)
 
 
 def _remembered(finding: Finding, before: Known | None, change: str, audit: Audit) -> Known:
@@ -179,8 +213,12 @@ def _resolved(gone: list[Known], audit: Audit, previous: Audit) -> Iterator[Reso
 
 
 def _same_input(audit: Audit, previous: Audit) -> bool:
-    if audit.dataset.checksum and previous.dataset.checksum:
-        return audit.dataset.checksum == previous.dataset.checksum
+    """By content, so that a file which is only packed or sorted anew is the same."""
+    if audit.dataset.checksum and audit.dataset.checksum == previous.dataset.checksum:
+        return True
+    now, then = ((each.ledger or Ledger()).content.partition(":") for each in (audit, previous))
+    if now[0] and now[0] == then[0]:  # Hashes differ between versions of polars.
+        return now == then
     return audit.dataset.rows == previous.dataset.rows and audit.columns == previous.columns
 
 

@@ -3,6 +3,7 @@
 from featureaudit.config.settings import Depth, Severity
 from featureaudit.result import Audit, Finding
 from featureaudit.result.base import Figure, Record
+from featureaudit.result.changes import Event
 
 
 class Known(Record, frozen=True, kw_only=True):
@@ -18,6 +19,7 @@ class Known(Record, frozen=True, kw_only=True):
     accepted: bool = False
     depth: Depth = "standard"  # Of the run that last saw it.
     against_previous: bool = False
+    absent: int = 0  # The runs since it was last found.
 
     @classmethod
     def of(cls, finding: Finding, audit: Audit) -> "Known":
@@ -40,6 +42,8 @@ class Memory(Record, frozen=True, kw_only=True):
     spent: tuple[tuple[str, str], ...] = ()
     # For an accepted id that drift findings knew only as an alias, those findings' own ids.
     successors: dict[str, tuple[str, ...]] = {}
+    loads: tuple[str, ...] = ()  # The ids of the faults in the ledger, which have been news.
+    unsent: tuple[Event, ...] = ()  # News that has yet to reach those to be notified.
     refreshed: str = ""  # When a run first saw this input, as an ISO timestamp.
     overdue: bool = False  # It has been said that the input is overdue.
     fail_on: Severity | None = None

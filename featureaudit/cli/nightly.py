@@ -110,6 +110,13 @@ def init(
     metavar="FILE",
     help="Append each audit's Markdown to this file, such as $GITHUB_STEP_SUMMARY.",
 )
+@click.option(
+    "--collect",
+    type=options.PATH,
+    metavar="DIR",
+    help="Also copy this run's reports into DIR/NAME, such as for a CI artifact.",
+)
+@click.option("--history", type=options.PATH, metavar="DIR", help="The folder of the runs.")
 @click.option("--source", type=options.SOURCE, metavar="DATA", help="The table to audit.")
 @options.roles
 @options.declarations
@@ -128,6 +135,7 @@ def run(
     pin_baseline: bool,
     wait: float,
     summary: Path | None,
+    collect: Path | None,
     **values: Any,
 ) -> int:
     """Run a config's audits, and compare each with its history.
@@ -137,7 +145,8 @@ def run(
     """
     from featureaudit.cli.running import Request, run_all
 
-    return run_all(config, Request(only, options.given(values), quiet, wait, pin_baseline, summary))
+    overrides = options.given(values)
+    return run_all(config, Request(only, overrides, quiet, wait, pin_baseline, summary, collect))
 
 
 @click.command(
@@ -181,12 +190,12 @@ def schedule(
     config: Path, system: str, at: datetime, install: str | None, folder: Path | None
 ) -> None:
     """Print what runs a config every night. Nothing is installed or started."""
-    from featureaudit.nightly import schedules
+    from featureaudit.nightly import schedules, workflow
     from featureaudit.nightly.config import read_config
 
     jobs = read_config(config)
     if system == "github":
-        plan = schedules.github(jobs, at.time(), install)
+        plan = workflow.github(jobs, at.time(), install)
     else:
         plan = (schedules.cron if system == "cron" else schedules.systemd)(jobs, at.time())
     if folder is None:

@@ -1,18 +1,21 @@
 """The steps that `report` and `run` share, from the start of an audit to its exit status."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Thread
+from urllib.parse import quote
+
+from msgspec.structs import replace
 
 from featureaudit import report
 from featureaudit.cli.console import coloured, complain, say
 from featureaudit.errors import AuditError
+from featureaudit.nightly.story import events_of
 from featureaudit.phrasing import counted, listed
-from featureaudit.report.groups import grouped
 from featureaudit.report.outputs import write_outputs
-from featureaudit.report.summary import Summary
 from featureaudit.report.terminal import verdict
 from featureaudit.report.text import printable
 from featureaudit.result import Audit, Finding
@@ -49,8 +52,23 @@ class Delivery:
         return AuditError.exit_status if self.faults else int(bool(self.failing))
 
 
-def deliver(audit: Audit, outputs: Sequence[Path], charts: Path | None, gate: Gate) -> Delivery:
-    written, faults = write_outputs(audit, outputs, charts, gate)
+def deliver(
+    audit: Audit,
+    outputs: Sequence[Path],
+    charts: Path | None,
+    gate: Gate,
+    index: Path | None = None,
+) -> Delivery:
+    """Each HTML report links to the history's `index`, from wherever it is."""
+    pages = {
+        path: quote(Path(os.path.relpath(index, path.parent)).as_posix(), errors="surrogateescape")
+        for path in outputs
+        if index and path.suffix.lower() == ".html"
+    }
+    written, faults = write_outputs(audit, [p for p in outputs if p not in pages], charts, gate)
+    for path, link in pages.items():
+        more = write_outputs(replace(audit, history=link), [path], None, gate)
+        written, faults = written + more[0], faults + more[1]
     return Delivery(audit, gate.failing(audit), written, [*crashed_checks(audit), *faults])
 
 
@@ -62,15 +80,9 @@ def say_verdict(delivery: Delivery) -> None:
 
 
 def say_news(name: str, audit: Audit, findings: Sequence[Finding]) -> None:
-    groups = grouped(findings)
-    say(f"{name}: {counted(len(groups), 'finding')} to look at.")
-    change = Summary(audit).change if audit.changes else lambda finding: "new"
-    _say_list(
-        [
-            f"{change(g.lead)} {g.lead.severity}: {g.lead.message}{g.also} [{g.lead.id}]".lstrip()
-            for g in groups
-        ]
-    )
+    events = events_of(audit, findings)
+    say(f"{name}: {counted(len(events), 'finding')} to look at.")
+    _say_list([event.line for event in events])
     for note in audit.changes.notes if audit.changes else ():
         say(f"  {printable(note)}")
 

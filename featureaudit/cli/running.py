@@ -1,8 +1,10 @@
 """Carries out `run`: each audit in turn, none stopping the others."""
 
 import shlex
+import shutil
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import chdir, suppress
+from contextlib import chdir, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
@@ -13,12 +15,14 @@ from featureaudit.cli import outcome
 from featureaudit.cli.console import progress_bar, say
 from featureaudit.cli.guard import exit_status
 from featureaudit.config.options import flags, quotable
-from featureaudit.errors import AuditError, InputError
+from featureaudit.errors import AuditError, InputError, unexpected
 from featureaudit.files import protect
 from featureaudit.nightly.config import Job, chosen, read_config
-from featureaudit.nightly.history import AUDIT, REPORT, clear_scratch, locked
+from featureaudit.nightly.history import AUDIT, REPORT, History, clear_scratch, locked
 from featureaudit.nightly.night import Night, audit_tonight, record
-from featureaudit.nightly.places import Located, literal, locate
+from featureaudit.nightly.notify import Notifier
+from featureaudit.nightly.places import Located, history_of, literal, locate, targets_of
+from featureaudit.phrasing import counted
 from featureaudit.reading.sources.paths import files_of, spelt
 from featureaudit.report.outputs import check_outputs
 
@@ -34,6 +38,7 @@ class Request:
     wait: float
     pin_baseline: bool
     summary: Path | None
+    collect: Path | None
 
 
 def local_now() -> datetime:
@@ -49,10 +54,16 @@ def run_all(config: Path, request: Request) -> int:
     taken: dict[Path, str] = {}
 
     def run_one(job: Job) -> int:
-        places = locate(job, now)
-        check_outputs(places.outputs, inputs, places.charts)
-        _claim(job, places, taken)
-        return _run(job, places, request, now)
+        notifier = Notifier(targets_of(job))
+        with (
+            _failure_sent(job, notifier),
+            locked(history_of(job), request.wait) as history,
+            _failure_recorded(job, history, now),
+        ):
+            places = locate(job, now)
+            check_outputs(places.outputs, inputs, places.charts)
+            _claim(job, places, taken)
+            return _run(job, places, history, notifier, request, now)
 
     return max(exit_status(partial(run_one, job), f"{job.name}: ") for job in wanted)
 
@@ -66,8 +77,8 @@ def _as_config(overrides: dict[str, Any]) -> dict[str, Any]:
     keys = dict(overrides)
     if "outputs" in keys:
         keys["outputs"] = [anchored(path) for path in keys["outputs"]]
-    if "charts" in keys:
-        keys["charts"] = anchored(keys["charts"])
+    for name in keys.keys() & {"charts", "history"}:
+        keys[name] = anchored(keys[name])
     for name in keys.keys() & SOURCES:
         as_typed = "://" in keys[name] or keys[name] == "-"
         keys[name] = literal(keys[name]) if as_typed else anchored(literal(keys[name]))
@@ -91,12 +102,40 @@ def _claim(job: Job, places: Located, taken: dict[Path, str]) -> None:
             raise InputError(f"The audit {other!r} writes {path} too. Put {{name}} in the name.")
 
 
-def _run(job: Job, places: Located, request: Request, now: datetime) -> int:
-    prefix = f"{job.name}: "
+def _reason(error: BaseException) -> str:
+    if isinstance(error, KeyboardInterrupt):
+        return "It was interrupted."
+    return str(error) if isinstance(error, AuditError) else unexpected(error)
+
+
+@contextmanager
+def _failure_sent(job: Job, notifier: Notifier) -> Iterator[None]:
+    try:
+        yield
+    except BaseException as error:
+        faults = notifier.send(f"{job.name}: the audit failed", [_reason(error)])
+        outcome.complain_of(faults, f"{job.name}: ")
+        raise
+
+
+@contextmanager
+def _failure_recorded(job: Job, history: History, now: datetime) -> Iterator[None]:
+    try:
+        yield
+    except BaseException as error:
+        with suppress(AuditError):  # On a full disk, the first error is the one to tell.
+            history.record_failure(now, _reason(error))
+            history.write_index(job.name)
+        raise
+
+
+def _run(
+    job: Job, places: Located, history: History, notifier: Notifier, request: Request, now: datetime
+) -> int:
     for folder in {path.parent for path in places.outputs}:
         with suppress(OSError):
             clear_scratch(folder, ABANDONED_AFTER)
-    with locked(places.history, request.wait) as history, history.staging() as staged:
+    with history.staging() as staged:
         own = [staged / AUDIT, staged / REPORT]
         with progress_bar(request.quiet) as progress:
             with outcome.warming_up([*places.outputs, *own]):
@@ -110,18 +149,45 @@ def _run(job: Job, places: Located, request: Request, now: datetime) -> int:
                     progress=progress,
                 )
             progress("Writing", 0.95)
-            done = outcome.deliver(night.audit, [*places.outputs, *own], places.charts, job.gate)
-        outcome.complain_of([fault.replace(staged.name, "…") for fault in done.faults], prefix)
+            outputs = [*places.outputs, *own]
+            done = outcome.deliver(night.audit, outputs, places.charts, job.gate, history.index)
+        faults = [fault.replace(staged.name, "…") for fault in done.faults]
         # The news goes out before it is recorded: a kill in between repeats it, and never loses it.
+        unsent = _notify(night, notifier, faults)
+        outcome.complain_of([*faults, *unsent], f"{job.name}: ")
         _tell(night, done, [path for path in done.written if path not in own], request.quiet)
         if request.summary:
             _append_summary(night, request.summary)
+        if request.collect:
+            _collect([path for path in done.written if path != own[0]], request.collect / job.name)
         if not set(own) <= set(done.written):
             raise AuditError("This run could not be added to the history.")
-        record(night, history, staged, delivered=not done.faults)
+        record(night, history, staged, [*faults, *unsent], sent=not unsent)
     if not request.quiet or night.news or night.alarm:
         say(f"History: {outcome.nearby(history.index)}\n")
-    return done.status
+    return AuditError.exit_status if unsent else done.status
+
+
+def _notify(night: Night, notifier: Notifier, faults: list[str]) -> list[str]:
+    events, today = night.to_send, night.audit.provenance.created[:10]
+    news = [
+        event.line if event.date == today else f"{event.date}, {event.line}" for event in events
+    ]
+    lines = [*filter(None, [night.alarm]), *faults, *news]
+    subject = f"{counted(len(news), 'finding')} to look at" if news else "the audit needs a look"
+    return notifier.send(f"{night.job.name}: {subject}", lines) if lines else []
+
+
+def _collect(paths: Sequence[Path], folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    names: Counter[str] = Counter()
+    for path in paths:
+        names[path.name] += 1
+        copy = folder / (f"{names[path.name]}-" * (names[path.name] > 1) + path.name)
+        if path.is_dir():
+            shutil.copytree(path, copy, dirs_exist_ok=True)
+        else:
+            shutil.copyfile(path, copy)
 
 
 def _tell(night: Night, done: outcome.Delivery, written: list[Path], quiet: bool) -> None:

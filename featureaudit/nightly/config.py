@@ -30,6 +30,11 @@ class Places(Options, frozen=True, kw_only=True):
     outputs: tuple[str, ...] = ()
     charts: str | None = None
     history: str = DEFAULT_HISTORY
+    notify: str | tuple[str, ...] = ()
+
+    @property
+    def inputs(self) -> tuple[str | None, ...]:
+        return self.source, self.reference, self.baseline, self.dictionary
 
 
 class Limits(Options, frozen=True, kw_only=True):

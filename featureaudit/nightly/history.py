@@ -10,17 +10,18 @@ import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import msgspec
 from filelock import FileLock, Timeout
+from msgspec.structs import replace
 
 from featureaudit.changes.compare import Earlier
 from featureaudit.changes.memory import Memory
 from featureaudit.errors import AuditError, InputError
 from featureaudit.files import write_atomically
-from featureaudit.report.index import RunSummary, render_index
+from featureaudit.report.index import Failure, RunSummary, render_index
 from featureaudit.result import FORMAT_VERSION, Audit
 from featureaudit.result.base import Record
 from featureaudit.result.storage import read_audit, read_versioned
@@ -28,6 +29,7 @@ from featureaudit.result.storage import read_audit, read_versioned
 log = logging.getLogger(__name__)
 
 AUDIT, REPORT, RUN = "audit.json", "report.html", "run.json"
+FAILURES, MOST_FAILURES = "failures.json", 100
 _RUN_FOLDER = re.compile(r"([0-9]{5,})_[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _SCRATCH = f".featureaudit-{'[0-9a-f]' * 12}.tmp"
 
@@ -42,6 +44,11 @@ class Listing(Record, frozen=True, kw_only=True):
 
 class Run(Listing, frozen=True, kw_only=True):
     memory: Memory
+
+
+class Failures(Record, frozen=True, kw_only=True):
+    format_version: int = FORMAT_VERSION
+    failures: tuple[Failure, ...] = ()
 
 
 class History:
@@ -120,14 +127,31 @@ class History:
         with suppress(OSError):
             folder.rmdir()
 
+    def record_failure(self, when: datetime, reason: str) -> None:
+        created = when.astimezone(UTC).isoformat(timespec="seconds")
+        failure = Failure(created=created, reason=reason, after=self._last_number)
+        with self._passing_over_damage():
+            failures = Failures(failures=(*self._failures(), failure)[-MOST_FAILURES:])
+            write_atomically(self.folder / FAILURES, msgspec.json.encode(failures))
+
+    def _failures(self) -> tuple[Failure, ...]:
+        path = self.folder / FAILURES
+        return (
+            read_versioned(path, Failures, "a list of failed runs").failures
+            if path.exists()
+            else ()
+        )
+
     def write_index(self, name: str) -> None:
-        summaries = [
-            msgspec.structs.replace(run.summary, link=f"{folder}/{REPORT}")
-            if (self.folder / folder / REPORT).exists()
-            else run.summary
-            for folder, run in self._runs.items()
-        ]
-        write_atomically(self.index, render_index(name, summaries).encode())
+        story: list[tuple[float, RunSummary | Failure]] = []
+        for folder, run in self._runs.items():
+            link = f"{folder}/{REPORT}" if (self.folder / folder / REPORT).exists() else ""
+            story.append((int(folder.partition("_")[0]), replace(run.summary, link=link)))
+        oldest = story[0][0] - 1 if story else 0
+        with self._passing_over_damage():
+            story += [(f.after + 0.5, f) for f in self._failures() if f.after >= oldest]
+        story.sort(key=lambda each: each[0])
+        write_atomically(self.index, render_index(name, [each for _, each in story]).encode())
 
     def pinned_baseline(self) -> Audit | None:
         return read_audit(self.baseline) if self.baseline.exists() else None
@@ -154,8 +178,12 @@ def locked(folder: Path, wait: float) -> Iterator[History]:
             f"Another run is using {folder}. Try again when it has ended, or give --wait SECONDS."
         ) from None
     try:
+        history = History(folder)
+        for staged in filter(Path.is_dir, folder.glob(_SCRATCH)):
+            started = datetime.fromtimestamp(staged.stat().st_mtime, UTC)
+            history.record_failure(started, "It was killed before it ended.")
         clear_scratch(folder, older_than=None)
-        yield History(folder)
+        yield history
     finally:
         lock.release()
 

@@ -16,10 +16,11 @@ from featureaudit.files import write_atomically
 from featureaudit.nightly.config import Job
 from featureaudit.nightly.history import History
 from featureaudit.nightly.places import Located
+from featureaudit.nightly.story import events_of, summary_of
 from featureaudit.phrasing import counted
-from featureaudit.report.index import RunSummary
-from featureaudit.report.summary import Summary
 from featureaudit.result import Audit, Finding
+from featureaudit.result.changes import Event
+from featureaudit.result.ledger import Ledger
 from featureaudit.result.storage import dumps
 
 
@@ -39,6 +40,16 @@ class Night:
         if (gate.fail_on, gate.new_only) != (self.before.fail_on, self.before.new_only):
             ids |= {finding.id for finding in gate.failing(self.audit)}
         return [finding for finding in self.audit.findings if finding.id in ids]
+
+    @property
+    def to_send(self) -> list[Event]:
+        """The news, and what could not be sent before and has not come up again."""
+        news = self.news
+        again = {finding.id for finding in news}
+        late = [event for event in self.before.unsent if event.id not in again]
+        if self.job.settings.redact:  # It may be from before the values were hidden.
+            late = [replace(event, message="See that run's report.") for event in late]
+        return [*events_of(self.audit, news), *late]
 
     @property
     def alarm(self) -> str:
@@ -77,6 +88,7 @@ def audit_tonight(
             with_pinned_acceptances(job.settings, earlier) if earlier else job.settings,
             references=[(role, source) for role, source in sources.items() if source],
             dictionary=places.dictionary,
+            ledger=earlier.ledger if earlier else Ledger(),
             command=command,
             now=now.astimezone(UTC),
             progress=progress,
@@ -94,31 +106,17 @@ def audit_tonight(
     return Night(job, audit, before, memory, pin_baseline)
 
 
-def record(night: Night, history: History, staged: Path, *, delivered: bool) -> None:
-    """Add the night to the history. News that was not `delivered` whole is news again next time."""
+def record(night: Night, history: History, staged: Path, faults: list[str], sent: bool) -> None:
+    """Add the night to the history. After any of the `faults`, its news is news again next time."""
     memory, job, audit = night.memory, night.job, night.audit
     hold = memory.unsettled and not night.pin_baseline
-    if not delivered:
+    if faults:
         memory = replace(night.before, refreshed=memory.refreshed, spent=memory.spent)
-    history.record(staged, _summary_of(audit), memory, hold)
+    memory = replace(memory, unsent=() if sent else tuple(night.to_send))
+    history.record(staged, summary_of(audit, faults), memory, hold)
     if night.pin_baseline:
         write_atomically(history.baseline, dumps(audit))
-    if delivered:  # A run that failed must not push out one that is whole.
+    if not faults:  # A run that failed must not push out one that is whole.
         now = datetime.fromisoformat(audit.provenance.created)
         history.prune(job.limits.keep_runs, job.limits.keep_days, now)
     history.write_index(job.name)
-
-
-def _summary_of(audit: Audit) -> RunSummary:
-    counts, score = Summary(audit).counts, audit.scores.honest
-    return RunSummary(
-        created=audit.provenance.created,
-        rows=audit.dataset.rows,
-        high=counts["high"],
-        medium=counts["medium"],
-        low=counts["low"],
-        new=len(audit.changes.new) if audit.changes else sum(counts.values()),
-        score=score.value if score else None,
-        metric=score.metric if score else "",
-        status=audit.verdict.status if audit.verdict else None,
-    )

@@ -7,8 +7,10 @@ from datetime import datetime
 from pathlib import Path
 from urllib.parse import quote
 
+from msgspec.structs import asdict
+
 from featureaudit.errors import InputError
-from featureaudit.nightly.config import Job
+from featureaudit.nightly.config import Job, Places
 
 # A doubled dollar sign or opening brace stands for a single one.
 _FIELD = re.compile(r"(?P<doubled>\$\$|\{\{)|\$\{(?P<variable>\w+)\}|\{(?P<field>\w+)\}")
@@ -41,8 +43,17 @@ def locate(job: Job, now: datetime) -> Located:
         dictionary=_filled(places.dictionary, fields) if places.dictionary else None,
         outputs=tuple(map(path, places.outputs)),
         charts=path(places.charts) if places.charts else None,
-        history=job.config.parent / _filled(places.history, {}) / job.name,
+        history=history_of(job),
     )
+
+
+def history_of(job: Job) -> Path:
+    return job.config.parent / _filled(job.places.history, {}) / job.name
+
+
+def targets_of(job: Job) -> list[str]:
+    """The URLs to notify."""
+    return [_filled(url, {"name": job.name}) for url in _each(job.places.notify)]
 
 
 def literal(text: str) -> str:
@@ -50,12 +61,18 @@ def literal(text: str) -> str:
     return text.replace("$", "$$").replace("{", "{{")
 
 
-def variables_of(job: Job) -> list[str]:
-    places = job.places
-    sources = (places.source, places.reference, places.baseline, places.dictionary)
-    templates = (*sources, places.charts, places.history, *places.outputs)
-    found = (match for text in templates for match in _FIELD.finditer(text or ""))
-    return [match["variable"] for match in found if match["variable"]]
+def variables_in(places: Places) -> dict[str, list[str]]:
+    """By the key that holds them."""
+    return {
+        key: [
+            m["variable"] for text in _each(value) for m in _FIELD.finditer(text) if m["variable"]
+        ]
+        for key, value in asdict(places).items()
+    }
+
+
+def _each(value: str | tuple[str, ...] | None) -> tuple[str, ...]:
+    return (value,) if isinstance(value, str) else value or ()
 
 
 def _filled(template: str, fields: dict[str, str]) -> str:

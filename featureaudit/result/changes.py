@@ -16,6 +16,20 @@ class Resolved(Record, frozen=True, kw_only=True):
     group: str = ""
 
 
+class Event(Record, frozen=True, kw_only=True):
+    """One line of a run's story. It stands for a group of findings."""
+
+    word: str  # "new", "worse" or "resolved"; empty if it only fails a gate that has changed.
+    severity: Severity
+    message: str
+    id: str
+    date: str  # Of the run.
+
+    @property
+    def line(self) -> str:
+        return f"{self.word} {self.severity}: {self.message} [{self.id}]".lstrip()
+
+
 class Changes(Record, frozen=True, kw_only=True):
     since: str  # When the previous run was made, as an ISO timestamp.
     new: tuple[str, ...] = ()  # Finding ids.

@@ -14,6 +14,7 @@ from featureaudit.result import Role
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.disclosure import Disclosure
 from featureaudit.scanning.first_pass import placed, survey
+from featureaudit.scanning.late_labels import without_late_labels
 from featureaudit.scanning.outline import Outline
 from featureaudit.scanning.periods import inferred_time, plan_periods
 from featureaudit.scanning.personal import why_private
@@ -28,10 +29,14 @@ from featureaudit.scanning.second_pass import ColumnCounts, Counter
 
 def scan_table(table: Table, settings: Settings, workers: Workers) -> Scan:
     found = survey(table, settings, _roles(table, settings), workers)
+    table, late = without_late_labels(table, found, settings)
+    if late and late.masked:
+        found = survey(table, settings, _roles(table, settings), workers)
     outlines = found.outlines
     masks = settings.checks.get("quality/disguised-missing", CheckOptions()).enabled
     placeholders = find_placeholders(outlines) if masks else [()] * len(outlines)
     target, time, group = (_with_role(outlines, role) for role in ("target", "time", "group"))
+    target = None if late and target and target.distinct < 2 else target  # It has yet to arrive.
     task = task_of(target, placeholders[target.position]) if target else None
     if time:
         _check_time(time)
@@ -69,6 +74,7 @@ def scan_table(table: Table, settings: Settings, workers: Workers) -> Scan:
         columns=columns,
         target=columns[target.position] if target else None,
         task=task,
+        late=late,
         time=columns[time.position] if time else None,
         periods=counter.periods,
         group=columns[group.position] if group else None,

@@ -12,7 +12,9 @@ from tests.cli.helpers import COMMAND, clean_table, process
 
 
 def snapshot():
-    return {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
+    """But for the files that tell of a failed run."""
+    files = (path for path in Path().rglob("*") if path.name not in ("index.html", "failures.json"))
+    return {path: path.read_bytes() for path in files if path.is_file()}
 
 
 def test_overlapping_runs_take_turns(nights):

@@ -1,7 +1,8 @@
 """Columns are missing more or less often than in the reference.
 
 Finds: Columns whose share of missing values and placeholders differs from the reference's by more
-than chance, and by enough to matter. An empty target is normal in a test set.
+than chance, and by enough to matter. An empty target is normal in a test set, and so are
+late labels.
 
 Why: A source has failed or been repaired, and a model reads the gaps as information.
 
@@ -33,7 +34,10 @@ def run(
 ) -> Facts:
     for comparison in comparisons_of(scan, references):
         yield comparison.covered(comparison.pairs)
-        sizes = {pair: size for pair in comparison.pairs if (size := _size(pair))}
+        awaited = "target" if scan.late else None
+        sizes = {
+            p: size for p in comparison.pairs if p.column.role != awaited and (size := _size(p))
+        }
         pairs = sorted((p for p in sizes if sizes[p] >= smallest), key=lambda pair: -sizes[pair])
         role, facts = comparison.reference.role, []
         drawn = pairs[:MOST_DRAWN]

@@ -1,0 +1,82 @@
+"""One bad load shows in many checks, some of them only days later. It is one piece of news."""
+
+from collections.abc import Sequence
+from datetime import date, timedelta
+
+from msgspec.structs import replace
+
+from featureaudit.changes.memory import Known
+from featureaudit.result import Audit, Finding
+from featureaudit.result.ledger import LOST_ROWS, NEWEST, Fault
+
+# What a bad stretch of rows does to the figures of the whole table.
+OF_A_COLUMN = {
+    f"quality/{name}"
+    for name in (
+        "constant", "disguised-missing", "empty", "missing", "missing-target", "missing-together",
+        "near-constant", "outliers", "rare-levels", "skew", "spelling-variants",
+    )
+}  # fmt: skip
+OF_THE_SIZE = {"quality/too-few-rows", "quality/tiny-classes"}
+OF_THE_ROWS = {"drift/row-count", "quality/duplicate-rows", *OF_THE_SIZE}
+RECURS_WITHIN = 28  # Runs.
+DAYS = {"day": 1, "week": 7, "month": 31}
+SLACK = 3  # Periods by which another check's estimate of the date may be out.
+
+
+def cause_of(finding: Finding, audit: Audit) -> Fault | None:
+    """The fault in the newest rows that this finding only restates."""
+    if audit.ledger is None or finding.check.startswith(NEWEST):
+        return None
+    present, at = {f.id for f in audit.findings}, finding.at
+    for fault in reversed(audit.ledger.faults):
+        related = finding.check in OF_THE_ROWS
+        if fault.columns:
+            kin = finding.check.startswith("drift/") or finding.check in OF_A_COLUMN
+            related = kin and bool({*fault.columns} & {*finding.columns})
+        if related and (_near(at, fault, DAYS[audit.ledger.unit]) if at else fault.id in present):
+            return fault
+    return None
+
+
+def _near(at: str, fault: Fault, days: int) -> bool:
+    since = date.fromisoformat(at) - date.fromisoformat(fault.at)
+    return -SLACK <= since / timedelta(days) <= fault.last - fault.first + 1 + SLACK
+
+
+def in_their_groups(audit: Audit, new: Sequence[str]) -> Audit:
+    """With each restatement in the group of its cause. Lost rows cause whatever comes with them."""
+    lost = any(f.check == LOST_ROWS and f.id in new for f in audit.findings)
+
+    def group(finding: Finding) -> str:
+        if lost and finding.id in new and finding.family != "leakage":
+            return "lost rows"
+        cause = cause_of(finding, audit)
+        return (
+            f"load of {cause.at}" if cause and (finding.at or finding.id in new) else finding.group
+        )
+
+    return replace(audit, findings=tuple(replace(f, group=group(f)) for f in audit.findings))
+
+
+def obscured(known: Known, audit: Audit) -> bool:
+    """Whether a bad load may be all that hides a finding, which its repair would bring back."""
+    if audit.ledger is None or known.check.startswith((NEWEST, LOST_ROWS)):
+        return False
+    for finding in (f for f in audit.findings if f.severity != "low" and not f.accepted):
+        whole = finding.check == LOST_ROWS
+        if finding.check.startswith(NEWEST):
+            whole = not (finding.columns or audit.ledger.rows)
+            whole |= bool({*finding.columns} & {*known.columns})
+        if whole:
+            return True
+    return False
+
+
+def may_recur(known: Known, audit: Audit) -> bool:
+    """Each batch is a new sample, so a finding near its threshold comes and goes by chance."""
+    ledger = audit.ledger
+    if ledger is None or ledger.rows or known.absent >= RECURS_WITHIN:
+        return False
+    steady = known.against_previous or known.check.startswith(NEWEST) or known.severity == "high"
+    return known.check in OF_THE_SIZE or (ledger.time is not None and not steady)
