@@ -127,6 +127,7 @@ class Source:
         if self.faults.get(night) == OF_THE_PAST[0]:
             return table.sample(500, seed=0) if self.seed % 2 else table.tail(500)
         if self.faults.get(night) == OF_THE_PAST[1]:
-            week = (FIRST_DAY + timedelta(day) for day in (40, 46))
+            began = min(day for day, fault in self.faults.items() if fault == OF_THE_PAST[1])
+            week = (FIRST_DAY + timedelta(began - back) for back in (20, 14))
             return table.filter(~pl.col("placed").dt.date().is_between(*week))
         return table

@@ -1,12 +1,14 @@
 """How many bad loads are news on their first night, and how many other nights bring news.
 
 python -m benchmarks.nights [--sources 4] [--seed 10000] [--command] [--kind growing]
+python -m benchmarks.nights --corpus FOLDER
 
 Each night runs the scan and the checks of drift and quality, and is compared with the night before
 as `run` would. With --command it is `featureaudit run` itself, with only its clock set.
 """
 
 import argparse
+import json
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, chdir
@@ -39,6 +41,7 @@ from featureaudit.scanning.passes import scan_table
 from featureaudit.triage.triage import triage
 
 LEARNING = 14  # The nights of a batch source before its first incident.
+REPLAYED = 30
 BETWEEN = 4  # Nights from one incident to the next, each of which lasts one or two.
 
 
@@ -135,13 +138,40 @@ def names_it(finding: Finding, incident: str) -> bool:
     return finding.check.startswith(("drift/newest", "drift/lost")) and not finding.columns
 
 
+def replay(corpus: Path) -> None:
+    """Real tables, loaded a day at a time. Nothing is planted in them."""
+    for entry in json.loads((corpus / "manifest.json").read_text()):
+        if not (name := entry.get("time")):
+            continue
+        with open_table(corpus / entry["file"], Settings().read_request()) as table:
+            frame = pl.concat([partition.load() for partition in table.partitions])
+            frame.columns = [field.name for field in table.fields]
+        if not frame[name].dtype.is_temporal():
+            continue
+        days = frame[name].cast(pl.Date)
+        known = days.drop_nulls().unique().sort().tail(REPLAYED + 50).to_list()
+        if len(known) < REPLAYED + 50 or (known[-1] - known[0]).days > 2 * len(known):
+            continue
+        nightly, alerts = Nightly(Settings(time=name), ("drift/newest", "drift/lost")), 0
+        for day in known[-REPLAYED - 1 :]:
+            rows = frame.filter(days.is_between(known[0], day))
+            news = Gate().news(nightly(rows, night_after((day - FIRST_DAY).days)))
+            alerts += bool(news)
+            print(*(f"  {finding.message}\n" for finding in news[:3]), sep="", end="")
+        print(f"{entry['name']}: news on {alerts} of {REPLAYED} nights", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sources", type=int, default=4, help="of each kind")
     parser.add_argument("--seed", type=int, default=10_000)
     parser.add_argument("--kind", choices=KINDS, action="append")
     parser.add_argument("--command", action="store_true")
+    parser.add_argument("--corpus", type=Path, help="replay its daily tables instead")
     given = parser.parse_args()
+    if given.corpus:
+        replay(given.corpus)
+        return
     lines = [
         "| Source | Incidents reported on their first night | Other nights with news "
         "| In the first two weeks |",

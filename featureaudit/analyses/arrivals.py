@@ -24,7 +24,7 @@ from featureaudit.analyses.loads import (
 from featureaudit.analyses.period_figures import summed_up
 from featureaudit.config.settings import SEVERITIES
 from featureaudit.result import Finding
-from featureaudit.result.ledger import NEWEST, Fault, Figures, Ledger, Period, Sighting
+from featureaudit.result.ledger import LOST_ROWS, NEWEST, Fault, Figures, Ledger, Period, Sighting
 from featureaudit.scanning.cache import analysis
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
@@ -165,14 +165,14 @@ def _first_needed(ledger: Ledger, newest: int) -> int:
 def next_ledger(scan: Scan, watch: Watch, findings: Sequence[Finding]) -> Ledger:
     arrivals = arrivals_of(scan, watch)
     before, after, periods = arrivals.before, arrivals.after, arrivals.periods
-    fresh = [after.judged] if arrivals.growing else arrivals.held
+    fresh = [after.judged] if len(after.rows) > WINDOW else arrivals.held
     oldest = max(min(periods), max(periods) - LONGEST_WINDOW)
     shown = tuple(column.name for column in scan.columns if column.show.trusted)
     # What an earlier run stored may be more than this one is allowed to.
     barred = {c.name for c in scan.columns if not c.show.values} | ({*before.shown} - {*shown})
     kept = {n: _without(p, barred, scan) for n, p in before.periods.items() if n >= oldest}
-    for number in fresh:
-        if number in arrivals.held and not (arrivals.growing and number in kept):
+    for number in arrivals.held:
+        if number in fresh and not (arrivals.growing and number in kept):
             columns = periods[number].columns.items()
             stored = {name: _stored(scan.by_name[name], figures) for name, figures in columns}
             kept[number] = replace(periods[number], columns=stored)
@@ -202,10 +202,12 @@ def _faults(arrivals: Arrivals, findings: Sequence[Finding]) -> tuple[Fault, ...
     """Tonight's, and those that could not be looked at again. The others have been repaired."""
     calendar, latest = arrivals.calendar, max(arrivals.held, default=0)
     known = {fault.id: fault for fault in arrivals.before.faults}
+    blind = any(f.check == LOST_ROWS and not f.accepted for f in findings)
     faults = {
-        id_: fault
-        for id_, fault in known.items()
-        if fault.last > latest - REMEMBERED and fault.first not in followed(arrivals, fault)
+        fault.id: fault
+        for fault in known.values()
+        if fault.last > latest - REMEMBERED
+        if blind or fault.first not in followed(arrivals, fault)
     }
     for finding in (f for f in findings if f.check.startswith(NEWEST) and f.at):
         if finding.severity == "low" and finding.id not in known:

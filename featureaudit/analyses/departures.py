@@ -12,6 +12,7 @@ from featureaudit.result.ledger import Period
 from featureaudit.stats.forecast import forecast
 
 Found = TypeVar("Found")
+Faulty = dict[int, bool]  # The periods that are no guide, and whether this check found them so.
 LASTING = 0.6  # A fault has ended only when it is this far within the limits, so it won't flicker.
 WIDER = 1.5  # Than the widest change of the past, since real series have heavy tails.
 # From the periods, a row of signals for each (NaN where it has none), and its sampling variance.
@@ -45,7 +46,7 @@ class Series:
         return cls(np.array([*periods], int)[known], values[known], noise[known], cycle)
 
     def departure(
-        self, period: int, faulty: set[int], surprise: float, smallest: np.ndarray | float
+        self, period: int, faulty: Faulty, surprise: float, smallest: np.ndarray | float
     ) -> Departure | None:
         """None if the period cannot be judged."""
         here = self.periods == period
@@ -58,7 +59,7 @@ class Series:
             return None
         observed = self.values[here][0]
         sizes = usual.departure(observed)
-        lenient = LASTING if period in faulty or period - 1 in faulty else 1.0
+        lenient = LASTING if faulty.get(period) or faulty.get(period - 1) else 1.0
         large = np.abs(sizes) >= lenient * np.maximum(smallest, WIDER * usual.widest)
         noise = self.noise[here][0]
         if self.counts:  # The variance of a count's logarithm depends on the count.
@@ -70,7 +71,7 @@ class Series:
         like = int(periods[(period - periods) % self.cycle == 0][-1])
         return Departure(period, observed, observed - sizes, sizes * odd, like)
 
-    def _when_new(self, period: int, faulty: set[int], past: np.ndarray) -> Iterator[np.ndarray]:
+    def _when_new(self, period: int, faulty: Faulty, past: np.ndarray) -> Iterator[np.ndarray]:
         """How the last two normal periods stood out on arrival. A column that is filled in a day
         or two later always does.
         """
@@ -102,15 +103,16 @@ def spells(
     arrivals: Arrivals,
     check: str,
     columns: tuple[str, ...],
-    judge: Callable[[int, set[int]], Found | None],
+    judge: Callable[[int, Faulty], Found | None],
 ) -> list[Spell[Found]]:
     """`judge` is given a period and those that are no guide, and says what is wrong in it."""
     faults = [fault for fault in arrivals.before.faults if fault.columns == columns]
     own = [fault for fault in faults if fault.check == check]
-    faulty = {n for f in faults if not f.accepted for n in range(f.first, f.last + 1)}
+    unaccepted = (fault for fault in (*faults, *own) if not fault.accepted)
+    faulty = {n: f in own for f in unaccepted for n in range(f.first, f.last + 1)}
     found = [Spell[Found](fault.at, fault.first, fault.last, fault.severity) for fault in own]
     ends: dict[int, int] = {}
-    for period in sorted({*arrivals.new, *(n for f in own for n in followed(arrivals, f))}):
+    for period in sorted({*arrivals.new, *(n for f in faults for n in followed(arrivals, f))}):
         if (wrong := judge(period, faulty)) is None:
             continue
         previous = _latest(arrivals.filled, period)
@@ -121,7 +123,7 @@ def spells(
         spell.last, ends[id(spell)] = max(spell.last, period), period
         spell.found.append(wrong)
         if not any(fault.accepted and fault.first == spell.first for fault in own):
-            faulty.add(period)
+            faulty[period] = True
     latest = _latest(arrivals.filled, max(arrivals.held, default=0) + 1)
     for spell in found:
         spell.last = ends.get(id(spell), spell.last)

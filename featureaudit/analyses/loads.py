@@ -79,9 +79,10 @@ class Dating:
 def time_of(scan: Scan) -> tuple[Column, Clock] | None:
     """The column that dates the rows. One day's batch has too few dates for it to be inferred."""
     if scan.time and scan.periods:
-        return (scan.time, scan.periods.clock) if scan.periods.clock.calendar else None
+        usable = scan.periods.clock.calendar and len(scan.time.real[0])
+        return (scan.time, scan.periods.clock) if usable else None
     dates = (c for c in scan.features if c.kind == "datetime" and c.ordered and not c.missing)
-    return next(((c, Clock("epoch")) for c in dates if c.distinct < 3), None)
+    return next(((c, Clock("epoch")) for c in dates if 0 < len(c.real[0]) < 3), None)
 
 
 def unit_of(time: Column, clock: Clock) -> Unit:
@@ -150,7 +151,7 @@ class Habits:
         return median_low(s.at - start(s.newest) for s in alike or daily) - SLACK
 
     def still_loading(self, period: int, rows: dict[int, int]) -> bool:
-        """Whether periods of this age have often grown later; or else, whether it has yet to end."""
+        """Whether periods of this age have often grown later; or else, whether it is not over."""
 
         def age(moment: float, period: int) -> int:
             return 1 if self.replayed else self.calendar.period(moment) - period

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from featureaudit.analyses.arrivals import DIGEST, Arrivals
-from featureaudit.analyses.departures import Departure, Series, angles, series_of, share
+from featureaudit.analyses.departures import Departure, Faulty, Series, angles, series_of, share
 from featureaudit.analyses.period_figures import MIDDLES
 from featureaudit.analyses.timeline.calendar_parts import spelt, spelt_parts
 from featureaudit.result.ledger import Figures, Period
@@ -41,7 +41,7 @@ class ColumnValues:
     column: Column
 
     def difference(
-        self, period: int, faulty: set[int], surprise: float, smallest: float
+        self, period: int, faulty: Faulty, surprise: float, smallest: float
     ) -> Difference | None:
         if period not in self.figures:
             return None
@@ -112,7 +112,7 @@ class ColumnValues:
         return (then == 0) & (departure.sizes > 0), (now == 0) & (departure.sizes < 0)
 
     def _in_levels(
-        self, period: int, faulty: set[int], surprise: float, smallest: float
+        self, period: int, faulty: Faulty, surprise: float, smallest: float
     ) -> Difference | None:
         # A category that comes or goes matters at half the size of a change in shares.
         # One that no earlier period has had needs less evidence, too.
@@ -169,7 +169,7 @@ class ColumnValues:
         return series_of(self.arrivals, measure)
 
     def _in_numbers(
-        self, period: int, faulty: set[int], surprise: float, smallest: float
+        self, period: int, faulty: Faulty, surprise: float, smallest: float
     ) -> Difference | None:
         ties = self._ties.departure(period, faulty, surprise, smallest)
         shape = self._shape.departure(period, faulty, surprise, smallest) if self.spread else None
@@ -208,7 +208,7 @@ class ColumnValues:
             else None
         )
 
-    def _marks_the_day(self, period: int, faulty: set[int]) -> bool:
+    def _marks_the_day(self, period: int, faulty: Faulty) -> bool:
         """Whether it has one value a period, as a holiday flag, a rate or the month does.
 
         Such a period is a single observation. It counts only if the column had never changed.

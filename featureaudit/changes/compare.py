@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from featureaudit.changes.incidents import cause_of, in_their_groups, may_recur, obscured
 from featureaudit.changes.memory import Known, Memory
 from featureaudit.changes.notes import table_notes
-from featureaudit.config.settings import SEVERITIES, Acceptance, Depth, Settings
+from featureaudit.config.settings import SEVERITIES, Acceptance, Depth, Settings, Severity
 from featureaudit.result import Audit, Changes, Finding, Resolved
 from featureaudit.result.changes import is_worse
 from featureaudit.result.judgement import judged
@@ -39,9 +39,8 @@ class Earlier:
 def first_memory(audit: Audit) -> Memory:
     known = tuple(Known.of(finding, audit) for finding in audit.findings)
     successors = _successors(audit, Memory())
-    loads = tuple(fault.id for fault in (audit.ledger or Ledger()).faults)
     return Memory(
-        known=known, successors=successors, loads=loads, refreshed=audit.provenance.created
+        known=known, successors=successors, loads=_loads(audit), refreshed=audit.provenance.created
     )
 
 
@@ -121,7 +120,7 @@ def compare(audit: Audit, earlier: Earlier) -> tuple[Audit, Memory]:
         known=(*known, *unchecked, *lapsed),
         spent=tuple(dict.fromkeys([*earlier.memory.spent, *spent])),
         successors=_successors(audit, earlier.memory),
-        loads=tuple(fault.id for fault in (audit.ledger or Ledger()).faults),
+        loads=_loads(audit),
         refreshed=earlier.memory.refreshed if stale else audit.provenance.created,
     )
     return replace(audit, changes=changes), memory
@@ -156,13 +155,18 @@ def _change(finding: Finding, before: Known | None, audit: Audit) -> str:
     return "worse" if is_worse(finding, before.severity, before.size) else ""
 
 
+def _loads(audit: Audit) -> dict[str, Severity]:
+    faults = sorted((audit.ledger or Ledger()).faults, key=lambda f: -SEVERITIES.index(f.severity))
+    return {fault.incident: fault.severity for fault in faults}
+
+
 def _told_before(finding: Finding, audit: Audit, memory: Memory, before: dict[str, Known]) -> bool:
     """Whether it only restates a bad load that has been news, and makes it no graver."""
     cause = cause_of(finding, audit)
     if cause is None or (finding.id in before and before[finding.id].accepted):
         return False
-    told = cause.id in memory.loads
-    return told and SEVERITIES.index(finding.severity) >= SEVERITIES.index(cause.severity)
+    told = memory.loads.get(cause.incident)
+    return told is not None and not is_worse(finding, told, None)
 
 
 def _out_of_sight(known: Known, audit: Audit) -> bool:

@@ -25,9 +25,11 @@ SLACK = 3  # Periods by which another check's estimate of the date may be out.
 
 
 def cause_of(finding: Finding, audit: Audit) -> Fault | None:
-    """The fault in the newest rows that this finding only restates."""
-    if audit.ledger is None or finding.check.startswith(NEWEST):
+    """The fault in the newest rows that this finding states, or only restates."""
+    if audit.ledger is None:
         return None
+    if finding.check.startswith(NEWEST):
+        return next((fault for fault in audit.ledger.faults if fault.id == finding.id), None)
     present, at = {f.id for f in audit.findings}, finding.at
     for fault in reversed(audit.ledger.faults):
         related = finding.check in OF_THE_ROWS
@@ -61,16 +63,16 @@ def in_their_groups(audit: Audit, new: Sequence[str]) -> Audit:
 
 def obscured(known: Known, audit: Audit) -> bool:
     """Whether a bad load may be all that hides a finding, which its repair would bring back."""
-    if audit.ledger is None or known.check.startswith((NEWEST, LOST_ROWS)):
+    if audit.ledger is None or known.check == LOST_ROWS:
         return False
-    for finding in (f for f in audit.findings if f.severity != "low" and not f.accepted):
-        whole = finding.check == LOST_ROWS
-        if finding.check.startswith(NEWEST):
-            whole = not (finding.columns or audit.ledger.rows)
-            whole |= bool({*finding.columns} & {*known.columns})
-        if whole:
-            return True
-    return False
+    pressing = [f for f in audit.findings if f.severity != "low" and not f.accepted]
+    if any(finding.check == LOST_ROWS for finding in pressing):
+        return True
+    return not known.check.startswith(NEWEST) and any(
+        {*f.columns} & {*known.columns} if f.columns else not audit.ledger.rows
+        for f in pressing
+        if f.check.startswith(NEWEST)
+    )
 
 
 def may_recur(known: Known, audit: Audit) -> bool:

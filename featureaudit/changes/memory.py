@@ -42,7 +42,7 @@ class Memory(Record, frozen=True, kw_only=True):
     spent: tuple[tuple[str, str], ...] = ()
     # For an accepted id that drift findings knew only as an alias, those findings' own ids.
     successors: dict[str, tuple[str, ...]] = {}
-    loads: tuple[str, ...] = ()  # The ids of the faults in the ledger, which have been news.
+    loads: dict[str, Severity] = {}  # The bad loads that have been news.
     unsent: tuple[Event, ...] = ()  # News that has yet to reach those to be notified.
     refreshed: str = ""  # When a run first saw this input, as an ISO timestamp.
     overdue: bool = False  # It has been said that the input is overdue.

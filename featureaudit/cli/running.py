@@ -54,13 +54,12 @@ def run_all(config: Path, request: Request) -> int:
     taken: dict[Path, str] = {}
 
     def run_one(job: Job) -> int:
-        notifier = Notifier(targets_of(job))
         with (
-            _failure_sent(job, notifier),
+            _failure_sent(job),
             locked(history_of(job), request.wait) as history,
             _failure_recorded(job, history, now),
         ):
-            places = locate(job, now)
+            notifier, places = Notifier(targets_of(job)), locate(job, now)
             check_outputs(places.outputs, inputs, places.charts)
             _claim(job, places, taken)
             return _run(job, places, history, notifier, request, now)
@@ -109,12 +108,14 @@ def _reason(error: BaseException) -> str:
 
 
 @contextmanager
-def _failure_sent(job: Job, notifier: Notifier) -> Iterator[None]:
+def _failure_sent(job: Job) -> Iterator[None]:
     try:
         yield
     except BaseException as error:
-        faults = notifier.send(f"{job.name}: the audit failed", [_reason(error)])
-        outcome.complain_of(faults, f"{job.name}: ")
+        with suppress(InputError):  # The targets themselves may be what is wrong.
+            title = f"{job.name}: the audit failed"
+            faults = Notifier(targets_of(job)).send(title, [_reason(error)])
+            outcome.complain_of(faults, f"{job.name}: ")
         raise
 
 

@@ -49,6 +49,11 @@ class Fault(Record, frozen=True, kw_only=True):
     last: int
     accepted: bool = False
 
+    @property
+    def incident(self) -> str:
+        """What the faults share that different checks find in one load."""
+        return " ".join([self.at, *self.columns])
+
 
 class Ledger(Record, frozen=True, kw_only=True):
     content: str = ""  # The version of polars, and its hash of the rows in any order.

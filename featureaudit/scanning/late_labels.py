@@ -126,7 +126,8 @@ def _unlabelled(
     elif not nearly_none and seen < expected / 4:
         return None  # Labels that trickle in thin out gradually. This rate has fallen at a stroke.
     sure = min(int(ticks[bare] + lacking / usual), size - 1)
-    return float(moments[ticks[scarce]]), float(moments[sure])
+    # Rows between two of the sample go with the later.
+    return float(np.nextafter(moments[max(ticks[scarce] - 1, 0)], np.inf)), float(moments[sure])
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ class Forecast:
     """An entry for each signal."""
 
     expected: np.ndarray  # From like periods and the trend.
-    lately: np.ndarray  # The same, moved by how the last few periods stood.
+    lately: np.ndarray  # The same, moved with the last few periods if they stood out.
     variance: np.ndarray  # Of the forecast's error, but for the new period's sampling noise.
     widest: float  # The largest change, bar one period's, that any of the signals has shown.
     changes: int  # How many changes the spread rests on.
@@ -61,13 +61,14 @@ def forecast(
         flat[place] - _quantile(flat[(periods[place] - periods) % cycle == 0], 0.5)
         for place in range(-RECENT, 0)
     ]
+    moved = _quantile(np.array(residuals), 0.5)
     # One odd period makes two changes, to it and from it. A step makes a cycle of equal ones,
     # of which only the first counts.
     sudden = np.minimum(np.sqrt(squares), np.abs(np.diff(changes, axis=0, prepend=drift[None])))
     beyond_noise = np.sort((sudden - 2 * np.sqrt(sampling)).max(axis=1))
     return Forecast(
         expected=expected,
-        lately=expected + _quantile(np.array(residuals), 0.5),
+        lately=expected + moved * (moved**2 > own + noise[-RECENT:].mean()),
         variance=own + (own + noise[like].mean()) / like.sum(),
         widest=max(float(beyond_noise[-3]), 0.0) * seasoned,
         changes=count,

@@ -114,8 +114,8 @@ def test_a_pinned_baseline_shows_drift_that_no_single_night_does(nights):
     (drift,) = serious(nights.audit)
     assert drift.columns == ("height",)
     assert "Drift against the baseline: height." in nights.audit.changes.notes
-    nights.run("--pin-baseline")
-    nights.run()
+    nights.run("--pin-baseline", days=0)
+    nights.run(days=0)
     assert not serious(nights.audit)
 
 

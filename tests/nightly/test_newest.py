@@ -1,6 +1,7 @@
 """The newest rows of simulated sources, night after night."""
 
 import copy
+import pickle
 from datetime import timedelta
 from functools import cache
 
@@ -13,6 +14,7 @@ from benchmarks.night_tables import FIRST_DAY, INCIDENTS, OF_THE_PAST, Source
 from benchmarks.nights import Nightly, names_it, night_after
 from featureaudit.config.settings import Acceptance, Settings
 from featureaudit.result.gate import Gate
+from featureaudit.scanning.rereading import Rereader
 from featureaudit.stats.forecast import forecast
 
 TUESDAY = 71
@@ -209,3 +211,34 @@ def test_a_forecast_follows_the_trend_and_the_week():
     assert usual.expected == pytest.approx([0.42 - 1])
     assert usual.surprise(np.array([-0.55]), 0) < 3 < usual.surprise(np.array([0.42]), 0)
     assert forecast(periods[:6], values[:6], np.ones(6), 6, 7) is None
+
+
+def test_a_week_in_each_batch_is_judged_day_by_day():
+    def last_week(table, night):
+        return table.filter(pl.col("placed").dt.date() > FIRST_DAY + timedelta(night - 7))
+
+    nights = Nights("growing", TUESDAY - 27, edit=last_week)
+    assert [nights(days=7) for _ in range(3)] == [[]] * 3
+    nights.source.faults[nights.night + 2] = "a column is half null"
+    assert [(f.columns, f.at) for f in nights(days=7)] == [(("income",), "2025-03-13")]
+
+
+def test_partitions_and_a_sample_give_the_same_figures(monkeypatch):
+    def ledger():
+        nights = Nights("growing", 20, ("drift/newest",), target="returned", label_delay="5d")
+        nights("a load that ran twice")
+        return nights.audit.ledger
+
+    whole = ledger()
+    monkeypatch.setattr("featureaudit.scanning.sampling.MOST_ROWS", 1_000)
+    monkeypatch.setattr("featureaudit.reading.limits.partition_rows", lambda columns: 700)
+    # As on a cluster, the work travels by pickle.
+    monkeypatch.setattr("featureaudit.scanning.rereading.Rereader.map", _pickling(Rereader.map))
+    assert ledger() == whole
+
+
+def _pickling(method):
+    def pickled(self, columns, work):
+        return method(self, columns, pickle.loads(pickle.dumps(work)))
+
+    return pickled

@@ -23,6 +23,8 @@ from featureaudit.result.ledger import Ledger
 from featureaudit.scanning.scan import Scan
 
 FEWEST_ROWS = 10
+MOST_COPIES = 4  # Of a period that was reported, and has now been cleaned.
+LONGEST_BATCH = 7  # Periods. The next batch may be shorter, as after a holiday.
 GRAVE = 0.1
 PURGED = 0.1  # A window may lose this share of its length, since purges come in batches.
 
@@ -64,6 +66,7 @@ def _losses(arrivals: Arrivals, before: Ledger) -> dict[int, int]:
     present = loaded(now)
     length = then[-1] - then[0]
     rolled = present[-1] - present[0] >= (1 - PURGED) * length - 2 and present[-1] >= then[-1]
+    rolled |= length <= LONGEST_BATCH and present[0] > then[-1]
     mended = {
         number
         for fault in arrivals.before.faults
@@ -73,6 +76,6 @@ def _losses(arrivals: Arrivals, before: Ledger) -> dict[int, int]:
     return {
         number: rows - now.get(number, 0)
         for number, rows in before.rows.items()
-        if rows > now.get(number, 0) and number not in mended
+        if rows > now.get(number, 0) * (MOST_COPIES if number in mended else 1)
         if not (rolled and number <= present[0])
     }

@@ -16,7 +16,7 @@ from functools import partial
 
 import numpy as np
 
-from featureaudit.analyses.departures import Departure, Series, angles, share, spells
+from featureaudit.analyses.departures import Departure, Faulty, Series, angles, share, spells
 from featureaudit.analyses.references import Reference
 from featureaudit.facts.drift.newest import arrivals_in, course, judged, spell_fact
 from featureaudit.facts.fact import Facts
@@ -36,7 +36,7 @@ def run(
         for field in ("copies", "repeated_keys")
     }
 
-    def judge(period: int, faulty: set[int]) -> tuple[str, Departure] | None:
+    def judge(period: int, faulty: Faulty) -> tuple[str, Departure] | None:
         found = ((f, s.departure(period, faulty, surprise, smallest)) for f, s in both.items())
         return next(((field, d) for field, d in found if d and d.sizes[0] > 0), None)
 

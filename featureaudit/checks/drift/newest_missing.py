@@ -16,7 +16,7 @@ from functools import partial
 import numpy as np
 
 from featureaudit.analyses.arrivals import Arrivals
-from featureaudit.analyses.departures import Departure, angles, series_of, share, spells
+from featureaudit.analyses.departures import Departure, Faulty, angles, series_of, share, spells
 from featureaudit.analyses.references import Reference
 from featureaudit.facts.drift.newest import arrivals_in, course, judged, spell_fact
 from featureaudit.facts.drift.severity import as_fault, importance_of
@@ -46,7 +46,7 @@ def _facts(
         return
     series = series_of(arrivals, partial(_missing, column.name))
 
-    def judge(period: int, faulty: set[int]) -> Departure | None:
+    def judge(period: int, faulty: Faulty) -> Departure | None:
         found = series.departure(period, faulty, surprise, smallest)
         return found if found and found.sizes[0] > 0 else None
 

@@ -18,7 +18,7 @@ from statistics import median
 import numpy as np
 
 from featureaudit.analyses.arrivals import Arrivals
-from featureaudit.analyses.departures import Series, spells
+from featureaudit.analyses.departures import Faulty, Series, spells
 from featureaudit.analyses.references import Reference
 from featureaudit.config.settings import Severity
 from featureaudit.facts.drift.newest import arrivals_in, course, judged, spell_fact
@@ -42,7 +42,7 @@ def run(
     arrivals = arrivals_in(scan, references)
     series = replace(Series.of(arrivals.periods, _logarithms, arrivals.calendar.cycle), counts=True)
 
-    def judge(period: int, faulty: set[int]) -> tuple[int, int] | None:
+    def judge(period: int, faulty: Faulty) -> tuple[int, int] | None:
         rows = arrivals.periods[period].rows
         found = series.departure(period, faulty, surprise, -np.log1p(-fall))
         if found and found.sizes[0] > 0:
@@ -76,7 +76,7 @@ def _rows(logarithm: float) -> int:
     return max(round(float(np.exp(logarithm)) - 0.5), 0)
 
 
-def _due(arrivals: Arrivals, period: int, faulty: set[int], usual: int, seasoned: bool) -> int:
+def _due(arrivals: Arrivals, period: int, faulty: Faulty, usual: int, seasoned: bool) -> int:
     """The rows that an empty period should have had, unless such periods are often empty."""
     calendar = arrivals.calendar
     past = {n: p.rows for n, p in arrivals.periods.items() if n < period and n not in faulty}

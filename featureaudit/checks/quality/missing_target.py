@@ -20,7 +20,7 @@ import numpy as np
 from featureaudit.facts.fact import Fact, Facts
 from featureaudit.phrasing import counted, rows_and_share
 from featureaudit.result.findings import finding_id
-from featureaudit.scanning.clock import Clock, as_dates
+from featureaudit.scanning.clock import Clock
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.late_labels import LateLabels
 from featureaudit.scanning.outline import DAY
@@ -59,12 +59,11 @@ def _late(times: np.ndarray, target: np.ndarray, clock: Clock, start: float) -> 
 def _late_facts(
     scan: Scan, target: Column, late: LateLabels, rows: int, alone: bool
 ) -> Iterator[Fact]:
-    since = str(as_dates(np.array(late.start)).astype("M8[D]"))
     state = "is still at its default" if late.at_default else "has not arrived yet"
-    days = counted(int((late.end - late.start) // DAY) + 1, "day")
+    days = counted(max(round((late.end - late.start) / DAY), 1), "day")
     message = f"The target {target.name} {state} in the newest {days}, "
     message += f"{rows_and_share(rows, scan.rows)}."
-    remedy = "That is normal for labels that come late. Train on the earlier rows."
+    remedy = "That is normal for labels that come late. Their features are still audited."
     if late.overdue is not None and late.stated is not None:
         yield Fact(
             severity="medium",
@@ -86,7 +85,6 @@ def _late_facts(
         columns=(target.name,),
         message=f"{message} Those rows are left out of the scores and of the target's drift.",
         remedy=remedy,
-        details=(f"The target counts as unknown from {since}. The features are audited in full.",),
         key="late",
         # Stored acceptances and histories know these rows as ones without a target.
         aliases={finding_id("quality/missing-target", [target.name], ""): None} if alone else {},
