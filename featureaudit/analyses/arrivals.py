@@ -5,7 +5,7 @@ batch, or that has no dates, they come from the ledger that each run hands on.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
@@ -13,6 +13,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from featureaudit.analyses.loads import (
+    SETTLED,
     Calendar,
     Dating,
     Habits,
@@ -24,8 +25,9 @@ from featureaudit.analyses.loads import (
 from featureaudit.analyses.period_figures import summed_up
 from featureaudit.config.settings import SEVERITIES
 from featureaudit.result import Finding
-from featureaudit.result.ledger import LOST_ROWS, NEWEST, Fault, Figures, Ledger, Period, Sighting
+from featureaudit.result.ledger import NEWEST, Fault, Figures, Ledger, Period, Sighting, mostly_lost
 from featureaudit.scanning.cache import analysis
+from featureaudit.scanning.clock import Clock
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.scan import Scan
 from featureaudit.stats.forecast import FEWEST_PERIODS
@@ -33,6 +35,7 @@ from featureaudit.stats.forecast import FEWEST_PERIODS
 WINDOW = 42  # The periods that give the normal range: six of each weekday.
 LONGEST_WINDOW = 200
 MOST_NEW = 62
+LATE_ROWS = 7  # One of the last so many periods is judged again if it gains many rows.
 FOLLOWED = 14  # For so many periods after a fault, its rows are looked at again.
 REMEMBERED = 400
 OWN_PAST = 3  # A table with fewer periods is one batch, which may run over midnight.
@@ -89,63 +92,103 @@ class Arrivals:
         return len(set(map(self.calendar.on_a_weekend, days))) == 2
 
 
+@dataclass(frozen=True)
+class _Load:
+    """What the source holds tonight."""
+
+    content: str
+    periods: dict[int, Period]  # Up to the one that is due, which may be empty.
+    newest: int
+    rows: dict[int, int] = field(default_factory=dict)  # By period, if they have dates.
+    growing: bool = False
+    ahead: int = 0
+
+
 @analysis
 def arrivals_of(scan: Scan, watch: Watch) -> Arrivals:
-    before, now, timed = watch.ledger, watch.now.timestamp(), time_of(scan)
+    before, timed = watch.ledger, time_of(scan)
     name = timed[0].name if timed else None
     if before.time != name or not before.sightings:
-        before = Ledger(content=before.content, time=name, unit=unit_of(*timed) if timed else "day")
-    calendar = Calendar(before.unit)
-    habits = Habits(before.sightings, calendar, now)
-    last = before.sightings[-1] if before.sightings else None
+        before = Ledger(time=name, unit=unit_of(*timed) if timed else "day")
+    habits = Habits(before.sightings, Calendar(before.unit), watch.now.timestamp())
     key = _key(scan, before)
-    rows = every = dict[int, int]()
-    ahead = before.ahead
-    if timed:
-        dating = Dating(timed[0].plan, timed[1], calendar)
-        rows = every = rows_by_period(scan, timed[0], dating)
-        present = loaded(rows)
-        if last and calendar.start(last.newest) <= now:  # In a live table, later dates are typos.
-            present = [n for n in present if calendar.start(n - 1) <= now] or present
-        newest = present[-1]
-        if len(present) < OWN_PAST:
-            rows, newest = {}, max(present, key=rows.__getitem__)
-        latest = max(newest, habits.due(newest))
-    if timed and rows:
-        first = max(_first_needed(before, newest), present[0], newest - LONGEST_WINDOW)
-        window = {n: rows.get(n, 0) for n in range(first, min(latest, newest + MOST_NEW) + 1)}
-        content, own = summed_up(scan, window, key, timed[0], dating)
-        if first in before.periods and first == present[0]:  # A rolling window may cut it.
-            del own[first]
-    else:
-        content, batch = summed_up(scan, {0: scan.rows}, key)
-        if not timed:
-            ahead += bool(last and habits.replayed and last.at // calendar.seconds == now // 86_400)
-            latest = calendar.period(now) + ahead
-            newest = last.newest if last and content == before.content else latest
-        # A day between two batches may have had a load that no run saw.
-        due = range(max(newest + 1, latest - MOST_NEW), latest + 1)
-        own = {newest: batch[0]} | {n: Period() for n in due if n > (before.judged or newest)}
-    advanced = bool(last and (newest > last.newest if timed else content != before.content))
-    sighting = Sighting(at=now, newest=newest, rows=rows.get(newest, scan.rows), advanced=advanced)
-    held = list(own)
-    if timed and (rows or latest > newest) and habits.still_loading(latest, rows):
-        held = [number for number in held if number < latest]
-    since = max(min(before.judged, newest) if before.judged is not None else 0, newest - MOST_NEW)
-    new = [n for n in held if before.judged is not None and (n > since or not rows)]
+    load = (
+        _dated(scan, before, habits, key, *timed) if timed else _undated(scan, before, habits, key)
+    )
+    rows, newest, held = load.rows if load.growing else {}, load.newest, list(load.periods)
+    if timed and (rows or held[-1] > newest) and habits.still_loading(held[-1], rows):
+        held.pop()
+    last = before.sightings[-1] if before.sightings else None
+    advanced = bool(last and (newest > last.newest if timed else load.content != before.content))
+    seen = Sighting(at=habits.now, newest=newest, rows=rows.get(newest, 0), advanced=advanced)
     after = replace(
         before,
-        content=content,
-        ahead=ahead,
+        content=load.content,
+        ahead=load.ahead,
         key=tuple(column.name for column in key),
         rows=rows,
         judged=max((n for n in held if n <= newest), default=before.judged),
-        sightings=habits.after(sighting),
+        sightings=habits.after(seen),
     )
-    oldest = min(_first_needed(before, newest), min(own))
-    remembered = {n: p for n, p in before.periods.items() if n >= oldest}
-    periods = dict(sorted((remembered | own).items()))
-    return Arrivals(before, after, calendar, f"{watch.now:%Y-%m-%d}", every, periods, held, new)
+    oldest = min(_first_needed(before, newest), *load.periods)
+    remembered = {n: period for n, period in before.periods.items() if n >= oldest}
+    return Arrivals(
+        before=before,
+        after=after,
+        calendar=habits.calendar,
+        today=f"{watch.now:%Y-%m-%d}",
+        rows=load.rows,
+        periods=dict(sorted((remembered | load.periods).items())),
+        held=held,
+        new=[number for number in held if _is_new(number, load, before)],
+    )
+
+
+def _dated(
+    scan: Scan, ledger: Ledger, habits: Habits, key: list[Column], time: Column, clock: Clock
+) -> _Load:
+    calendar = habits.calendar
+    dating = Dating(time.plan, clock, calendar)
+    present = loaded(rows := rows_by_period(scan, time, dating))
+    if ledger.sightings and calendar.start(ledger.sightings[-1].newest) <= habits.now:
+        # The table has never been dated ahead, so such dates are typos.
+        present = [n for n in present if calendar.start(n - 1) <= habits.now] or present
+    if len(present) < OWN_PAST:
+        newest = max(present, key=rows.__getitem__)
+        content, batch = summed_up(scan, {0: scan.rows}, key)
+        periods = {newest: batch[0]} | _awaited(ledger, newest, habits.due(newest))
+        return _Load(content, periods, newest, rows)
+    newest = present[-1]
+    first = max(_first_needed(ledger, newest), present[0], newest - LONGEST_WINDOW)
+    last = min(max(newest, habits.due(newest)), newest + MOST_NEW)
+    window = {number: rows.get(number, 0) for number in range(first, last + 1)}
+    content, periods = summed_up(scan, window, key, time, dating)
+    if first == present[0] and first in ledger.periods:  # A rolling window may cut it short.
+        del periods[first]
+    return _Load(content, periods, newest, rows, growing=True)
+
+
+def _undated(scan: Scan, ledger: Ledger, habits: Habits, key: list[Column]) -> _Load:
+    content, batch = summed_up(scan, {0: scan.rows}, key)
+    today = habits.calendar.period(habits.now)
+    again = habits.replayed and habits.calendar.period(ledger.sightings[-1].at) == today
+    due = today + (ahead := ledger.ahead + again)
+    newest = ledger.sightings[-1].newest if content == ledger.content else due
+    return _Load(content, {newest: batch[0]} | _awaited(ledger, newest, due), newest, ahead=ahead)
+
+
+def _awaited(ledger: Ledger, newest: int, due: int) -> dict[int, Period]:
+    """Only the days after a batch are known to be empty: one before it may have had no run."""
+    first = max(newest, ledger.judged or newest, due - MOST_NEW) + 1
+    return dict.fromkeys(range(first, due + 1), Period())
+
+
+def _is_new(number: int, load: _Load, ledger: Ledger) -> bool:
+    if ledger.judged is None or not load.growing:
+        return ledger.judged is not None
+    age = load.newest - number
+    grown = age < LATE_ROWS and load.rows.get(number, 0) > SETTLED * ledger.rows.get(number, np.inf)
+    return grown or (number > min(ledger.judged, load.newest) and age < MOST_NEW)
 
 
 def _key(scan: Scan, ledger: Ledger) -> list[Column]:
@@ -171,6 +214,8 @@ def next_ledger(scan: Scan, watch: Watch, findings: Sequence[Finding]) -> Ledger
     # What an earlier run stored may be more than this one is allowed to.
     barred = {c.name for c in scan.columns if not c.show.values} | ({*before.shown} - {*shown})
     kept = {n: _without(p, barred, scan) for n, p in before.periods.items() if n >= oldest}
+    if mostly_lost(findings):  # These periods are judged when their rows are back.
+        return replace(after, periods=kept, shown=shown, judged=before.judged)
     for number in arrivals.held:
         if number in fresh and not (arrivals.growing and number in kept):
             columns = periods[number].columns.items()
@@ -202,12 +247,10 @@ def _faults(arrivals: Arrivals, findings: Sequence[Finding]) -> tuple[Fault, ...
     """Tonight's, and those that could not be looked at again. The others have been repaired."""
     calendar, latest = arrivals.calendar, max(arrivals.held, default=0)
     known = {fault.id: fault for fault in arrivals.before.faults}
-    blind = any(f.check == LOST_ROWS and not f.accepted for f in findings)
     faults = {
         fault.id: fault
         for fault in known.values()
-        if fault.last > latest - REMEMBERED
-        if blind or fault.first not in followed(arrivals, fault)
+        if fault.last > latest - REMEMBERED and fault.first not in followed(arrivals, fault)
     }
     for finding in (f for f in findings if f.check.startswith(NEWEST) and f.at):
         if finding.severity == "low" and finding.id not in known:

@@ -7,7 +7,7 @@ from typing import get_args
 
 from msgspec.structs import replace
 
-from featureaudit.changes.incidents import cause_of, in_their_groups, may_recur, obscured
+from featureaudit.changes.incidents import cause_of, in_their_groups, may_recur, obscured, premature
 from featureaudit.changes.memory import Known, Memory
 from featureaudit.changes.notes import table_notes
 from featureaudit.config.settings import SEVERITIES, Acceptance, Depth, Settings, Severity
@@ -89,8 +89,10 @@ def compare(audit: Audit, earlier: Earlier) -> tuple[Audit, Memory]:
     """The audit with its `changes`, and what to remember of it."""
     before = _as_known(audit.findings, earlier.memory)
     change = {f.id: _change(f, before.get(f.id), audit) for f in audit.findings}
-    audit = judged(in_their_groups(audit, [id_ for id_, word in change.items() if word]))
+    fresh = [id_ for id_, word in change.items() if word]
+    audit, waiting = judged(in_their_groups(audit, fresh)), premature(audit, earlier.memory, fresh)
     change |= {f.id: "" for f in audit.findings if _told_before(f, audit, earlier.memory, before)}
+    change |= dict.fromkeys(waiting, "")
     lasting = {known.id for known in before.values()}
     gone = [known for known in earlier.memory.known if known.id not in lasting]
     unchecked = [k for k in gone if obscured(k, audit) or not _looked_for(k, audit)]
@@ -115,7 +117,11 @@ def compare(audit: Audit, earlier: Earlier) -> tuple[Audit, Memory]:
     )
     accepted = audit.provenance.settings.accepted
     spent = [(entry.id, entry.reason) for entry in accepted if entry.id in absorbed]
-    known = [_remembered(f, before.get(f.id), change[f.id], audit) for f in audit.findings]
+    known = [
+        before[f.id] if f.id in waiting else _remembered(f, before.get(f.id), change[f.id], audit)
+        for f in audit.findings
+        if f.id in before or f.id not in waiting
+    ]
     memory = Memory(
         known=(*known, *unchecked, *lapsed),
         spent=tuple(dict.fromkeys([*earlier.memory.spent, *spent])),

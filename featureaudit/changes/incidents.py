@@ -5,20 +5,14 @@ from datetime import date, timedelta
 
 from msgspec.structs import replace
 
-from featureaudit.changes.memory import Known
+from featureaudit.changes.memory import Known, Memory
 from featureaudit.result import Audit, Finding
-from featureaudit.result.ledger import LOST_ROWS, NEWEST, Fault
+from featureaudit.result.ledger import LOST_ROWS, NEWEST, Fault, mostly_lost
 
-# What a bad stretch of rows does to the figures of the whole table.
-OF_A_COLUMN = {
-    f"quality/{name}"
-    for name in (
-        "constant", "disguised-missing", "empty", "missing", "missing-target", "missing-together",
-        "near-constant", "outliers", "rare-levels", "skew", "spelling-variants",
-    )
-}  # fmt: skip
+# A bad stretch of rows shows in the other checks of these families. These say more than that.
+SYMPTOMS, OWN_NEWS = ("drift", "quality"), ("quality/rule", "quality/personal-data")
 OF_THE_SIZE = {"quality/too-few-rows", "quality/tiny-classes"}
-OF_THE_ROWS = {"drift/row-count", "quality/duplicate-rows", *OF_THE_SIZE}
+OF_THE_ROWS = {"drift/row-count", "quality/duplicate-rows", "quality/repeated-key", *OF_THE_SIZE}
 RECURS_WITHIN = 28  # Runs.
 DAYS = {"day": 1, "week": 7, "month": 31}
 SLACK = 3  # Periods by which another check's estimate of the date may be out.
@@ -34,7 +28,7 @@ def cause_of(finding: Finding, audit: Audit) -> Fault | None:
     for fault in reversed(audit.ledger.faults):
         related = finding.check in OF_THE_ROWS
         if fault.columns:
-            kin = finding.check.startswith("drift/") or finding.check in OF_A_COLUMN
+            kin = finding.family in SYMPTOMS and finding.check not in OWN_NEWS
             related = kin and bool({*fault.columns} & {*finding.columns})
         if related and (_near(at, fault, DAYS[audit.ledger.unit]) if at else fault.id in present):
             return fault
@@ -47,8 +41,8 @@ def _near(at: str, fault: Fault, days: int) -> bool:
 
 
 def in_their_groups(audit: Audit, new: Sequence[str]) -> Audit:
-    """With each restatement in the group of its cause. Lost rows cause whatever comes with them."""
-    lost = any(f.check == LOST_ROWS and f.id in new for f in audit.findings)
+    """With each restatement in the group of its cause."""
+    lost = mostly_lost(audit.findings)
 
     def group(finding: Finding) -> str:
         if lost and finding.id in new and finding.family != "leakage":
@@ -61,12 +55,19 @@ def in_their_groups(audit: Audit, new: Sequence[str]) -> Audit:
     return replace(audit, findings=tuple(replace(f, group=group(f)) for f in audit.findings))
 
 
+def premature(audit: Audit, memory: Memory, new: Sequence[str]) -> set[str]:
+    """What turns up in the remnant of a table is news only once its rows are back."""
+    told = any(known.check == LOST_ROWS and not known.accepted for known in memory.known)
+    waiting = (f for f in audit.findings if f.check != LOST_ROWS and f.family != "leakage")
+    return {f.id for f in waiting if f.id in new} if told and mostly_lost(audit.findings) else set()
+
+
 def obscured(known: Known, audit: Audit) -> bool:
     """Whether a bad load may be all that hides a finding, which its repair would bring back."""
     if audit.ledger is None or known.check == LOST_ROWS:
         return False
     pressing = [f for f in audit.findings if f.severity != "low" and not f.accepted]
-    if any(finding.check == LOST_ROWS for finding in pressing):
+    if mostly_lost(audit.findings):
         return True
     return not known.check.startswith(NEWEST) and any(
         {*f.columns} & {*known.columns} if f.columns else not audit.ledger.rows

@@ -1,9 +1,11 @@
 """What a run hands on to the next, so that newly arrived rows can be held against earlier ones."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from featureaudit.config.settings import Severity
 from featureaudit.result.base import Figure, Record
+from featureaudit.result.findings import Finding
 
 Unit = Literal["day", "week", "month"]
 NEWEST, LOST_ROWS = "drift/newest-", "drift/lost-rows"  # The checks that use it.
@@ -33,7 +35,7 @@ class Sighting(Record, frozen=True, kw_only=True):
 
     at: float  # In seconds since 1970.
     newest: int  # Periods are numbered from 1970.
-    rows: int  # Of that period.
+    rows: int  # Of that period, if the table holds its own past.
     advanced: bool
 
 
@@ -68,3 +70,8 @@ class Ledger(Record, frozen=True, kw_only=True):
     seasoned: bool = False  # There were like periods to judge that run's by.
     sightings: tuple[Sighting, ...] = ()
     faults: tuple[Fault, ...] = ()
+
+
+def mostly_lost(findings: Iterable[Finding]) -> bool:
+    """Whether so few of the rows are left that they say nothing of the table's other faults."""
+    return any(f.check == LOST_ROWS and not f.accepted and (f.size or 0) >= 0.5 for f in findings)

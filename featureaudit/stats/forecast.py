@@ -17,15 +17,15 @@ class Forecast:
     """An entry for each signal."""
 
     expected: np.ndarray  # From like periods and the trend.
-    lately: np.ndarray  # The same, moved with the last few periods if they stood out.
+    lately: np.ndarray  # The same, moved with the last few periods, and the last like ones.
     variance: np.ndarray  # Of the forecast's error, but for the new period's sampling noise.
     widest: float  # The largest change, bar one period's, that any of the signals has shown.
     changes: int  # How many changes the spread rests on.
 
     def departure(self, observed: np.ndarray) -> np.ndarray:
-        """The distance to the nearer expectation; 0 between the two."""
-        low, high = np.sort([self.expected, self.lately], axis=0)
-        return observed - np.clip(observed, low, high)
+        """The distance to the nearest expectation; 0 between them."""
+        bounds = np.vstack([self.expected, self.lately])
+        return observed - np.clip(observed, bounds.min(axis=0), bounds.max(axis=0))
 
     def surprise(self, observed: np.ndarray, noise: np.ndarray | float) -> np.ndarray:
         """In standard errors, less an allowance for a spread that is itself an estimate."""
@@ -61,7 +61,11 @@ def forecast(
         flat[place] - _quantile(flat[(periods[place] - periods) % cycle == 0], 0.5)
         for place in range(-RECENT, 0)
     ]
-    moved = _quantile(np.array(residuals), 0.5)
+    # After a step of some weeks ago, the weekdays' medians turn one by one.
+    weeks = np.vstack([flat[like][-2:] - expected, np.zeros_like(expected)])
+    moved = np.array(
+        [_quantile(np.array(residuals), 0.5), np.sort(weeks, axis=0)[1] * (like.sum() > 2)]
+    )
     # One odd period makes two changes, to it and from it. A step makes a cycle of equal ones,
     # of which only the first counts.
     sudden = np.minimum(np.sqrt(squares), np.abs(np.diff(changes, axis=0, prepend=drift[None])))

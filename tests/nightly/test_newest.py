@@ -213,6 +213,21 @@ def test_a_forecast_follows_the_trend_and_the_week():
     assert forecast(periods[:6], values[:6], np.ones(6), 6, 7) is None
 
 
+def test_what_the_remnant_of_a_table_shows_is_no_more_news():
+    nights = on_monday("growing")
+    nights.edit = lambda table, night: table.tail(300)
+    assert nights()
+    assert nights("a column is wholly null") == []
+    nights.edit = lambda table, night: table
+    assert {finding.columns for finding in nights()} == {("age",)}
+
+
+def test_an_earlier_day_that_is_loaded_again_is_judged_again():
+    nights = on_monday("growing")
+    nights.source.faults[TUESDAY - 4] = "a load that ran twice"
+    assert ("drift/newest-duplicates", "2025-03-14") in [(f.check, f.at) for f in nights()]
+
+
 def test_a_week_in_each_batch_is_judged_day_by_day():
     def last_week(table, night):
         return table.filter(pl.col("placed").dt.date() > FIRST_DAY + timedelta(night - 7))
