@@ -4,7 +4,7 @@ A table that holds its own past supplies those periods itself. For a source that
 batch, or that has no dates, they come from the ledger that each run hands on.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -29,6 +29,7 @@ from featureaudit.result.ledger import NEWEST, Fault, Figures, Ledger, Period, S
 from featureaudit.scanning.cache import analysis
 from featureaudit.scanning.clock import Clock
 from featureaudit.scanning.column import Column
+from featureaudit.scanning.disclosure import FEWEST_ROWS
 from featureaudit.scanning.scan import Scan
 from featureaudit.stats.forecast import FEWEST_PERIODS
 
@@ -84,12 +85,19 @@ class Arrivals:
         like = any((latest - n) % self.calendar.cycle == 0 for n in past)
         return like and len(past) >= FEWEST_PERIODS
 
+    def supersedes(self, earlier: Ledger | None) -> bool:
+        """One batch is better judged by like ones than by an earlier run. But a change that was
+        found before there were any is followed to its end.
+        """
+        mature = earlier is not None and (earlier.seasoned or earlier is self.before)
+        return mature and self.seasoned and not self.growing
+
     def across_a_weekend(self, earlier: Ledger | None) -> bool:
-        """Whether just one of this batch and an earlier run's is from a Saturday or a Sunday."""
+        """Whether this batch and an earlier run's are of days that a weekend makes unlike."""
         if self.growing or not (self.dated and earlier and earlier.sightings) or earlier.rows:
             return False
-        days = (ledger.sightings[-1].newest for ledger in (earlier, self.after))
-        return len(set(map(self.calendar.on_a_weekend, days))) == 2
+        then, now = (ledger.sightings[-1].newest for ledger in (earlier, self.after))
+        return bool((now - then) % 7) and any(map(self.calendar.on_a_weekend, (then, now)))
 
 
 @dataclass(frozen=True)
@@ -212,35 +220,40 @@ def next_ledger(scan: Scan, watch: Watch, findings: Sequence[Finding]) -> Ledger
     oldest = max(min(periods), max(periods) - LONGEST_WINDOW)
     shown = tuple(column.name for column in scan.columns if column.show.trusted)
     # What an earlier run stored may be more than this one is allowed to.
-    barred = {c.name for c in scan.columns if not c.show.values} | ({*before.shown} - {*shown})
-    kept = {n: _without(p, barred, scan) for n, p in before.periods.items() if n >= oldest}
-    if mostly_lost(findings):  # These periods are judged when their rows are back.
-        return replace(after, periods=kept, shown=shown, judged=before.judged)
+    untrusted = {*before.shown} - {*shown}
+    barred = [c for c in scan.columns if not c.show.values or c.name in untrusted]
+    recent = {n: _within(period, scan) for n, period in before.periods.items() if n >= oldest}
+    kept = {number: _screened(period, barred) for number, period in recent.items()}
     for number in arrivals.held:
         if number in fresh and not (arrivals.growing and number in kept):
-            columns = periods[number].columns.items()
-            stored = {name: _stored(scan.by_name[name], figures) for name, figures in columns}
-            kept[number] = replace(periods[number], columns=stored)
-    faults = _faults(arrivals, findings)
-    return replace(after, periods=kept, shown=shown, faults=faults, seasoned=arrivals.seasoned)
+            kept[number] = _screened(periods[number], scan.columns)
+    after = replace(after, periods=kept, shown=shown, seasoned=arrivals.seasoned)
+    if mostly_lost(findings):  # The periods are judged when their rows are back.
+        return replace(after, judged=before.judged)
+    return replace(after, faults=_faults(arrivals, findings))
 
 
-def _without(period: Period, barred: set[str], scan: Scan) -> Period:
-    columns = {
-        name: Figures(missing=figures.missing) if name in barred else figures
-        for name, figures in period.columns.items()
-        if name in scan.by_name
-    }
-    return replace(period, columns=columns)
+def _within(period: Period, scan: Scan) -> Period:
+    return replace(period, columns={n: f for n, f in period.columns.items() if n in scan.by_name})
 
 
-def _stored(column: Column, figures: Figures) -> Figures:
-    if column.show.redacted or (column.ordered and not column.show.values):
+def _screened(period: Period, columns: Iterable[Column]) -> Period:
+    """With only what may be stored of these columns."""
+    own = (c for c in columns if c.name in period.columns)
+    stored = {c.name: _stored(c, period.columns[c.name], period.sampled) for c in own}
+    return replace(period, columns=period.columns | stored)
+
+
+def _stored(column: Column, figures: Figures, rows: int) -> Figures:
+    hidden = column.show.redacted or (column.show.private and figures.tenths)
+    if hidden or rows - figures.missing < FEWEST_ROWS:
         return Figures(missing=figures.missing)
     if figures.levels is None:
         return figures
-    clear, digests = column.show.stored_levels(figures.levels)
-    return replace(figures, levels=clear | {DIGEST + key: n for key, n in digests.items()})
+    known = {label: n for label, n in figures.levels.items() if label[:1] == DIGEST}
+    plain = {label: n for label, n in figures.levels.items() if label not in known}
+    clear, digests = column.show.stored_levels(plain)
+    return replace(figures, levels=clear | known | {DIGEST + key: n for key, n in digests.items()})
 
 
 def _faults(arrivals: Arrivals, findings: Sequence[Finding]) -> tuple[Fault, ...]:
@@ -250,7 +263,8 @@ def _faults(arrivals: Arrivals, findings: Sequence[Finding]) -> tuple[Fault, ...
     faults = {
         fault.id: fault
         for fault in known.values()
-        if fault.last > latest - REMEMBERED and fault.first not in followed(arrivals, fault)
+        if fault.last > latest - REMEMBERED
+        if not (fault.first in followed(arrivals, fault) and arrivals.periods[fault.first].rows)
     }
     for finding in (f for f in findings if f.check.startswith(NEWEST) and f.at):
         if finding.severity == "low" and finding.id not in known:

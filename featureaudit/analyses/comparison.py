@@ -226,11 +226,9 @@ def _compare(scan: Scan, reference: Reference) -> Comparison:
         pairs.append(ColumnComparison(column, old, new, show, FALSE_ALARMS / len(shared)))
     moving = moving_on(scan) | _dated(scan, pairs)
     pairs = [replace(pair, moves_on=pair.column in moving) for pair in pairs]
-    if reference.watch and not (arrivals := arrivals_of(scan, reference.watch)).growing:
-        # One batch is better judged by like ones than by the last, but a change that was found
-        # before there were any is followed to its end.
-        ledger = reference.ledger
-        if arrivals.seasoned and ledger and (ledger.seasoned or ledger is reference.watch.ledger):
+    if reference.watch:
+        arrivals = arrivals_of(scan, reference.watch)
+        if arrivals.supersedes(reference.ledger):
             pairs = []
         elif arrivals.across_a_weekend(reference.ledger):
             pairs = [

@@ -7,7 +7,14 @@ from typing import get_args
 
 from msgspec.structs import replace
 
-from featureaudit.changes.incidents import cause_of, in_their_groups, may_recur, obscured, premature
+from featureaudit.changes.incidents import (
+    cause_of,
+    in_their_groups,
+    may_recur,
+    obscured,
+    premature,
+    within_one_batch,
+)
 from featureaudit.changes.memory import Known, Memory
 from featureaudit.changes.notes import table_notes
 from featureaudit.config.settings import SEVERITIES, Acceptance, Depth, Settings, Severity
@@ -92,7 +99,7 @@ def compare(audit: Audit, earlier: Earlier) -> tuple[Audit, Memory]:
     fresh = [id_ for id_, word in change.items() if word]
     audit, waiting = judged(in_their_groups(audit, fresh)), premature(audit, earlier.memory, fresh)
     change |= {f.id: "" for f in audit.findings if _told_before(f, audit, earlier.memory, before)}
-    change |= dict.fromkeys(waiting, "")
+    change |= {f.id: "" for f in audit.findings if f.id in waiting or within_one_batch(f, audit)}
     lasting = {known.id for known in before.values()}
     gone = [known for known in earlier.memory.known if known.id not in lasting]
     unchecked = [k for k in gone if obscured(k, audit) or not _looked_for(k, audit)]

@@ -76,6 +76,17 @@ def obscured(known: Known, audit: Audit) -> bool:
     )
 
 
+def within_one_batch(finding: Finding, audit: Audit) -> bool:
+    """Whether it is a lesser change in the course of a batch that like ones have vouched for.
+
+    A search that errs on one table in fifty would otherwise cry wolf every few weeks.
+    """
+    ledger = audit.ledger
+    batch = ledger is not None and ledger.seasoned and ledger.time is not None and not ledger.rows
+    dated = finding.at is not None and not finding.check.startswith(NEWEST)
+    return batch and dated and finding.severity != "high"
+
+
 def may_recur(known: Known, audit: Audit) -> bool:
     """Each batch is a new sample, so a finding near its threshold comes and goes by chance."""
     ledger = audit.ledger

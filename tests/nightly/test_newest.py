@@ -222,6 +222,52 @@ def test_what_the_remnant_of_a_table_shows_is_no_more_news():
     assert {finding.columns for finding in nights()} == {("age",)}
 
 
+def test_withheld_labels_are_followed_by_their_digests():
+    def staffed(table, night):
+        names = {"North": "ann@example.org", "N": "cy@example.org"}
+        return table.with_columns(pl.col("region").replace_strict(names, default="bo@example.org"))
+
+    nights = quiet(Nights("batch", 63, edit=staffed), 8)
+    (renamed,) = nights("a category is renamed")
+    assert "gains 1 withheld category" in renamed.message
+    assert b"@example" not in msgspec.json.encode(nights.audit)
+
+
+def test_a_column_whose_categories_are_always_turning_over_is_normal():
+    def campaigns(table, night):
+        return table.with_columns(offer=pl.format("C{}", pl.col("placed").dt.ordinal_day() // 5))
+
+    def mixed(table, night):
+        offer = pl.when(pl.col("region") == "North").then("offer").otherwise(pl.lit("none"))
+        return campaigns(table, night).with_columns(offer=offer)
+
+    quiet(Nights("growing", 73, edit=mixed), 3)
+
+
+def test_a_few_rows_dated_far_ahead_are_not_the_newest_day():
+    nights = on_monday("growing")
+    ahead = pl.col("placed") + pl.duration(days=200)
+    nights.edit = lambda table, _: pl.concat([table, table.tail(40).with_columns(ahead)])
+    assert not [finding for finding in nights() if finding.check == "drift/newest-volume"]
+
+
+def test_a_quiet_weekend_without_dates_is_learnt_in_the_first_week():
+    def small_sundays(table, night):
+        return table.head(60) if night % 7 == 6 else table
+
+    nights = Nights("undated", 63, ("drift/lost",), small_sundays)
+    assert [bool(nights()) for _ in range(14)][7:] == [False] * 7
+
+
+def test_a_few_odd_hours_in_a_normal_batch_are_no_news():
+    nights = on_monday("batch")
+    nights.nightly.checks = Nightly(Settings(), ("drift/outage",)).checks
+    gap = pl.col("placed").dt.hour().is_between(8, 9)
+    nights.edit = lambda table, _: table.with_columns(pl.when(~gap).then("age"))
+    assert nights() == []
+    assert [finding.severity for finding in nights.audit.findings] == ["medium"]
+
+
 def test_an_earlier_day_that_is_loaded_again_is_judged_again():
     nights = on_monday("growing")
     nights.source.faults[TUESDAY - 4] = "a load that ran twice"

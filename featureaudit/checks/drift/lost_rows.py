@@ -43,7 +43,7 @@ def run(
             first, last = map(arrivals.calendar.iso, (min(losses), max(losses)))
             lost = sum(losses.values())
             where = f", dated {first}{f' to {last}' * (first != last)}"
-    elif not (arrivals.seasoned and not arrivals.growing) and not arrivals.across_a_weekend(before):
+    elif not (arrivals.supersedes(before) or arrivals.across_a_weekend(before)):
         lost = previous.rows - scan.rows if scan.rows <= (1 - fall) * previous.rows else 0
     yield f"{counted(scan.rows, 'row')}, against {previous.rows:,} in the previous run."
     if lost:
