@@ -79,7 +79,7 @@ def test_an_inferred_time_hides_no_value():
 
 
 def test_a_batch_without_labels_is_audited_for_its_features():
-    audit = featureaudit.audit(loans().tail(EACH * 2), **ROLES).audit
+    audit = featureaudit.audit(loans().tail(EACH * 2), **ROLES, outputs=["a.html", "a.md"]).audit
     assert audit.target is None
     assert not [run for run in audit.checks if run.status == "failed"]
     assert {f.severity for f in audit.findings if "bad" in f.columns} == {"low"}

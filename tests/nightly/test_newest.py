@@ -268,6 +268,18 @@ def test_a_few_odd_hours_in_a_normal_batch_are_no_news():
     assert [finding.severity for finding in nights.audit.findings] == ["medium"]
 
 
+def test_a_further_loss_is_news_while_the_first_is_open():
+    def without(*days):
+        return lambda table, _: table.filter(~pl.col("placed").dt.ordinal_day().is_in(days))
+
+    nights = on_monday("growing")
+    nights.edit = without(20)
+    assert nights()
+    quiet(nights, 1)
+    nights.edit = without(20, TUESDAY + 6)
+    assert "to 2025-03-18" in nights()[0].message
+
+
 def test_an_earlier_day_that_is_loaded_again_is_judged_again():
     nights = on_monday("growing")
     nights.source.faults[TUESDAY - 4] = "a load that ran twice"

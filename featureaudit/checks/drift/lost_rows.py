@@ -35,11 +35,14 @@ def run(
     previous = previous_run(references)
     assert previous.watch is not None
     arrivals, before = arrivals_of(scan, previous.watch), previous.ledger
-    lost, where = 0, ""
+    lost, had, where = 0, previous.rows, ""
     if before and before.rows and before.time == arrivals.after.time:
-        losses = _losses(arrivals, before)
-        halved = any(rows >= max(before.rows[n] / 2, FEWEST_ROWS) for n, rows in losses.items())
-        if halved or sum(losses.values()) >= max(share * previous.rows, FEWEST_ROWS):
+        # While an older run is the one compared with, the rows that came after it count too.
+        held = arrivals.before.rows | before.rows
+        losses = _losses(arrivals, arrivals.before) | _losses(arrivals, before)
+        had = sum(held.values())
+        halved = any(rows >= max(held[n] / 2, FEWEST_ROWS) for n, rows in losses.items())
+        if halved or sum(losses.values()) >= max(share * had, FEWEST_ROWS):
             first, last = map(arrivals.calendar.iso, (min(losses), max(losses)))
             lost = sum(losses.values())
             where = f", dated {first}{f' to {last}' * (first != last)}"
@@ -48,20 +51,22 @@ def run(
     yield f"{counted(scan.rows, 'row')}, against {previous.rows:,} in the previous run."
     if lost:
         yield Fact(
-            severity="high" if lost >= GRAVE * previous.rows else "medium",
+            severity="high" if lost >= GRAVE * had else "medium",
             columns=(),
             message=(
-                f"The table has lost {counted(lost, 'row')} ({percent(lost / previous.rows)}) "
+                f"The table has lost {counted(lost, 'row')} ({percent(min(lost / had, 1))}) "
                 f"that the previous run had{where}; it now has {scan.rows:,}."
             ),
             remedy="Restore them. If they are meant to be gone, accept the finding.",
             key=previous.role,
-            size=lost / previous.rows,
+            size=lost / had,
         )
 
 
 def _losses(arrivals: Arrivals, before: Ledger) -> dict[int, int]:
     """By period. A window that keeps its length has only rolled on."""
+    if not before.rows:
+        return {}
     now, then = arrivals.rows, loaded(before.rows)
     present = loaded(now)
     length = then[-1] - then[0]

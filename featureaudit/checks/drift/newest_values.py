@@ -103,7 +103,7 @@ def _words(values: ColumnValues, found: Difference) -> tuple[str, str]:
             if found.unit
             else f"is {words[found.kind][found.size > 0]} than usual"
         )
-        return predicate, now and f"its middle 90% runs from {now}, and used to from {then}"
+        return predicate, now and f"its middle 90% is {now}, against {then} before"
     now, usual = (percent(share(s[found.place])) for s in (departure.observed, departure.expected))
     figures = f"{now} of the rows hold {_subject(values, found)}, against {usual} as a rule"
     return "is stuck" if found.kind == "frozen" else "has an unusual mix of values", figures

@@ -55,7 +55,8 @@ def run(
     yield judged(arrivals)
     for spell in spells(arrivals, "drift/newest-volume", (), judge):
         rows, usual = spell.found[-1]
-        predicate = f"has too {'few' if rows < usual else 'many'} rows"
+        ways = {"too few" if count < expected else "too many" for count, expected in spell.found}
+        predicate = f"has {' and '.join(sorted(ways))} rows"
         figures = f"{rows:,}, where about {usual:,} were expected"
         remedy = "Check whether the load stopped short, ran twice, or gained or lost a source."
         if not any(count for count, _ in spell.found):
