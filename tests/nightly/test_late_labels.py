@@ -52,6 +52,7 @@ def test_a_stated_delay_holds_and_a_longer_one_is_a_finding():
     assert not serious(loans(), label_delay="30d")[0]
     (overdue,) = serious(loans(), label_delay="3w")[0]
     assert "longer than the stated delay of 21 days" in overdue.message
+    assert [f.key for f in serious(loans(0), label_delay="0d")[0]] == ["overdue"]
     early = loans(late=AGE < 0)
     assert scan_of(early, **ROLES, label_delay="10d").target.missing == 10 * EACH
 

@@ -12,12 +12,13 @@ import pytest
 
 from benchmarks.night_tables import FIRST_DAY, INCIDENTS, OF_THE_PAST, Source
 from benchmarks.nights import Nightly, names_it, night_after
-from featureaudit.config.settings import Acceptance, Settings
+from featureaudit.config.settings import Acceptance, CheckOptions, Settings
 from featureaudit.result.gate import Gate
 from featureaudit.scanning.rereading import Rereader
 from featureaudit.stats.forecast import forecast
 
 TUESDAY = 71
+LIMITS = ("smallest", "surprise")
 CHECKS = ("drift/newest", "drift/lost", "drift/reference")
 
 
@@ -80,6 +81,25 @@ def test_an_incident_is_news_on_its_first_night_and_its_repair_is_none(kind, inc
     quiet(nights, 1)
     assert not [f for f in nights.audit.findings if f.severity != "low"]
     assert nights.audit.changes.resolved
+
+
+@pytest.mark.parametrize(
+    ("check", "threshold", "value", "incident"),
+    [
+        ("newest-volume", "fall", 0.9, "half a load"),
+        ("newest-volume", "rise", 9, "a load that ran twice"),
+        ("newest-volume", "surprise", 99, "half a load"),
+        *(("newest-duplicates", name, 99, "a load that ran twice") for name in LIMITS),
+        *(("newest-missing", name, 99, "a column is half null") for name in LIMITS),
+        *(("newest-values", name, 99, "level, 1.5 sd") for name in LIMITS),
+    ],
+)
+def test_a_threshold_can_silence_its_check(check, threshold, value, incident):
+    for thresholds in ({}, {threshold: value}):
+        nights = on_monday("batch")
+        checks = {f"drift/{check}": CheckOptions(thresholds=thresholds)}
+        nights.nightly.settings = msgspec.structs.replace(nights.nightly.settings, checks=checks)
+        assert (f"drift/{check}" in [f.check for f in nights(incident)]) == (not thresholds)
 
 
 def test_a_finding_gives_the_day_and_the_figures():
