@@ -15,6 +15,7 @@ from featureaudit.scanning.column import Column
 from featureaudit.scanning.date_parts import given_parts, time_axis
 from featureaudit.scanning.disclosure import Disclosure
 from featureaudit.scanning.first_pass import placed, survey
+from featureaudit.scanning.late_labels import without_late_labels
 from featureaudit.scanning.outline import Outline
 from featureaudit.scanning.periods import plan_periods
 from featureaudit.scanning.personal import why_private
@@ -30,10 +31,14 @@ from featureaudit.scanning.task import class_named, task_of
 
 def scan_table(table: Table, settings: Settings, workers: Workers) -> Scan:
     found = survey(table, settings, _roles(table, settings), workers)
+    table, late = without_late_labels(table, found, settings)
+    if late and late.masked:
+        found = survey(table, settings, _roles(table, settings), workers)
     outlines = found.outlines
     masks = settings.checks.get("quality/disguised-missing", CheckOptions()).enabled
     placeholders = find_placeholders(outlines) if masks else [()] * len(outlines)
     target, time, group = (_with_role(outlines, role) for role in ("target", "time", "group"))
+    target = None if late and target and target.distinct < 2 else target  # It has yet to arrive.
     task = task_of(target, placeholders[target.position], settings.task) if target else None
     if time:
         _check_time(time)
@@ -79,6 +84,7 @@ def scan_table(table: Table, settings: Settings, workers: Workers) -> Scan:
         columns=columns[: len(table.fields)],
         target=columns[target.position] if target else None,
         task=task,
+        late=late,
         time=columns[time.position] if time else None,
         periods=counter.periods,
         group=columns[group.position] if group else None,
