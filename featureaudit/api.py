@@ -143,5 +143,7 @@ def audit_once(
         return run(settings, references=references)
     earlier = Earlier.of(previous if isinstance(previous, Audit) else read_audit(path_of(previous)))
     references.append(("previous run", earlier.audit))
-    found = run(with_pinned_acceptances(settings, earlier), references=references)
+    found = run(
+        with_pinned_acceptances(settings, earlier), references=references, ledger=earlier.ledger
+    )
     return compare(found, earlier)[0]

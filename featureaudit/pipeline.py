@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 
 from featureaudit.advice.decide import recommend
+from featureaudit.analyses.arrivals import Watch, next_ledger
 from featureaudit.analyses.references import Reference, ReferenceRole, open_reference
 from featureaudit.checks.runner import failed, run_checks, validate_options
 from featureaudit.config.options import recorded
@@ -30,6 +31,7 @@ from featureaudit.reading.naming import settings_for
 from featureaudit.reading.sources.paths import files_of, path_hash
 from featureaudit.result import Audit, CheckRun, Exhibit, Finding, Provenance
 from featureaudit.result.judgement import judged
+from featureaudit.result.ledger import Ledger
 from featureaudit.result.storage import as_stored
 from featureaudit.rules.subset import check_conditions, rows_where
 from featureaudit.scanning.passes import scan_table
@@ -47,12 +49,16 @@ def run_audit(
     *,
     references: Sequence[tuple[ReferenceRole, Any]] = (),
     dictionary: Any = None,
+    ledger: Ledger | None = None,
     command: str = "",
     now: datetime | None = None,
     progress: Progress = lambda step, done: None,
     while_open: WhileOpen = lambda scan, facts, findings: None,
 ) -> Audit:
-    """Audit `data`. A reference is anything that `data` can be, an audit's JSON, or an `Audit`."""
+    """Audit `data`. A reference is anything that `data` can be, an audit's JSON, or an `Audit`.
+
+    Given the `ledger` of the run before, or an empty one, the audit keeps one for the next.
+    """
     now = now or datetime.now(UTC)
     validate_options(settings)
     check_conditions(settings)
@@ -67,7 +73,8 @@ def run_audit(
         table = rows_where(table, settings.where, workers)
         progress("Counting", 0.25)
         scan = scan_table(table, settings, workers)
-        others = [open_reference(*each, scan, settings, stack) for each in references]
+        watch = Watch(ledger, now) if ledger else None
+        others = [open_reference(*each, scan, settings, stack, watch) for each in references]
         # A column that has just gone from the table is for the checks to report.
         gone = [*settings.reading.exclude, *(p.name for each in others for p in each.profiles)]
         names = dict.fromkeys([*scan.by_name, *gone])
@@ -80,6 +87,10 @@ def run_audit(
         )
         done = triage(scan, checked.facts, settings, now.date())
         guard = _Guard(accounted(checked.runs, done))
+        if watch:
+            ledger = (
+                guard("ledger", lambda: next_ledger(checked.scan, watch, done.findings)) or ledger
+            )
 
         progress("Ranking", 0.7)
         ranking = guard("ranking", lambda: rank_features(scan, settings.depth, done))
@@ -124,6 +135,7 @@ def run_audit(
         exhibits=(*ranking.exhibits, *exhibits),
         recommendations=recommendations,
         combinations=ranking.combinations,
+        ledger=ledger,
     )
     return as_stored(judged(audit))
 

@@ -163,7 +163,8 @@ def _run(
         if request.summary:
             _append_summary(night, request.summary)
         if request.collect:
-            _collect([path for path in done.written if path != own[0]], request.collect / job.name)
+            private = {own[0], *rows.written}  # The flagged rows hold raw values.
+            _collect([path for path in done.written if path not in private], request.collect / job.name)
         if not set(own) <= set(done.written):
             raise AuditError("This run could not be added to the history.")
         record(night, history, staged, [*faults, *unsent], sent=not unsent)

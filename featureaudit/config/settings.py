@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec import Struct, structs
 
+from featureaudit.config.durations import seconds_in
 from featureaudit.errors import InputError
 
 Depth = Literal["quick", "standard", "deep"]
@@ -135,6 +136,8 @@ class Settings(Options, frozen=True, kw_only=True):
     scheduler: str | None = None
 
     def __post_init__(self) -> None:
+        if self.label_delay is not None:
+            seconds_in(self.label_delay, "--label-delay")
         if not 2 <= self.bins <= MOST_BINS:
             raise InputError(f"The number of bins must be from 2 to {MOST_BINS}, not {self.bins}.")
         for name, edges in self.edges.items():

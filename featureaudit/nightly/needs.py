@@ -7,7 +7,7 @@ from functools import cached_property
 
 from featureaudit.nightly.config import Job
 from featureaudit.nightly.places import variables_in
-from featureaudit.reading.sources.database import PASSWORD_VARIABLE
+from featureaudit.reading.sources.paths import PASSWORD_VARIABLE
 from featureaudit.reading.sources.lakes import is_delta
 
 # Every scheduler sets these itself.

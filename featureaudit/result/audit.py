@@ -9,6 +9,7 @@ from featureaudit.result.dictionary import Declaration
 from featureaudit.result.findings import CheckRun, Finding
 from featureaudit.result.formats import TableFormat
 from featureaudit.result.groups import Protected, Stability
+from featureaudit.result.ledger import Ledger
 from featureaudit.result.ranking import Exhibit, Method, Ranked, Scores
 from featureaudit.result.verdict import Question, Verdict
 
@@ -67,3 +68,5 @@ class Audit(Record, frozen=True, kw_only=True):
     recommendations: tuple[Recommendation, ...]
     combinations: tuple[Combination, ...] = ()
     changes: Changes | None = None
+    ledger: Ledger | None = None  # Kept by `run`, and with `previous`.
+    history: str = ""  # The index of the runs, as a URL relative to the report.

@@ -44,10 +44,10 @@ def placed(table: Table) -> list[Placed]:
 
 
 def _summarise(
-    part: Placed, rate: float, limit: int, label_bytes: float
+    part: Placed, width: int, rate: float, limit: int, label_bytes: float
 ) -> tuple[list[Tally], pl.DataFrame, np.ndarray]:
     start, partition = part
-    frame = partition.load()
+    frame = partition.load(range(width))  # Not a time that is derived from them.
     drawn = np.flatnonzero(lots(np.arange(start, start + frame.height)) < rate)
     tallies = [Tally.of(column, limit, label_bytes) for column in frame]
     return tallies, take(frame, drawn), start + drawn
@@ -69,7 +69,7 @@ def survey(table: Table, settings: Settings, roles: dict[int, Role], workers: Wo
     tallies: list[Tally] = []
     samples, places = [], []
     for part, sample, drawn in workers.map(
-        partial(_summarise, rate=rate, limit=limit, label_bytes=label_bytes), placed(table)
+        partial(_summarise, width=width, rate=rate, limit=limit, label_bytes=label_bytes), placed(table)
     ):
         tallies = list(map(Tally.merge, tallies, part)) if tallies else part
         samples.append(sample)

@@ -38,13 +38,11 @@ class LateLabels:
 
 
 def without_late_labels(
-    table: Table, found: Survey, settings: Settings
+    table: Table, target: Outline | None, time: Outline | None, settings: Settings
 ) -> tuple[Table, LateLabels | None]:
-    roles = {outline.role: outline for outline in found.outlines}
-    target, time = roles.get("target"), roles.get("time")
     stated = seconds_in(settings.label_delay, "--label-delay") if settings.label_delay else None
-    if target and not time and (target.missing or stated is not None):
-        time = inferred_time(found.outlines, found.positions)
+    if time and time.role != "time" and stated is None and not (target and target.missing):
+        return table, None
     dated = target and time and time.ordered and np.isfinite(time.levels).any()
     periods = plan_periods(time, ()) if dated and time else None
     if not (target and time and periods and periods.clock.calendar):

@@ -31,21 +31,22 @@ from featureaudit.scanning.task import class_named, task_of
 
 def scan_table(table: Table, settings: Settings, workers: Workers) -> Scan:
     found = survey(table, settings, _roles(table, settings), workers)
-    table, late = without_late_labels(table, found, settings)
+    if time := _with_role(found.outlines, "time"):
+        _check_time(time)
+    else:
+        time, table = time_axis(table, found.outlines, found.positions, settings.time)
+    table, late = without_late_labels(table, _with_role(found.outlines, "target"), time, settings)
     if late and late.masked:
         found = survey(table, settings, _roles(table, settings), workers)
     outlines = found.outlines
     masks = settings.checks.get("quality/disguised-missing", CheckOptions()).enabled
     placeholders = find_placeholders(outlines) if masks else [()] * len(outlines)
-    target, time, group = (_with_role(outlines, role) for role in ("target", "time", "group"))
+    target, group = (_with_role(outlines, role) for role in ("target", "group"))
     target = None if late and target and target.distinct < 2 else target  # It has yet to arrive.
     task = task_of(target, placeholders[target.position], settings.task) if target else None
-    if time:
-        _check_time(time)
-    else:
-        time, table = time_axis(table, outlines, found.positions, settings.time)
     if time and time.position == len(outlines):  # It is put together from several columns.
         outlines, placeholders = [*outlines, time], [*placeholders, ()]
+    time = time and outlines[time.position]
     if weight := _with_role(outlines, "weight"):
         _check_weight(weight)
 

@@ -10,6 +10,7 @@ import polars as pl
 from featureaudit.errors import NotRun
 from featureaudit.result import Task
 from featureaudit.scanning.column import Column
+from featureaudit.scanning.late_labels import LateLabels
 from featureaudit.scanning.periods import Periods
 from featureaudit.scanning.rereading import Rereader
 from featureaudit.scanning.sampling import ROWS_PER_CLASS
@@ -27,6 +28,7 @@ class Scan:
     columns: tuple[Column, ...]
     target: Column | None
     task: Task | None
+    late: LateLabels | None  # The newest rows, whose target counts as unknown.
     time: Column | None  # Given or, if its role is still "feature", inferred.
     periods: Periods | None
     group: Column | None

@@ -17,6 +17,7 @@ from featureaudit.result import Action, CheckRun, Finding
 from featureaudit.result.dictionary import KNOWN_AFTER
 from featureaudit.scanning.scan import Scan
 from featureaudit.triage.acceptance import acceptance_of
+from featureaudit.triage.awaited import is_awaited
 from featureaudit.triage.merging import (
     id_of,
     merged,
@@ -59,7 +60,7 @@ def triage(scan: Scan, facts: Sequence[Fact], settings: Settings, today: date) -
     )
     facts = list(without_symptoms(most_specific(list(map(allowing_for_time, facts)))))
     for family in FAMILIES:
-        own = [fact for fact in facts if fact.family == family]
+        own = [fact for fact in facts if fact.family == family and not is_awaited(scan, fact)]
         own = one_account_each(own) if family == "leakage" else own
         # Being constant or empty is no excuse: the change that drift reports may be its cause.
         gone = {

@@ -6,6 +6,7 @@ import pytest
 
 from featureaudit.checks.catalogue import all_checks
 from featureaudit.config.settings import Acceptance, CheckOptions
+from featureaudit.result.ledger import LOST_ROWS, NEWEST
 from tests.drift.tables import Days, drift, only
 from tests.drift.test_references import against, table
 from tests.helpers import audit_of
@@ -159,7 +160,7 @@ AGAINST = {
 THRESHOLDS = [
     (check.name.removeprefix("drift/"), threshold)
     for check in all_checks()
-    if check.name.startswith("drift/")
+    if check.name.startswith("drift/") and not check.name.startswith((NEWEST, LOST_ROWS))
     for threshold in check.thresholds
 ]
 
