@@ -77,7 +77,9 @@ def open_reference(
         hint = did_you_mean(absent[0], names)
         raise InputError(f"The reference has no column {absent[0]!r} (given as --key).{hint}")
     keys = tuple(c.name for c in current.columns if c.role == "key" and c.name in names)
-    unset: dict[str, Any] = dict.fromkeys(("target", "time", "segment", "weight", "task", "positive", "label_delay"))
+    unset: dict[str, Any] = dict.fromkeys(
+        ("target", "time", "segment", "weight", "task", "positive", "label_delay")
+    )
     settings = replace(settings, **unset, group=group, key=keys, edges={}, show=())
     scan = scan_table(table, settings, workers)
     kept = tuple(profile(column) for column in scan.columns if column.name not in excluded)

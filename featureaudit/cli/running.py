@@ -133,7 +133,13 @@ def _failure_recorded(job: Job, history: History, now: datetime) -> Iterator[Non
 
 
 def _run(
-    job: Job, places: Located, history: History, notifier: Notifier, request: Request, now: datetime, rows: FlaggedRows
+    job: Job,
+    places: Located,
+    history: History,
+    notifier: Notifier,
+    request: Request,
+    now: datetime,
+    rows: FlaggedRows,
 ) -> int:
     for folder in {path.parent for path in places.outputs}:
         with suppress(OSError):
@@ -154,7 +160,9 @@ def _run(
                 )
             progress("Writing", 0.95)
             outputs = [*places.outputs, *own]
-            done = outcome.deliver(night.audit, outputs, places.charts, job.gate, rows, history.index)
+            done = outcome.deliver(
+                night.audit, outputs, places.charts, job.gate, rows, history.index
+            )
         faults = [fault.replace(staged.name, "…") for fault in done.faults]
         # The news goes out before it is recorded: a kill in between repeats it, and never loses it.
         unsent = _notify(night, notifier, faults)
@@ -164,7 +172,9 @@ def _run(
             _append_summary(night, request.summary)
         if request.collect:
             private = {own[0], *rows.written}  # The flagged rows hold raw values.
-            _collect([path for path in done.written if path not in private], request.collect / job.name)
+            _collect(
+                [path for path in done.written if path not in private], request.collect / job.name
+            )
         if not set(own) <= set(done.written):
             raise AuditError("This run could not be added to the history.")
         record(night, history, staged, [*faults, *unsent], sent=not unsent)

@@ -7,13 +7,16 @@ from functools import cached_property
 
 from featureaudit.nightly.config import Job
 from featureaudit.nightly.places import variables_in
-from featureaudit.reading.sources.paths import PASSWORD_VARIABLE
 from featureaudit.reading.sources.lakes import is_delta
+from featureaudit.reading.sources.paths import PASSWORD_VARIABLE, REMOTE_SCHEMES
 
 # Every scheduler sets these itself.
 ALWAYS_SET = {"HOME", "LOGNAME", "PATH", "PWD", "SHELL", "USER"}
 # By what a source looks like. Any other URL is a database's.
-REMOTE = {"s3": "s3a?", "gcs": "gc?s", "azure": "az|abfss?", "http": "https?"}
+REMOTE = {
+    extra: "|".join(scheme for scheme, own in REMOTE_SCHEMES.items() if own == extra)
+    for extra in REMOTE_SCHEMES.values()
+}
 EXTRAS = {
     **{extra: f"^({schemes})://" for extra, schemes in REMOTE.items()},
     "duckdb": r"^duckdb:|\.duckdb$",

@@ -11,8 +11,9 @@ from urllib.parse import urlsplit
 
 from featureaudit.errors import InputError
 from featureaudit.nightly.config import DEFAULT_HISTORY, Job
-from featureaudit.nightly.needs import PASSWORD_VARIABLE, Needs, Plan
+from featureaudit.nightly.needs import Needs, Plan
 from featureaudit.phrasing import listed
+from featureaudit.reading.sources.paths import PASSWORD_VARIABLE
 
 SOURCE = "FEATUREAUDIT_SOURCE"
 REPORTS = "featureaudit-reports"

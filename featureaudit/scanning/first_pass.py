@@ -69,7 +69,8 @@ def survey(table: Table, settings: Settings, roles: dict[int, Role], workers: Wo
     tallies: list[Tally] = []
     samples, places = [], []
     for part, sample, drawn in workers.map(
-        partial(_summarise, width=width, rate=rate, limit=limit, label_bytes=label_bytes), placed(table)
+        partial(_summarise, width=width, rate=rate, limit=limit, label_bytes=label_bytes),
+        placed(table),
     ):
         tallies = list(map(Tally.merge, tallies, part)) if tallies else part
         samples.append(sample)

@@ -12,9 +12,8 @@ from featureaudit.errors import InputError
 from featureaudit.reading.table import Partition, Table, key
 from featureaudit.scanning.clock import Clock
 from featureaudit.scanning.encoding import Encoder
-from featureaudit.scanning.first_pass import Survey
 from featureaudit.scanning.outline import DAY, Outline
-from featureaudit.scanning.periods import Periods, inferred_time, plan_periods
+from featureaudit.scanning.periods import Periods, plan_periods
 
 # The labels that a stretch must lack. A default is also a real value, so it needs more.
 LACKING, LACKING_IF_DEFAULT = 10, 15
