@@ -25,11 +25,13 @@ def scan_of(columns, **settings):
         return scan_table(table, Settings(**settings), Threads())
 
 
-def findings_of(prefix, columns, **settings):
+def findings_of(prefix, columns, protected=(), **settings):
     """What one check, or every check whose name starts with `prefix`, finds."""
     scan = scan_of(columns, **settings)
     checks = [check for check in all_checks() if check.name.startswith(prefix)]
-    checked = run_checks(scan, Settings(**settings), checks=checks or [find_check(prefix)])
+    checked = run_checks(
+        scan, Settings(**settings), checks=checks or [find_check(prefix)], protected=protected
+    )
     assert not [run for run in checked.runs if run.status == "failed"]
     return triage(scan, checked.facts, Settings(**settings), date.today()).findings
 

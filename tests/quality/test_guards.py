@@ -276,7 +276,7 @@ def test_parts_that_tell_nothing_are_not_split():
 
 def test_a_month_needs_two_years():
     scan = scan_of({"day": DAYS[:300], "z": DAYS[:300]})
-    assert improvements.split_date(scan, scan.columns[0]).step.labels == ("days", "weekday")
+    assert improvements.split_date(scan, scan.columns[0], None).step.labels == ("days", "weekday")
 
 
 @pytest.mark.parametrize(

@@ -35,6 +35,10 @@ def planted(kind):
     return table
 
 
+def stand_in(gap):
+    return {"sex": row % 2 == 0, "height": noise(1) + gap * (row % 2)}
+
+
 def gaps(seed, where):
     return pl.Series(np.where(where, np.nan, noise(seed)), nan_to_null=True)
 
@@ -76,6 +80,8 @@ CASES = {
         lambda n: {"y": np.where(row < n, row + 5, row % 2)}, (300, 0.1), (100, 0.01)
     ),
     "quality/stray-target:rows": (lambda n: {"y": np.where(row < n, 7, row % 2)}, (30, 50), (5, 3)),
+    "redundancy/proxy:min_ratio": (stand_in, (0.4, 0.1), (0.9, 0.6)),
+    "redundancy/proxy:strong_ratio": (stand_in, (0.9, 0.35), (1.6, 0.9)),
     "quality/tiny-classes:rows": (lambda n: {"y": row < n}, (30, 50), (5, 3)),
     "quality/too-few-rows:rows": (lambda n: {"x": noise(1, n)}, (80, 100), (30, 20)),
     "quality/too-few-rows:rows_per_feature": (
@@ -121,7 +127,7 @@ def alarm(name, table, value=None):
     """0 for no finding, and more for a graver one."""
     check, threshold = name.split(":")
     options = {check: CheckOptions(thresholds={} if value is None else {threshold: value})}
-    found = findings_of(check, table, checks=options, target="y" if "y" in table else None)
+    found = findings_of(check, table, ["sex"], checks=options, target="y" if "y" in table else None)
     own = [finding for finding in found if finding.check == check]
     return sum(1 + (f.severity != "low") + (f.key == "mostly") for f in own)
 

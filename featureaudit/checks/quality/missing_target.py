@@ -20,6 +20,7 @@ import numpy as np
 from featureaudit.facts.fact import Fact, Facts
 from featureaudit.phrasing import counted, rows_and_share
 from featureaudit.result.findings import finding_id
+from featureaudit.rules.conditions import identifier, where_option
 from featureaudit.scanning.clock import Clock
 from featureaudit.scanning.column import Column
 from featureaudit.scanning.late_labels import LateLabels
@@ -38,6 +39,7 @@ def run(scan: Scan, *, share: float = 0.05) -> Facts:
         yield from _late_facts(scan, target, scan.late, late, alone=not missing)
         yield f"{counted(late, 'row')} whose target has yet to arrive."
     if missing:
+        labelled = f"{identifier(target.name)} IS NOT NULL"
         yield Fact(
             severity="medium" if missing >= share * rows else "low",
             columns=(target.name,),
@@ -46,6 +48,7 @@ def run(scan: Scan, *, share: float = 0.05) -> Facts:
                 f"{', besides the newest' * bool(scan.late)}."
             ),
             remedy="Leave those rows out of training, and check that they are like the others.",
+            details=(f"To audit only the others, give {where_option(labelled)}.",),
             size=missing / rows,
         )
     yield f"{counted(missing, 'other row' if scan.late else 'row')} without a target."
