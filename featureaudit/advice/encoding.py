@@ -10,6 +10,7 @@ from sklearn.preprocessing import TargetEncoder
 
 from featureaudit.advice.operations import as_floats
 from featureaudit.models.folds import split_rows
+from featureaudit.models.learners import MOST_LEVELS
 from featureaudit.models.response import Response
 from featureaudit.reading.types.numbers import as_text
 
@@ -17,7 +18,6 @@ Encoded = dict[str, np.ndarray]  # By the suffix of their names.
 Split = tuple[np.ndarray, np.ndarray]  # The rows to learn from, and the rows to encode.
 
 FOLDS, PERIODS = 5, 20
-MOST_LEVELS = 100  # With more, a column is encoded by the target, if there is one.
 LARGEST = 1e18  # Its square still fits the 32-bit floats that many models use.
 
 

@@ -18,6 +18,7 @@ from featureaudit.advice.operations import as_floats
 from featureaudit.advice.recipe import Recipe
 from featureaudit.config.settings import ReadOptions
 from featureaudit.errors import InputError
+from featureaudit.models.learners import MOST_LEVELS
 from featureaudit.phrasing import listed
 from featureaudit.reading import open_table
 from featureaudit.reading.sources.frames import as_series, named_columns
@@ -127,7 +128,7 @@ class AuditTransformer(TransformerMixin, BaseEstimator):
         encoded = {}
         for name in advised if self.output == "labels" else made:
             values = as_series(made[name])
-            many = values.dtype == pl.String and values.n_unique() > encoding.MOST_LEVELS
+            many = values.dtype == pl.String and values.n_unique() > MOST_LEVELS
             if y is not None and (many or name in advised):
                 means = self.encoders_[name] = TargetMeans.of(values, y, numeric)
                 encoded[name] = means.cross_fitted(values, y, splits())

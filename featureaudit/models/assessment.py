@@ -50,7 +50,7 @@ class Assessment:
         def fit(at: int) -> Fit:
             fold, places = self.folds[at], trial.places(self.columns[at])
             matrix = trial.inputs.matrix(trial.response, fold.train, places)
-            return BOOSTED.fit(trial, np.hstack([matrix, more]), fold)
+            return BOOSTED.fit(trial, np.hstack([matrix, more]), fold, places)
 
         return replace(self, fits=in_parallel(fit, range(len(self.folds))))
 
@@ -154,9 +154,9 @@ class Assessment:
 def _fit(trial: Trial, learner: Learner, fold: Fold, places: tuple[int, ...]) -> Fit:
     matrix = trial.inputs.matrix(trial.response, fold.train, places)
     if len(places) <= learner.most_columns:
-        return learner.fit(trial, matrix, fold)
+        return learner.fit(trial, matrix, fold, places)
     kept = np.sort(screen(matrix, trial.response, fold.train).order[: learner.most_columns])
-    return learner.fit(trial, matrix[:, kept], fold)
+    return learner.fit(trial, matrix[:, kept], fold, [places[at] for at in kept])
 
 
 def _measure(

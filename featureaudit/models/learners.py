@@ -1,6 +1,6 @@
 """The two kinds of model that users go on to fit: boosted trees, and a linear one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -15,7 +15,8 @@ DEFAULT_ROUNDS, DEFAULT_RATE = 100, 0.1  # LightGBM's.
 # Large steps overfit few rows, or few events. Past this many, fewer and larger ones do as well.
 PLENTY = 6_000
 ROWS_PER_LEAF = 250
-FINELY_BINNED = 25  # With more columns than this, or few rows, each gets a quarter of the bins.
+MOST_LEVELS = 100  # Labels with more enter by the target's mean, and not as categories.
+FINELY_BINNED = 25  # With more columns than this, each gets a quarter of the bins.
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +27,7 @@ class Fit:
 
 @dataclass(frozen=True)
 class Learner:
-    fit: Callable[[Trial, np.ndarray, Fold], Fit]
+    fit: Callable[[Trial, np.ndarray, Fold, Sequence[int]], Fit]  # The last: the columns' places.
     most_columns: int  # It is given the most promising ones.
 
 
@@ -55,7 +56,11 @@ def _cautious_steps(trial: Trial, rows: int) -> dict[str, float]:
 
 
 def _boost(
-    steps: Callable[[Trial, int], dict[str, float]], trial: Trial, matrix: np.ndarray, fold: Fold
+    steps: Callable[[Trial, int], dict[str, float]],
+    trial: Trial,
+    matrix: np.ndarray,
+    fold: Fold,
+    places: Sequence[int],
 ) -> Fit:
     import lightgbm
 
@@ -63,7 +68,7 @@ def _boost(
     if response.classes > MANY_CLASSES:  # Boosting would grow a tree per class in each round.
         forest = trial.forest(matrix, fold.train)
         return Fit(forest.predict(matrix[fold.test]), forest.importances)
-    fine = len(trial.columns) <= FINELY_BINNED and len(truth) > PLENTY / 2
+    fine = len(trial.columns) <= FINELY_BINNED and steps is _default_steps
     options: dict[str, Any] = steps(trial, _effective_rows(trial, fold)) | {
         "objective": "binary" if response.classes else "regression",
         "max_bin": 255 if fine else 63,
@@ -78,14 +83,18 @@ def _boost(
         options |= {"objective": "multiclass", "num_class": response.classes}
         options["num_iterations"] //= 2
     matrix = np.where(matrix == MISSING, np.nan, matrix)
+    labels = {at: trial.inputs.labels[p] for at, p in enumerate(places) if p in trial.inputs.labels}
+    native = [at for at, codes in labels.items() if codes.max() < MOST_LEVELS]
+    for at in native:
+        matrix[:, at] = labels[at]
     weights = None if trial.weights is None else trial.weights[fold.train]
-    data = lightgbm.Dataset(matrix[fold.train], truth, weight=weights)
+    data = lightgbm.Dataset(matrix[fold.train], truth, weight=weights, categorical_feature=native)
     model = lightgbm.train(options, data, keep_training_booster=True)
     predicted = np.asarray(model.predict(matrix[fold.test], num_threads=1))
     return Fit(predicted, model.feature_importance("gain"))
 
 
-def _ridge(trial: Trial, matrix: np.ndarray, fold: Fold) -> Fit:
+def _ridge(trial: Trial, matrix: np.ndarray, fold: Fold, _: Sequence[int]) -> Fit:
     """With the penalty that suits many small effects (Dicker, 2016), from their plain sum."""
     response, seen = trial.response, matrix[fold.train]
     truth = response.values[fold.train]

@@ -44,8 +44,20 @@ def measures(score: Score) -> list[str]:
 
 def caveats(audit: Audit) -> list[str]:
     """Sentences to stand under the score."""
-    proviso = "The score holds only if the columns to confirm are known in time."
-    return [*audit.scores.caveats, *[proviso] * bool(audit.scores.honest and audit.to_confirm)]
+    honest, found = audit.scores.honest, list(audit.scores.caveats)
+    shuffled = next(
+        (e.figures.get("random") for e in audit.exhibits if e.key == "forward-score"), None
+    )
+    # An inferred time may be a mere attribute, such as a car's date of manufacture.
+    gap = shuffled - honest.value - 2 * honest.error if honest and shuffled else 0
+    if audit.dataset.time_inferred and gap > LEAST_GAP and honest and honest.interval:
+        found.append(
+            "The time column was inferred. If the rows to predict are no later than these, "
+            f"expect {shuffled:.3f}, as on a random split."
+        )
+    if honest and audit.to_confirm:
+        found.append("The score holds only if the columns to confirm are known in time.")
+    return found
 
 
 def expectation(audit: Audit) -> str:

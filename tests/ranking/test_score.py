@@ -202,3 +202,11 @@ def test_a_part_of_the_calendar_is_added_only_if_it_gains_later(random, recurs):
     )
     assert [step.labels for step in audit.recommendations[0].steps] == [("month",)] * recurs
     assert audit.scores.honest.value > 0.8 or not recurs
+
+
+@pytest.mark.parametrize("time", ["made", None])
+def test_an_inferred_time_that_costs_much_is_said_to_be_a_guess(random, time):
+    age = np.arange(600)
+    table = {"made": age.astype("datetime64[D]"), "km": age + 30 * random.normal(size=600)}
+    audit = audit_of(table | {"y": age + 60 * random.normal(size=600)}, target="y", time=time)
+    assert ("as on a random split" in expectation(audit)) == (time is None)
