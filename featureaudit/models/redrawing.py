@@ -20,8 +20,7 @@ def row_keys(columns: Iterable[np.ndarray], rows: int) -> np.ndarray:
     """A hash of each row's values."""
     keys = np.zeros(rows, np.uint64)
     for values in columns:
-        # Adding zero and replacing NaN leave one pattern of bits for each value.
-        keys += np.where(np.isnan(values), np.inf, values + 0.0).view(np.uint64)
+        keys += values.view(np.uint64)
         keys ^= keys >> np.uint64(29)
         keys *= np.uint64(0x9E3779B97F4A7C15)
     return keys
@@ -44,8 +43,10 @@ def redrawn(scan: Scan, may_read: bool) -> Scan:
     wanted = uniform | (drawn < _rates(scan)[classes])
     # Extra rows drew higher lots than any of the uniform draw, so they come last.
     positions = positions[wanted][np.argsort(drawn[wanted], kind="stable")]
+    marks = np.zeros(scan.rows, bool)
+    marks[positions] = True
     loaded = list(dict.fromkeys([*columns, *filter(None, [scan.time])]))  # It may be derived.
-    found, frames = zip(*scan.table.map(loaded, partial(_taken, np.sort(positions))), strict=True)
+    found, frames = zip(*scan.table.map(loaded, partial(_taken, marks)), strict=True)
     places = np.concatenate(found)
     order = np.argsort(places)
     cells = pl.concat(frames)[order[np.searchsorted(places, positions, sorter=order)]]
@@ -87,11 +88,10 @@ def _summary(
 
 def _occurrences(keys: np.ndarray) -> np.ndarray:
     """Equal rows are numbered, so that each draws a lot of its own."""
-    order = np.argsort(keys)
-    ordered, places = keys[order], np.arange(len(keys))
-    firsts = np.where(np.append(True, ordered[1:] != ordered[:-1]), places, 0)
-    numbers = np.empty(len(keys), np.uint64)
-    numbers[order] = places - np.maximum.accumulate(firsts)
+    ordered, numbers = np.sort(keys), np.zeros(len(keys), np.uint64)
+    if (repeats := np.append(False, ordered[1:] == ordered[:-1])).any():
+        places = np.arange(len(keys))
+        numbers[np.argsort(keys)] = places - np.maximum.accumulate(places * ~repeats)
     return numbers
 
 
@@ -106,5 +106,5 @@ def _rates(scan: Scan) -> np.ndarray:
 def _taken(
     wanted: np.ndarray, positions: np.ndarray, cells: list[pl.Series]
 ) -> tuple[np.ndarray, pl.DataFrame]:
-    rows = np.flatnonzero(np.isin(positions, wanted))
+    rows = np.flatnonzero(wanted[positions])
     return positions[rows], take(pl.DataFrame(cells), rows)

@@ -1,7 +1,9 @@
 """Held-out scores of a set of columns. All the views of one table share their folds and fits."""
 
 from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from contextvars import copy_context
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -90,8 +92,11 @@ def _assessed(scan: Scan, columns: Sequence[Column], depth: Depth, split: Split)
     scan.need_target()
     if not (columns := [column for column in columns if column.varies]):
         raise NotRun("No column is left for a model to use.")
-    trial = ModelData.of(scan, depth).trial(split, [column.name for column in scan.aside])
-    load_models()
+    # The import is mostly Python and the preparation mostly numpy, so they share two cores.
+    with ThreadPoolExecutor(1) as pool:
+        loaded = pool.submit(copy_context().run, load_models)
+        trial = ModelData.of(scan, depth).trial(split, [column.name for column in scan.aside])
+    loaded.result()
     with quietly():
         return Assessment.of(trial, BOOSTED, ((fold, columns) for fold in trial.scored_folds))
 

@@ -85,9 +85,10 @@ class Selection:
         def suffices(size: int) -> bool:
             return self._suffices(lambda run: run.order[:size], TOLERANCE, SELECTION_ERRORS)
 
-        if suffices(fewest):
-            return fewest
-        return sizes[bisect_left(sizes, True, 1, len(sizes) - 1, key=suffices)]
+        # The answer is usually among the first two, and small models are cheap.
+        if early := next(filter(suffices, sizes[:2]), None):
+            return early
+        return sizes[bisect_left(sizes, True, 2, len(sizes) - 1, key=suffices)]
 
     @property
     def places(self) -> np.ndarray:

@@ -324,7 +324,7 @@ def test_partitions_and_a_sample_give_the_same_figures(monkeypatch):
 
     whole = ledger()
     monkeypatch.setattr("featureaudit.scanning.sampling.MOST_ROWS", 1_000)
-    monkeypatch.setattr("featureaudit.reading.limits.partition_rows", lambda columns: 700)
+    monkeypatch.setattr("featureaudit.reading.limits.partition_rows", lambda *_: 700)
     # As on a cluster, the work travels by pickle.
     monkeypatch.setattr("featureaudit.scanning.rereading.Rereader.map", _pickling(Rereader.map))
     assert ledger() == whole
