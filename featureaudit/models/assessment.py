@@ -21,9 +21,10 @@ MOST_CLASSES = 50  # The AUC is averaged over the largest ones.
 RARE = 0.2
 TOP_SHARE = 0.1
 PERIODS = 8
-# Half the width of a 95% interval, in standard errors. Folds share their training rows, which the
-# error leaves out (Bates et al., 2024). The next period also varies as much as each past one did.
-WIDTH, FORWARD_WIDTH = 2.5, 4.0
+# Half the width of a 95% interval, in standard errors. It is for a fresh test set a third the size
+# of the tested rows, whose own noise doubles the error. A few periods understate how far the next
+# can differ, so the part of the error that they add counts further.
+WIDTH, FOR_PERIODS = 4.0, 3.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,11 +78,11 @@ class Assessment:
         (own, influence), (best, rival) = self._measured(True), other._measured(True)
         return best - own, self._error(rival - influence)
 
-    def _error(self, influence: np.ndarray) -> float:
+    def _error(self, influence: np.ndarray, by_period: bool = True) -> float:
         """Rows of one group, or of one period, err together."""
         folds = self.trial.folds
         clusters = [unit_numbers(folds.units, len(influence))]
-        if folds.times is not None:
+        if by_period and folds.times is not None:
             tested = folds.times[np.concatenate([fold.test for fold in self.folds])]
             edges = np.quantile(tested, np.arange(1, PERIODS) / PERIODS)
             clusters.append(np.searchsorted(edges, folds.times))
@@ -91,7 +92,8 @@ class Assessment:
         trial = self.trial
         # Few rows can all be predicted right by luck.
         error = max(self.error, 0.5 / len(trial.rows))
-        reach = error * (WIDTH if trial.folds.times is None else FORWARD_WIDTH)
+        added = self.error - self._error(self._measured(False)[1], by_period=False)
+        reach = WIDTH * error + FOR_PERIODS * added
         low = max(self.value - reach, 0 if trial.response.classes else -np.inf)
         return Score(
             metric=trial.response.metric,

@@ -14,7 +14,7 @@ import numpy as np
 from featureaudit.models.assessment import Assessment
 from featureaudit.models.learners import LINEAR, Learner, boosting_to_compare
 from featureaudit.models.trial import Trial
-from featureaudit.ranking.curve import SizeCurve
+from featureaudit.ranking.curve import BEYOND_CHANCE, SizeCurve
 from featureaudit.ranking.power import is_powerful
 from featureaudit.ranking.study import FoldFit, Study
 from featureaudit.stats.chi_square import surely_related
@@ -64,10 +64,17 @@ class Selection:
     def everything(self) -> dict[Learner, Assessment]:
         return {learner: self.first(learner, None) for learner in (LINEAR, self.boosting)}
 
+    @cached_property
+    def _linear_is_blind(self) -> bool:
+        """Where only trees can see the pattern, a linear model's losses are mere luck."""
+        linear, trees = (
+            each.value - self.trial.response.trivial for each in self.everything.values()
+        )
+        return linear < min(BEYOND_CHANCE * self.everything[LINEAR].error, trees / 2)
+
     def _suffices(self, choice: Choice, bar: float, errors: float) -> bool:
         for learner, best in self.everything.items():
-            # A linear model that knows next to nothing has nothing to lose.
-            if learner is LINEAR and best.value - 2 * best.error <= self.trial.response.trivial:
+            if learner is LINEAR and self._linear_is_blind:
                 continue
             loss, error = self.assess(learner, choice).loss(best)
             if loss + errors * error > bar:

@@ -64,7 +64,7 @@ def test_it_is_what_lightgbm_gets_on_fresh_rows(random):
         model = LGBMClassifier(n_jobs=1, verbose=-1).fit(matrix[:3_000], y[:3_000])
         fresh = roc_auc_score(y[4_000:], model.booster_.predict(matrix[4_000:]))
         gaps.append(score.value - fresh)
-        covered += score.interval[0] < fresh < score.interval[1] < score.interval[0] + 0.05
+        covered += score.interval[0] < fresh < score.interval[1] < score.interval[0] + 0.07
     assert abs(np.mean(gaps)) < 0.01 and covered >= 3
 
 
