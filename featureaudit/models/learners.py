@@ -95,7 +95,7 @@ def _boost(
 
 
 def _ridge(trial: Trial, matrix: np.ndarray, fold: Fold, _: Sequence[int]) -> Fit:
-    """With the penalty that suits many small effects (Dicker, 2016), from their plain sum."""
+    """With the penalty that suits many small effects, judged from their plain sum."""
     response, seen = trial.response, matrix[fold.train]
     truth = response.values[fold.train]
     outcomes = truth[:, None] == np.arange(response.classes) if response.multiclass else truth

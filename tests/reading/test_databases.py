@@ -214,7 +214,7 @@ def test_postgres_types(postgres):
         "e": ["[1, 2]"],
         "f": [True],
         "g": [datetime(9999, 12, 31)],
-        "h": ["09:30:00"],
+        "h": [34_200],
     }
     assert read(postgres, table="public.sales").columns == SALES
 

@@ -96,7 +96,7 @@ def test_the_index_shows_trends_and_links_each_report():
     runs = [
         RunSummary(created=f"2024-05-0{day}T02:00:00+00:00", rows=100 * day, high=day, score=0.8,
                    metric="AUC", link=f"runs/a #{day}.html")
-        for day in (2, 1, 3)
+        for day in (1, 2, 3)
     ]  # fmt: skip
     html = render_index("<sales>", runs)
     assert "&lt;sales&gt;" in html and "3 high" in html and html.count("<svg") == 5

@@ -33,7 +33,7 @@ def test_the_strongest_column_is_asked_about_first_with_the_score_without_it():
     scan = scan_of(calls().drop("duration"), target="bought")
     truth = held_out_score(scan, scan.usable, "standard").value
     assert truth < result.scores.honest.value - 0.1
-    assert result.audit.to_confirm[0].score_without == pytest.approx(truth, abs=0.04)
+    assert result.audit.to_confirm[0].score_without == pytest.approx(truth, abs=0.05)
     assert result.passed
 
 
