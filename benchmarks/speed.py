@@ -61,7 +61,8 @@ def main() -> None:
     for depth, shape, peer, goal in GOALS:
         if shape[0] <= largest:
             mine, other = ours(depth, shape), theirs(peer, shape)
-            ratio = f"{other.seconds / mine.seconds:.1f}× faster"
+            times = other.seconds / mine.seconds
+            ratio = f"{times:.1f}× faster" if times >= 1 else f"{1 / times:.1f}× as long"
             row(depth, "{:,} × {:,}".format(*shape), mine, peer.name, other, ratio, f"{goal}×")
     if MEDIUM[0] <= largest:
         added = (
