@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
@@ -168,3 +169,9 @@ assert not changed, changed
 def test_importing_is_light_and_auditing_changes_no_global_state():
     done = subprocess.run([sys.executable, "-c", GLOBAL_STATE], capture_output=True, text=True)
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+
+
+@pytest.mark.parametrize("name", ["^a$", "*"])
+def test_a_name_that_polars_takes_for_a_pattern(name):
+    frame = pl.DataFrame({name: [1.5, 2.5, 3.0, 4.0] * 9, "b": range(36)})
+    assert featureaudit.audit(frame, depth="quick").columns["name"].to_list() == [name, "b"]

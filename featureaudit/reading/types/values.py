@@ -74,6 +74,7 @@ def simplified(values: pl.Series) -> pl.Series:
     kind = values.dtype
     if kind in (pl.String, pl.Int64, pl.Boolean, pl.Null):
         return values
+    values = values.alias("")  # polars takes a name such as ^a$ for a pattern.
     if kind.is_float():
         real = values.cast(pl.Float64)
         return real.fill_nan(None) if real.is_nan().any() else real
