@@ -41,11 +41,6 @@ def _labels(values: pl.Series) -> pl.Series:
     return as_text(values).fill_null("")
 
 
-def _numbers(values: pl.Series) -> np.ndarray:
-    numbers = as_floats(values)
-    return np.where(np.isinf(numbers), np.nan, numbers.clip(-LARGEST, LARGEST))
-
-
 @dataclass(frozen=True)
 class TargetMeans:
     """scikit-learn's smoothed mean of the target; a column for each class, if there are several."""
@@ -140,7 +135,8 @@ class Scaled:
 
 
 def plain(values: pl.Series) -> Encoded:
-    return {"": _numbers(values)}
+    numbers = as_floats(values)
+    return {"": np.where(np.isinf(numbers), np.nan, numbers.clip(-LARGEST, LARGEST))}
 
 
 def as_numbers(y: Any) -> np.ndarray:
